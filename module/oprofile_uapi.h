@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The whole interface between oprofile.ko and user space.
+ *
+ * Open OPROFILE_DEVICE, check INFO's version, SETUP the rings, START, and map
+ * each CPU's ring. poll() gives POLLIN while a ring is past its watermark, and
+ * POLLPRI while NEXT_FILE has a file to hand over.
+ *
+ * open() needs CAP_SYS_ADMIN or CAP_PERFMON (EPERM) and admits one opener at a
+ * time (EBUSY). Nothing later checks privilege, so the descriptor may go to a
+ * process that has none. Sampling stops when the last descriptor and the last
+ * mapping are gone.
+ *
+ * The interface grows by new ioctls, record types, flags and trailing parts of
+ * records. Anything else changes OPROFILE_ABI_VERSION. Reserved fields and
+ * unknown flags must be zero (EINVAL). Layouts are the same for 32-bit callers.
+ */
+#ifndef OPROFILE_UAPI_H
+#define OPROFILE_UAPI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define OPROFILE_DEVICE "/dev/oprofile/device"
+#define OPROFILE_ABI_VERSION 1
+
+/* ---- Control ---- */
+
+/* Loaded with timer=1: counters are not to be used. */
+#define OPROFILE_INFO_TIMER_ONLY 0x1
+
+struct oprofile_info {
+	__u32 version; /* OPROFILE_ABI_VERSION; first in every version */
+	__u32 flags; /* OPROFILE_INFO_* */
+	__u32 cpus; /* every CPU's number is below this */
+	__u32 rings; /* how many CPUs have a ring; it only grows */
+	__u32 cookie_slots; /* see struct oprofile_file */
+	__u32 reserved[3];
+};
+
+#define OPROFILE_RING_MAX_BYTES (1U << 28)
+
+struct oprofile_setup {
+	__u32 ring_bytes; /* a power of two, from one page to the maximum */
+	__u32 watermark_bytes; /* from 1 to 7/8 of ring_bytes */
+	__u32 reserved[6];
+};
+
+enum oprofile_event_type {
+	/* One sample per CPU at a random moment of each @period nanoseconds. */
+	OPROFILE_EVENT_TIMER = 1,
+};
+
+#define OPROFILE_TIMER_MIN_PERIOD_NS 10000ULL
+#define OPROFILE_TIMER_MAX_PERIOD_NS 4000000000ULL
+
+/* Which code an event samples. At least one is needed. */
+#define OPROFILE_EVENT_KERNEL 0x1
+#define OPROFILE_EVENT_USER 0x2
+
+struct oprofile_event {
+	__u32 type; /* enum oprofile_event_type; others give EOPNOTSUPP */
+	__u32 flags; /* OPROFILE_EVENT_* */
+	__u64 period;
+	__u64 reserved[4];
+};
+
+#define OPROFILE_MAX_EVENTS 16
+
+struct oprofile_start {
+	__u32 nr_events; /* at least one; at most one of them a timer */
+	__u32 reserved[7];
+	struct oprofile_event events[OPROFILE_MAX_EVENTS];
+};
+
+/* ---- Rings ---- */
+
+enum oprofile_loss {
+	OPROFILE_LOST_OVERFLOW, /* the ring was full */
+	OPROFILE_LOST_NO_REGS, /* the interrupt did not say where it struck */
+	OPROFILE_LOSS_SLOTS = 8 /* room for more causes: add up all of them */
+};
+
+/* Totals since open(). Always: taken == samples before head + all of lost[]. */
+struct oprofile_ledger {
+	__u64 head; /* bytes ever written to the ring */
+	__u64 taken;
+	__u64 lost[OPROFILE_LOSS_SLOTS];
+	/* Time for which the CPU took no interrupt and so no sample was taken.
+	 */
+	__u64 missed_ns;
+};
+
+/*
+ * A CPU has a ring from when it is first online during sampling until the
+ * device is closed. To map it: MAP_SHARED, one page plus ring_bytes, at offset
+ * cpu * page size (ENXIO if it has none yet). The first page is this struct;
+ * the byte at position P is at P % ring_bytes in the rest.
+ *
+ * To drain it: read @sequence (acquire), copy @ledger, and repeat if @sequence
+ * was odd or has changed; read the records from @tail to ledger.head; store
+ * that head in @tail (release).
+ *
+ * The module reads nothing here but @tail, and a false one only loses samples.
+ */
+struct oprofile_ring {
+	__u32 sequence;
+	__u32 reserved;
+	struct oprofile_ledger ledger;
+	__u64 padding[20]; /* gives @tail a cache line of its own */
+	__u64 tail;
+};
+
+enum oprofile_record_type {
+	OPROFILE_RECORD_PADDING = 1, /* fills the ring's end: no record wraps */
+	OPROFILE_RECORD_SAMPLE = 2,
+};
+
+/* Starts every record. Skip unknown types, and unknown bytes at the end. */
+struct oprofile_record {
+	__u32 type; /* enum oprofile_record_type */
+	__u32 size; /* of the whole record; a multiple of 8 */
+};
+
+/* What was running, which decides the meaning of a sample's offset. */
+enum oprofile_code {
+	OPROFILE_CODE_UNRESOLVED, /* user code of unknown kind: its address */
+	OPROFILE_CODE_FILE, /* offset in the file that the image cookie names */
+	OPROFILE_CODE_ANONYMOUS, /* the address */
+	OPROFILE_CODE_VDSO, /* offset from the vDSO's start */
+	OPROFILE_CODE_KERNEL, /* the address */
+};
+
+#define OPROFILE_SAMPLE_KERNEL_THREAD 0x1
+#define OPROFILE_SAMPLE_IDLE 0x2 /* the idle task, which is a kernel thread */
+#define OPROFILE_SAMPLE_NO_MM \
+	0x4 /* a user task without memory: it is exiting */
+#define OPROFILE_SAMPLE_32BIT 0x8 /* 32-bit user code, with a vDSO of its own \
+				   */
+
+/* Times are CLOCK_MONOTONIC; times and ids are the initial namespaces'. */
+struct oprofile_sample {
+	struct oprofile_record record;
+	__u64 time_ns;
+	__u64 offset; /* see enum oprofile_code */
+	__u64 image; /* a cookie for OPROFILE_CODE_FILE, otherwise 0 */
+	__u64 application; /* the executable's cookie, or 0 */
+	__u64 thread_start_ns;
+	__u64 process_start_ns; /* may be 0 once the thread has been reaped */
+	__u64 cgroup; /* id in the unified hierarchy */
+	__u32 tid;
+	__u32 tgid;
+	__u32 parent_tgid; /* 0 once the thread has been reaped */
+	__u8 event; /* index in oprofile_start.events */
+	__u8 code; /* enum oprofile_code */
+	__u16 flags; /* OPROFILE_SAMPLE_* */
+	char comm[16]; /* ends with a NUL */
+};
+
+/* ---- Cookies ---- */
+
+#define OPROFILE_FILE_DELETED \
+	0x1 /* @path no longer leads to it, or never did */
+#define OPROFILE_PATH_BYTES 4096
+
+/*
+ * A cookie stands for one version of one file. It is never 0, and never given
+ * to anything else while the device is open; one file may get several.
+ *
+ * NEXT_FILE hands each cookie over once, and has it ready before any sample
+ * with it is in a ring. So: copy the ledgers, call NEXT_FILE until EAGAIN, and
+ * then read the records. A cookie retires the earlier one that is equal to it
+ * modulo cookie_slots, though samples with that one may still be in the rings.
+ */
+struct oprofile_file {
+	__u64 cookie;
+	__s32 fd; /* read-only, close-on-exec and the caller's; or -1 */
+	__u32 error; /* why not: ESTALE if it has changed since the sample */
+	__u32 flags; /* OPROFILE_FILE_* */
+	__u32 reserved[3];
+	char path[OPROFILE_PATH_BYTES]; /* only a label; ends with a NUL */
+};
+
+/* ---- ioctls ---- */
+
+#define OPROFILE_IOC_TYPE 0xB9
+
+#define OPROFILE_IOC_INFO _IOR(OPROFILE_IOC_TYPE, 0x40, struct oprofile_info)
+/* Once, before START (EBUSY after that). */
+#define OPROFILE_IOC_SETUP _IOW(OPROFILE_IOC_TYPE, 0x41, struct oprofile_setup)
+/* ENXIO before SETUP; EBUSY while sampling. */
+#define OPROFILE_IOC_START _IOW(OPROFILE_IOC_TYPE, 0x42, struct oprofile_start)
+/* Returns when the last sample is in its ring. Harmless when stopped. */
+#define OPROFILE_IOC_STOP _IO(OPROFILE_IOC_TYPE, 0x43)
+/* EAGAIN if no cookie is waiting. After EMFILE the cookie still waits. */
+#define OPROFILE_IOC_NEXT_FILE \
+	_IOR(OPROFILE_IOC_TYPE, 0x44, struct oprofile_file)
+/* Files already handed over get new cookies when they are next sampled. */
+#define OPROFILE_IOC_FORGET_FILES _IO(OPROFILE_IOC_TYPE, 0x45)
+
+#endif
