@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A source of samples. Both collectors yield the same record, and nothing after
+ * them knows which one ran. A collector is opened with the recorder's
+ * privilege, and does all the rest without it.
+ */
+#ifndef DAEMON_COLLECT_COLLECTOR_H
+#define DAEMON_COLLECT_COLLECTOR_H
+
+#include "daemon/images/kernel.h"
+#include "daemon/threads.h"
+
+/** Every pointer is borrowed. */
+struct opd_sample {
+	uint64_t time_ns; /* CLOCK_MONOTONIC */
+	uint64_t weight; /* what it adds to the count; 1 for a plain sample */
+	uint64_t offset; /* as enum odb_image_kind says */
+	struct opd_image *image;
+	/* NULL: the one that the process last had. */
+	struct opd_image *application;
+	/* NULL if there was no memory for it; the sample is then counted lost.
+	 */
+	struct opd_thread *thread;
+	uint32_t cpu;
+	uint32_t event; /* an index into the collector's events */
+};
+
+struct opd_counts;
+
+/** Count @sample in the ledger, as stored or as lost, and keep it. */
+void opd_counts_add(struct opd_counts *counts, const struct opd_sample *sample);
+
+/** The parts of the recorder that a collector works with. They outlive it. */
+struct opd_pipeline {
+	struct opd_opener *opener;
+	struct opd_images *images;
+	struct opd_kernel *kernel;
+	struct opd_threads *threads;
+	struct opd_counts *counts;
+	/*
+	 * Since the last flush. The collector adds what the source took, what
+	 * the source lost, what it could not use itself, and time throttled.
+	 */
+	struct odb_ledger *ledger;
+	const struct op_warnings *log; /* for the log file */
+	const struct op_warnings
+		*user; /* while opening: for the terminal too */
+};
+
+struct opd_collector_config {
+	uint64_t frequency_hz;
+	/* For each CPU, in samples; 0 is the default. Any size is made to fit.
+	 */
+	uint64_t ring_samples, wake_samples;
+	pid_t target; /* the root of a process tree; 0 for the whole system */
+	/* The target waits to exec: sampling begins by itself when it does. */
+	bool start_on_exec;
+};
+
+struct opd_collector {
+	const struct opd_collector_ops *ops;
+	int fd; /* for poll(): readable when drain() has work that cannot wait
+		 */
+	struct odb_event *events; /* the collector's own */
+	size_t event_count;
+};
+
+struct opd_collector_ops {
+	const char *name; /* as --collector has it */
+	/** Both may be repeated. After stop(), no more samples are taken. */
+	struct op_error *(*start)(struct opd_collector *collector);
+	struct op_error *(*stop)(struct opd_collector *collector);
+	/**
+	 * Pass every sample taken before this call to opd_counts_add(), and
+	 * bring the ledger up to the same moment, so that it balances. With
+	 * @settle, also close every descriptor of a profiled file.
+	 */
+	struct op_error *(*drain)(struct opd_collector *collector, bool settle);
+	void (*close)(struct opd_collector *collector);
+};
+
+/** Each leaves sampling off. An error has the remedy. */
+OP_MUST_CHECK struct op_error *
+opd_module_open(const struct opd_pipeline *pipeline,
+		const struct opd_collector_config *config,
+		struct opd_collector **ret);
+OP_MUST_CHECK struct op_error *
+opd_perf_open(const struct opd_pipeline *pipeline,
+	      const struct opd_collector_config *config,
+	      struct opd_collector **ret);
+
+/** The event of a timer that fires @frequency_hz times a second. */
+struct odb_event opd_timer_event(uint64_t frequency_hz);
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The images that the recorder has met. Each function that returns one gives
+ * the caller a reference to end with opd_image_put(), and never fails: without
+ * memory it gives the unknown image.
+ */
+#ifndef DAEMON_IMAGES_IMAGES_H
+#define DAEMON_IMAGES_IMAGES_H
+
+#include "libdb/records.h"
+#include "libutil/vec.h"
+
+struct opd_images;
+
+struct opd_image {
+	struct odb_image record; /* owns its strings */
+	bool wanted; /* --image names it, or is not set */
+	/* The rest is images.c's own. */
+	struct opd_images *table;
+	unsigned long references;
+	size_t key_size;
+	char key[];
+};
+
+/** @filter lists the paths of the wanted images, and outlives the table. */
+struct opd_images *opd_images_new(const struct op_strings *filter);
+void opd_images_free(struct opd_images *images);
+
+/** The image with the kind, path, identity and process of @record. */
+struct opd_image *opd_images_get(struct opd_images *images,
+				 const struct odb_image *record);
+
+/**
+ * The image in the file @fd, which stays the caller's. @path is as the kernel
+ * names it, with " (deleted)" or not. A negative @fd is the -errno of a file
+ * that could not be opened: reports then give the reason, and name nothing.
+ */
+struct opd_image *opd_images_file(struct opd_images *images, const char *path,
+				  int fd);
+
+/** The vDSO of a process with 64-bit (@wide) or 32-bit addresses. */
+struct opd_image *opd_images_vdso(struct opd_images *images, bool wide);
+
+/** Code that cannot be placed. This one is borrowed: it needs no put. */
+struct opd_image *opd_images_unknown(struct opd_images *images);
+
+static inline struct opd_image *opd_image_hold(struct opd_image *image)
+{
+	image->references++;
+	return image;
+}
+
+/** NULL is allowed. */
+void opd_image_put(struct opd_image *image);
+OP_DEFINE_AUTO(struct opd_image, opd_image_put)
+
+#endif

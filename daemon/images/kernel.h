@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Turns kernel addresses into an image and an offset, and keeps the symbols of
+ * the kernel and its modules in images/. No address is ever stored.
+ */
+#ifndef DAEMON_IMAGES_KERNEL_H
+#define DAEMON_IMAGES_KERNEL_H
+
+#include "daemon/images/images.h"
+#include "daemon/privilege/opener.h"
+#include "libop/settings.h"
+
+struct opd_kernel;
+
+/** The arguments outlive *@ret. This is quick: the symbols are read on need. */
+OP_MUST_CHECK struct op_error *
+opd_kernel_new(struct opd_images *images, struct opd_opener *opener,
+	       const struct op_settings *settings,
+	       const struct op_warnings *log, struct opd_kernel **ret);
+void opd_kernel_free(struct opd_kernel *kernel);
+
+/** The kernel itself, borrowed: the application of kernel threads. */
+struct opd_image *opd_kernel_image(struct opd_kernel *kernel);
+
+/** Notice the modules that came or went. The recorder calls it before a drain.
+ */
+void opd_kernel_refresh(struct opd_kernel *kernel);
+
+/**
+ * The image that held @address at @time_ns (CLOCK_MONOTONIC), borrowed until
+ * the next call, and the *@offset in it. An address that cannot be placed for
+ * certain gives an image of the kind ODB_IMAGE_KERNEL_CODE that has no symbols,
+ * and the offset 0.
+ */
+struct opd_image *opd_kernel_resolve(struct opd_kernel *kernel,
+				     uint64_t address, uint64_t time_ns,
+				     uint64_t *offset);
+
+/**
+ * Make sure that images/ has the symbols of every image resolved so far, and
+ * that their records say so. The recorder calls it before a flush.
+ */
+void opd_kernel_keep_symbols(struct opd_kernel *kernel);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The worker's side of the privilege split. Any user can make the recorder look
+ * at a file by running it, so the worker, which parses, has no privilege, and
+ * asks the process that has to open things. Threads may share an opener. Each
+ * call returns a descriptor or -errno.
+ */
+#ifndef DAEMON_PRIVILEGE_OPENER_H
+#define DAEMON_PRIVILEGE_OPENER_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#include "libutil/dir.h"
+
+struct opd_opener;
+
+/** A file that a process has mapped, as the kernel reported it. */
+struct opd_mapped_file {
+	uint64_t start, end; /* the addresses of the mapping */
+	uint64_t device, inode, generation; /* the generation is 0 if unknown */
+	int64_t pid;
+};
+
+/** An opener that asks over the socket @fd, which it then owns; or NULL. */
+struct opd_opener *opd_opener_new(int fd, const char *session_dir);
+void opd_opener_free(struct opd_opener *opener);
+OP_DEFINE_AUTO(struct opd_opener, opd_opener_free)
+
+/** The session directory. What is created there belongs to the other process.
+ */
+struct op_dir *opd_opener_dir(struct opd_opener *opener);
+
+/** Open one of the files of /proc and /sys that broker.c lists, for reading. */
+OP_MUST_CHECK int opd_open_system(struct opd_opener *opener, const char *format,
+				  ...) OP_PRINTF(2);
+
+/** The text of such a file, which the caller frees; or NULL. */
+char *opd_read_system(struct opd_opener *opener, size_t *size,
+		      const char *format, ...) OP_PRINTF(3);
+
+/** See opd_find_mapped_file(). */
+OP_MUST_CHECK int opd_open_mapped(struct opd_opener *opener,
+				  const struct opd_mapped_file *file,
+				  const char *path);
+
+/** perf_event_open(2), for a CPU that came online late. */
+OP_MUST_CHECK int opd_open_perf_event(struct opd_opener *opener,
+				      const struct perf_event_attr *attr,
+				      pid_t pid, int cpu);
+
+#endif

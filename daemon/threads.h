@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The threads and processes that have had samples lately. Those that have had
+ * none for a while and are gone are forgotten after a flush, so a pointer is
+ * good only until the drain that got it returns.
+ */
+#ifndef DAEMON_THREADS_H
+#define DAEMON_THREADS_H
+
+#include "daemon/images/images.h"
+#include "daemon/privilege/opener.h"
+
+#define OPD_COMM_SIZE 16
+
+/** A thread as a collector knows it. Pids are reused; start times tell apart.
+ */
+struct opd_task {
+	uint64_t start_ns, process_start_ns; /* CLOCK_MONOTONIC */
+	uint32_t tid, tgid;
+	char name[OPD_COMM_SIZE]; /* padded with NULs */
+};
+
+struct opd_process {
+	/* That of its latest sample, or NULL: an exiting task has no mm. */
+	struct opd_image *application;
+	/* The rest is threads.c's own. */
+	struct opd_image *anonymous;
+	uint64_t start_ms;
+	uint32_t tgid;
+	unsigned int thread_count;
+};
+
+struct opd_thread {
+	struct opd_task task;
+	struct opd_process *process;
+	struct odb_thread record; /* owns its strings */
+	unsigned int idle_flushes;
+};
+
+struct opd_threads;
+
+struct opd_threads *opd_threads_new(struct opd_images *images,
+				    struct opd_opener *opener);
+void opd_threads_free(struct opd_threads *threads);
+
+/** The thread @task, child of the process @parent; NULL without memory. */
+struct opd_thread *opd_threads_get(struct opd_threads *threads,
+				   const struct opd_task *task,
+				   uint32_t parent);
+
+/** The anonymous memory of @process, borrowed. */
+struct opd_image *opd_threads_anonymous(struct opd_threads *threads,
+					struct opd_process *process);
+
+/** After a flush: forget the threads that are gone. */
+void opd_threads_sweep(struct opd_threads *threads);
+
+/** A new session has begun, which has a record of no thread. */
+void opd_threads_forget_ids(struct opd_threads *threads);
+
+#endif

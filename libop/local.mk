@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+noinst_LIBRARIES += libop/libop.a
+libop_libop_a_SOURCES = \
+	libop/control.h \
+	libop/identity.c \
+	libop/identity.h \
+	libop/layout.h \
+	libop/session.h \
+	libop/settings.h

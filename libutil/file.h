@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whole-file operations. Each error names the file. */
+#ifndef LIBUTIL_FILE_H
+#define LIBUTIL_FILE_H
+
+#include <dirent.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "libutil/error.h"
+
+OP_DEFINE_AUTO(DIR, closedir)
+
+/** Write all of @data, whatever the interruptions. Returns 0 or -errno. */
+OP_MUST_CHECK int op_write_all(int fd, const void *data, size_t size);
+
+/**
+ * Read the rest of @fd, at most @limit bytes (else -EFBIG), into a string that
+ * the caller frees. @size may be NULL. Returns 0 or -errno.
+ */
+OP_MUST_CHECK int op_read_all(int fd, size_t limit, char **ret, size_t *size);
+
+/** The same for the file at @path. */
+OP_MUST_CHECK struct op_error *op_file_read(const char *path, size_t limit,
+					    char **ret, size_t *size);
+
+/**
+ * Open @path, relative to @dir_fd, for reading if it is a regular file, without
+ * blocking on a FIFO or waking a device. Returns a descriptor or -errno.
+ */
+OP_MUST_CHECK int op_open_regular(int dir_fd, const char *path);
+
+/** Create the directory @path and those above it, where they are missing. */
+OP_MUST_CHECK struct op_error *op_make_directories(const char *path,
+						   mode_t mode);
+
+/** Remove @path and all below it, following no link. Missing is no error. */
+OP_MUST_CHECK struct op_error *op_remove_tree(const char *path);
+
+#endif

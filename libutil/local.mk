@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+noinst_LIBRARIES += libutil/libutil.a
+libutil_libutil_a_SOURCES = \
+	libutil/clock.h \
+	libutil/dir.c \
+	libutil/dir.h \
+	libutil/error.c \
+	libutil/error.h \
+	libutil/file.c \
+	libutil/file.h \
+	libutil/macros.h \
+	libutil/map.c \
+	libutil/map.h \
+	libutil/tally.c \
+	libutil/tally.h \
+	libutil/text.c \
+	libutil/text.h \
+	libutil/vec.c \
+	libutil/vec.h

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A count for each 64-bit key. All zero is the empty tally. */
+#ifndef LIBUTIL_TALLY_H
+#define LIBUTIL_TALLY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "libutil/macros.h"
+
+struct op_count {
+	uint64_t key, count;
+};
+
+struct op_tally {
+	struct op_count *slots; /* open addressing; a count of 0 is free */
+	size_t slot_count, count;
+};
+
+/** @a + @b, or the largest number if that is too large. */
+static inline uint64_t op_add_saturating(uint64_t a, uint64_t b)
+{
+	return a + b < a ? UINT64_MAX : a + b;
+}
+
+/** Add @count to that of @key. False without memory, and nothing is added. */
+OP_MUST_CHECK bool op_tally_add(struct op_tally *tally, uint64_t key,
+				uint64_t count);
+
+uint64_t op_tally_get(const struct op_tally *tally, uint64_t key);
+
+/**
+ * A new array of the @tally->count counts, by ascending key, that the caller
+ * frees. NULL without memory.
+ */
+struct op_count *op_tally_sorted(const struct op_tally *tally);
+
+void op_tally_release(struct op_tally *tally);
+OP_DEFINE_AUTO_VALUE(struct op_tally, op_tally_release)
+
+#endif
