@@ -27,8 +27,8 @@ OP_MUST_CHECK bool op_vec_grow_(void *at, size_t *room, size_t need,
 	 ((vec)->at[(vec)->count] = (__VA_ARGS__), (vec)->count++, true))
 
 /** Point @item, which this declares, at each item in turn. */
-#define op_vec_for_each(item, vec)                       \
-	for (__typeof__(&(vec)->at[0]) item = (vec)->at; \
+#define op_vec_for_each(item, vec)                     \
+	for (__typeof__(*(vec)->at) *item = (vec)->at; \
 	     item && item < (vec)->at + (vec)->count; item++)
 
 #define op_vec_sort(vec, compare)                                          \
