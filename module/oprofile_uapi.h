@@ -135,8 +135,9 @@ enum oprofile_code {
 #define OPROFILE_SAMPLE_IDLE 0x2 /* the idle task, which is a kernel thread */
 #define OPROFILE_SAMPLE_NO_MM \
 	0x4 /* a user task without memory: it is exiting */
-#define OPROFILE_SAMPLE_32BIT 0x8 /* 32-bit user code, with a vDSO of its own \
-				   */
+#define OPROFILE_SAMPLE_32BIT                           \
+	0x8 /* 32-bit user code, with a vDSO of its own \
+	     */
 
 /* Times are CLOCK_MONOTONIC; times and ids are the initial namespaces'. */
 struct oprofile_sample {

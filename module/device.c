@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <linux/capability.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/mutex.h>
+#include <linux/uaccess.h>
+
+#include "cookie.h"
+#include "device.h"
+#include "handover.h"
+#include "ring.h"
+#include "stats.h"
+#include "timer.h"
+#include "wakeup.h"
+
+#define EVENT_FLAGS (OPROFILE_EVENT_KERNEL | OPROFILE_EVENT_USER)
+
+/* Orders open, release, set-up, start and stop. */
+static DEFINE_MUTEX(lock);
+static bool is_open;
+static u32 info_flags;
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	int err;
+
+	if (!perfmon_capable())
+		return -EPERM;
+	mutex_lock(&lock);
+	err = is_open ? -EBUSY : op_cookies_create();
+	if (!err) {
+		is_open = true;
+		op_rings_clear_ledgers();
+		op_stats_clear();
+	}
+	mutex_unlock(&lock);
+	return err ?: nonseekable_open(inode, file);
+}
+
+/* A mapping holds the file, so none is left by now. */
+static int device_release(struct inode *inode, struct file *file)
+{
+	mutex_lock(&lock);
+	op_timer_stop();
+	op_wakeup_sync();
+	op_rings_destroy();
+	op_cookies_destroy();
+	is_open = false;
+	mutex_unlock(&lock);
+	return 0;
+}
+
+static int get_info(struct oprofile_info __user *to)
+{
+	struct oprofile_info info = {
+		.version = OPROFILE_ABI_VERSION,
+		.flags = info_flags,
+		.cpus = nr_cpu_ids,
+		.rings = op_rings_count(),
+		.cookie_slots = OP_COOKIE_SLOTS,
+	};
+
+	return copy_to_user(to, &info, sizeof(info)) ? -EFAULT : 0;
+}
+
+static int set_up(const struct oprofile_setup __user *from)
+{
+	struct oprofile_setup setup;
+	int err;
+
+	if (copy_from_user(&setup, from, sizeof(setup)))
+		return -EFAULT;
+	mutex_lock(&lock);
+	err = op_rings_setup(&setup);
+	mutex_unlock(&lock);
+	return err;
+}
+
+static int check_event(const struct oprofile_event *event)
+{
+	if (event->type != OPROFILE_EVENT_TIMER)
+		return -EOPNOTSUPP;
+	if (!event->flags || event->flags & ~EVENT_FLAGS ||
+	    memchr_inv(event->reserved, 0, sizeof(event->reserved)))
+		return -EINVAL;
+	return 0;
+}
+
+static int check_start(const struct oprofile_start *request)
+{
+	if (request->nr_events > OPROFILE_MAX_EVENTS ||
+	    memchr_inv(request->reserved, 0, sizeof(request->reserved)))
+		return -EINVAL;
+	for (u32 i = 0; i < request->nr_events; i++) {
+		int err = check_event(&request->events[i]);
+
+		if (err)
+			return err;
+	}
+	/* Every event is a timer, of which there can be one. */
+	return request->nr_events == 1 ? 0 : -EINVAL;
+}
+
+static int start(const struct oprofile_start __user *from)
+{
+	struct oprofile_start *request = memdup_user(from, sizeof(*request));
+	int err;
+
+	if (IS_ERR(request))
+		return PTR_ERR(request);
+	mutex_lock(&lock);
+	err = op_rings_are_set_up() ? check_start(request) : -ENXIO;
+	if (!err)
+		err = op_timer_start(&request->events[0], 0);
+	mutex_unlock(&lock);
+	kfree(request);
+	return err;
+}
+
+static int stop(void)
+{
+	mutex_lock(&lock);
+	op_timer_stop();
+	mutex_unlock(&lock);
+	return 0;
+}
+
+static long device_ioctl(struct file *file, unsigned int command,
+			 unsigned long argument)
+{
+	void __user *pointer = (void __user *)argument;
+
+	switch (command) {
+	case OPROFILE_IOC_INFO:
+		return get_info(pointer);
+	case OPROFILE_IOC_SETUP:
+		return set_up(pointer);
+	case OPROFILE_IOC_START:
+		return start(pointer);
+	case OPROFILE_IOC_STOP:
+		return stop();
+	case OPROFILE_IOC_NEXT_FILE:
+		return op_handover_next(pointer);
+	case OPROFILE_IOC_FORGET_FILES:
+		op_cookies_forget();
+		return 0;
+	default:
+		return -ENOTTY;
+	}
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	return op_ring_mmap(vma);
+}
+
+static __poll_t device_poll(struct file *file, poll_table *table)
+{
+	__poll_t ready = 0;
+
+	op_wakeup_poll(file, table);
+	if (op_rings_past_watermark())
+		ready |= EPOLLIN | EPOLLRDNORM;
+	if (op_cookies_are_waiting())
+		ready |= EPOLLPRI;
+	return ready;
+}
+
+static const struct file_operations operations = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = device_mmap,
+	.poll = device_poll,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "oprofile",
+	.nodename = "oprofile/device",
+	.mode = 0600,
+	.fops = &operations,
+};
+
+int op_device_register(bool timer_only)
+{
+	info_flags = timer_only ? OPROFILE_INFO_TIMER_ONLY : 0;
+	return misc_register(&device);
+}
+
+void op_device_unregister(void)
+{
+	misc_deregister(&device);
+}
