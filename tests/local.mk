@@ -3,8 +3,8 @@
 
 # What a unit test links. A fragment in tests/unit/ says, for each program:
 #   check_PROGRAMS += tests/unit/test-NAME
-#   tests_unit_test_NAME_LDADD = $(UNIT_LDADD)
-UNIT_LDADD = $(LDADD) $(CMOCKA_LIBS)
+#   tests_unit_test_NAME_LDADD = $(UNIT_LIBS)
+UNIT_LIBS = $(LDADD) $(CMOCKA_LIBS)
 TESTS += $(check_PROGRAMS)
 
 if HAVE_CMOCKA
