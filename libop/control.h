@@ -41,8 +41,11 @@
 /** Connect to the daemon of @dir. With no daemon, *@ret is -1. */
 OP_MUST_CHECK struct op_error *op_control_connect(const char *dir, int *ret);
 
+/** Give up on a reply after @seconds, with ETIMEDOUT, not after two minutes. */
+void op_control_set_patience(int fd, unsigned int seconds);
+
 /**
- * Send @verb and wait for the reply. The caller frees *@body, which may be
+ * Send @verb and wait for the reply. The caller frees *@body; @body may be
  * NULL. A refusal by the daemon is returned as the error.
  */
 OP_MUST_CHECK struct op_error *op_control_ask(int fd, const char *verb,

@@ -1,9 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 noinst_LIBRARIES += libop/libop.a
 libop_libop_a_SOURCES = \
+	libop/control.c \
 	libop/control.h \
+	libop/event.c \
+	libop/event.h \
 	libop/identity.c \
 	libop/identity.h \
 	libop/layout.h \
+	libop/session.c \
 	libop/session.h \
+	libop/settings.c \
 	libop/settings.h

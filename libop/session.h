@@ -22,8 +22,16 @@ OP_MUST_CHECK struct op_error *op_session_lock(const char *dir, int *ret);
 /** Remove the lock file and close @fd. */
 void op_session_unlock(const char *dir, int fd);
 
-/** The process that holds the lock of @dir, or 0. */
+/** The process that holds the lock of @dir, or 0; -1 if it gives no pid. */
 pid_t op_session_owner(const char *dir);
+
+/** A descriptor that follows the present lock of @dir, even once it is removed;
+ * or -1. */
+int op_session_lock_watch(const char *dir);
+bool op_session_lock_held(int watch);
+
+/** Check that a session can be saved as @name. */
+OP_MUST_CHECK struct op_error *op_session_check_name(const char *name);
 
 /*
  * The rest need the lock, or the daemon's promise not to write (see

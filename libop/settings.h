@@ -10,6 +10,7 @@
 #include "libutil/vec.h"
 
 #define OP_DEFAULT_FREQUENCY_HZ 1000
+#define OP_MAX_FREQUENCY_HZ 100000
 
 /** Stored in sample files: the values are fixed. */
 enum op_separate {
@@ -55,5 +56,48 @@ OP_MUST_CHECK struct op_error *op_settings_set(struct op_settings *settings,
 
 void op_settings_release(struct op_settings *settings);
 OP_DEFINE_AUTO_VALUE(struct op_settings, op_settings_release)
+
+/** One option, with its place in daemonrc and in opcontrol --status. */
+struct op_setting {
+	const char *option;
+	const char *argument; /* its name in help; NULL if it takes none */
+	const char *help;
+	const char *key; /* NULL where one key cannot hold it */
+	const char
+		*word; /* without an argument: the key's value that means it */
+	const char *label, *unit; /* NULL: not shown */
+	const char *unset; /* shown when it has no value; NULL: no line */
+	char letter; /* the short option, or 0 */
+	bool repeats; /* each use adds a value */
+	bool inert; /* the daemon has no use for it */
+	/* The rest is for settings.c. */
+	const struct op_setting_type *type;
+	size_t offset;
+	uint64_t min, max;
+};
+
+/** In the order of --status, and ended by a row without an option. */
+extern const struct op_setting op_setting_table[];
+
+#define op_setting_for_each(setting)                              \
+	for (const struct op_setting *setting = op_setting_table; \
+	     (setting)->option; (setting)++)
+
+/** The setting of --@option, or NULL. */
+const struct op_setting *op_setting_find(const char *option);
+
+/** Like op_settings_set(), but a file that @value names need not exist. */
+OP_MUST_CHECK struct op_error *
+op_setting_apply(const struct op_setting *setting, struct op_settings *settings,
+		 const char *value);
+
+/**
+ * Append the value of each use of the option that it takes to turn the defaults
+ * into @settings: "" for an option without an argument.
+ */
+OP_MUST_CHECK struct op_error *
+op_setting_values(const struct op_setting *setting,
+		  const struct op_settings *settings,
+		  struct op_strings *values);
 
 #endif

@@ -11,6 +11,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/macros.h \
 	libutil/map.c \
 	libutil/map.h \
+	libutil/path.c \
+	libutil/path.h \
 	libutil/tally.c \
 	libutil/tally.h \
 	libutil/text.c \

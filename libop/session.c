@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "libop/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "libop/layout.h"
+#include "libutil/dir.h"
+#include "libutil/file.h"
+#include "libutil/text.h"
+
+/* Whoever asks if the lock is held holds it for a moment, so takers retry. */
+#define LOCK_ATTEMPTS 50
+#define LOCK_PAUSE_US 10000
+
+/* Where a session waits to be deleted, out of the readers' sight. */
+#define DISCARDED_SESSION ".discarded"
+
+static struct op_error *advise_other_dir(struct op_error *err)
+{
+	return op_error_advise(
+		err, "give --session-dir a directory that you can write to");
+}
+
+static struct op_error *create_writable(const char *path)
+{
+	if (!path)
+		return op_error_nomem();
+	OP_TRY(op_make_directories(path, 0755));
+	if (faccessat(AT_FDCWD, path, W_OK | X_OK, AT_EACCESS) < 0)
+		return op_error_new(errno, NULL, "cannot write to %s", path);
+	return NULL;
+}
+
+struct op_error *op_session_dir_create(const char *dir)
+{
+	OP_AUTO(free) char *samples = op_format("%s/" OP_SAMPLES_DIR, dir);
+	OP_AUTO(free) char *images = op_format("%s/" OP_IMAGES_DIR, dir);
+
+	OP_TRY(advise_other_dir(create_writable(dir)));
+	OP_TRY(advise_other_dir(create_writable(samples)));
+	return advise_other_dir(create_writable(images));
+}
+
+static int open_lock(const char *path, int flags)
+{
+	OP_AUTO(op_dir_close) struct op_dir *dir = NULL;
+	OP_AUTO(op_error_free) struct op_error *err = op_dir_open(path, &dir);
+
+	return err ? -err->code : dir->open(dir, OP_LOCK_FILE, flags, 0644);
+}
+
+static int try_lock(const char *dir)
+{
+	OP_AUTO(close) int fd = open_lock(dir, O_RDWR | O_CREAT);
+	struct stat st;
+
+	if (fd < 0)
+		return fd;
+	if (flock(fd, LOCK_EX | LOCK_NB) < 0 || fstat(fd, &st) < 0)
+		return -errno;
+	if (!st.st_nlink) /* its last holder removed it meanwhile */
+		return -EWOULDBLOCK;
+	if (ftruncate(fd, 0) < 0 || dprintf(fd, "%d\n", getpid()) < 0)
+		return -errno;
+	return op_move_fd(&fd);
+}
+
+static struct op_error *in_use(const char *dir)
+{
+	const char *remedy =
+		"let it finish, end it (opcontrol --shutdown ends a daemon), or give another --session-dir";
+	pid_t owner = op_session_owner(dir);
+	struct op_error *err =
+		owner > 0 ?
+			op_error_new(0, remedy, "%s is in use by process %d",
+				     dir, owner) :
+			op_error_new(0, remedy,
+				     "%s is in use by another process", dir);
+
+	if (!err->code)
+		err->code = EBUSY;
+	return err;
+}
+
+struct op_error *op_session_lock(const char *dir, int *ret)
+{
+	int fd = try_lock(dir);
+
+	for (int i = 1; i < LOCK_ATTEMPTS && fd == -EWOULDBLOCK; i++) {
+		usleep(LOCK_PAUSE_US);
+		fd = try_lock(dir);
+	}
+	if (fd == -EWOULDBLOCK)
+		return in_use(dir);
+	if (fd < 0)
+		return op_error_new(
+			-fd,
+			"run as the owner of that directory, or give another --session-dir",
+			"cannot lock %s/" OP_LOCK_FILE, dir);
+	*ret = fd;
+	return NULL;
+}
+
+void op_session_unlock(const char *dir, int fd)
+{
+	OP_AUTO(free) char *path = op_format("%s/" OP_LOCK_FILE, dir);
+	struct stat ours, named;
+
+	/* If the directory was made anew, its lock is somebody else's. */
+	if (path && fstat(fd, &ours) == 0 && lstat(path, &named) == 0 &&
+	    ours.st_dev == named.st_dev && ours.st_ino == named.st_ino)
+		unlink(path);
+	close_ptr(&fd);
+}
+
+int op_session_lock_watch(const char *dir)
+{
+	int fd = open_lock(dir, O_RDONLY);
+
+	return OP_MAX(fd, -1);
+}
+
+bool op_session_lock_held(int watch)
+{
+	if (flock(watch, LOCK_SH | LOCK_NB) < 0)
+		return errno == EWOULDBLOCK;
+	flock(watch, LOCK_UN);
+	return false;
+}
+
+static pid_t read_pid(int fd)
+{
+	char text[16] = "";
+	uint64_t pid;
+
+	if (pread(fd, text, sizeof(text) - 1, 0) < 0)
+		return 0;
+	text[strcspn(text, "\n")] = '\0';
+	return op_parse_u64(text, 10, &pid) && pid <= INT_MAX ? (pid_t)pid : 0;
+}
+
+pid_t op_session_owner(const char *dir)
+{
+	OP_AUTO(close) int watch = op_session_lock_watch(dir);
+
+	/* A new holder needs a moment to write its pid. */
+	for (int i = 0; i < LOCK_ATTEMPTS; i++) {
+		if (watch < 0 || !op_session_lock_held(watch))
+			return 0;
+
+		pid_t pid = read_pid(watch);
+		if (pid)
+			return pid;
+		usleep(LOCK_PAUSE_US);
+	}
+	return -1;
+}
+
+static char *session_path(const char *dir, const char *name)
+{
+	return op_format("%s/" OP_SAMPLES_DIR "/%s", dir, name);
+}
+
+static bool is_missing(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) < 0 && errno == ENOENT;
+}
+
+/* *@moved: there was a session @from. */
+static struct op_error *move(const char *dir, const char *from, const char *to,
+			     bool *moved)
+{
+	OP_AUTO(free) char *source = session_path(dir, from);
+	OP_AUTO(free) char *target = session_path(dir, to);
+
+	*moved = false;
+	if (!source || !target)
+		return op_error_nomem();
+	*moved = rename(source, target) == 0;
+	if (*moved || errno == ENOENT)
+		return NULL;
+	return op_error_new(errno, "run as the owner of the session directory",
+			    "cannot rename %s to %s", source, to);
+}
+
+static struct op_error *discard(const char *dir, const char *name)
+{
+	OP_AUTO(free) char *discarded = session_path(dir, DISCARDED_SESSION);
+	bool moved;
+
+	if (!discarded)
+		return op_error_nomem();
+	OP_TRY(op_remove_tree(discarded)); /* left by a crash */
+	OP_TRY(move(dir, name, DISCARDED_SESSION, &moved));
+	return op_remove_tree(discarded);
+}
+
+struct op_error *op_session_check_name(const char *name)
+{
+	if (!*name || *name == '.' || strchr(name, '/') ||
+	    strlen(name) > NAME_MAX)
+		return op_error_new(
+			0,
+			"give a file name that has no slash and does not begin with a dot",
+			"'%s' cannot name a session", name);
+	if (strcmp(name, OP_CURRENT_SESSION) == 0 ||
+	    strcmp(name, op_base_name(OP_DAEMON_LOG)) == 0 ||
+	    strcmp(name, op_base_name(OP_OPERF_LOG)) == 0)
+		return op_error_new(0, "choose another name",
+				    "the name '%s' is reserved", name);
+	return NULL;
+}
+
+struct op_error *op_session_save(const char *dir, const char *name, bool *saved)
+{
+	OP_AUTO(free) char *target = session_path(dir, name);
+	struct stat st;
+
+	if (!target)
+		return op_error_nomem();
+	OP_TRY(op_session_check_name(name));
+	if (lstat(target, &st) == 0)
+		return op_error_new(0, "choose another name, or remove it",
+				    "session %s already exists", target);
+	return move(dir, OP_CURRENT_SESSION, name, saved);
+}
+
+struct op_error *op_session_reset(const char *dir)
+{
+	return discard(dir, OP_CURRENT_SESSION);
+}
+
+struct op_error *op_session_rotate(const char *dir)
+{
+	OP_AUTO(free) char *current = session_path(dir, OP_CURRENT_SESSION);
+	bool moved;
+
+	if (!current)
+		return op_error_nomem();
+	if (is_missing(current))
+		return NULL;
+	OP_TRY(discard(dir, OP_PREVIOUS_SESSION));
+	return move(dir, OP_CURRENT_SESSION, OP_PREVIOUS_SESSION, &moved);
+}
