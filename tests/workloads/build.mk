@@ -7,5 +7,9 @@ all: $(patsubst $(here)%.c,$(OUT)/%,$(wildcard $(here)*.c))
 
 $(OUT)/%: $(here)%.c $(here)work.h
 	mkdir -p -m 755 $(OUT)
-	$(CC) -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror -pthread -o $@ $<
+	$(CC) -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror -pthread $(link) -o $@ $<
 	chmod 755 $@
+
+# These lie at one address, so that a stale map would give one another's name.
+$(OUT)/brief-a $(OUT)/spawn: link = -static
+$(OUT)/brief-b: link = -no-pie

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What the suites in tests/guest/ load. They load modules, take CPUs offline and
+# record the whole system, so they refuse to run anywhere but in a guest.
+[[ $HOSTNAME == guest && -d /run/job ]] || {
+	echo 'this suite is for a throw-away guest: use tests/run guest' >&2
+	exit 1
+}
+# shellcheck source=common.bash
+source "${BASH_SOURCE[0]%/*}/common.bash"
+# shellcheck source=recorder.bash
+source "${BASH_SOURCE[0]%/*}/recorder.bash"
+# shellcheck source=known.bash
+source "${BASH_SOURCE[0]%/*}/known.bash"
+
+# assert_quiet_kernel [DMESG_OPTION]...: the kernel has logged nothing since the
+# last call, but that emulation is slow and that the module is not Debian's.
+assert_quiet_kernel() {
+	! dmesg --read-clear "$@" | grep -Ev -e 'interrupt took|taint(s|ing) kernel' \
+		-e 'clocksource|sched: .* replenish lagged' ||
+		fail 'the kernel logged the above'
+}
+
+# The teardown of a guest's test: leaves no daemon, and no warning unseen.
+end_guest_test() {
+	end_recorder
+	assert_quiet_kernel --level=emerg,alert,crit,err,warn
+}
+
+# module_count NAME: one of the module's counters, summed over the CPUs.
+module_count() {
+	local file count sum=0
+	for file in /dev/oprofile/stats/cpu*/"$1"; do
+		read -r count <"$file" || return
+		sum=$((sum + count))
+	done
+	echo "$sum"
+}
+
+# set_cpu1 0|1: offline or online.
+set_cpu1() {
+	echo "$1" >/sys/devices/system/cpu/cpu1/online
+}

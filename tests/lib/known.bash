@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Checks of a recorder (see recorder.bash) on work whose right profile is known.
+# shellcheck disable=SC2154 # read_ledger sets taken, stored and lost
+
+# assert_split REPORT: 60, 30 and 10 percent, of enough samples to tell.
+assert_split() {
+	assert_that "$(samples '' "$1") >= 500" samples
+	assert_share sixty 60 3 "$1"
+	assert_share thirty 30 3 "$1"
+	assert_share ten 10 3 "$1"
+}
+
+check_function_split() {
+	local split
+	split=$(workload split)
+	record "$split" 3
+	assert_split "$(report --symbols --exclude-dependent "$split")"
+	assert_that "$(samples '' "$(report)") == $stored" 'reported samples'
+}
+
+check_thread_split() {
+	local threads total name tid rows
+	local -A percent=([fifty]=50 [thirty]=30 [twenty]=20)
+	threads=$(workload threads)
+	# On one CPU: an emulator's CPUs do not run at one speed.
+	record --separate-thread taskset -c "$(first_cpu)" "$threads" 3
+	total=$(samples '' "$(report --merge=tgid --exclude-dependent "$threads")")
+	while read -r name tid; do
+		rows=$(report --symbols --exclude-dependent "tid:$tid")
+		assert_share "$name" 100 1 "$rows"
+		assert_within "100 * $(samples '' "$rows") / $total" \
+			"${percent[$name]}" 3 "share of thread $name"
+		unset "percent[$name]"
+	done <job.out
+	assert_equal "${!percent[*]}" ''
+}
+
+first_cpu() {
+	[[ $(</proc/self/status) =~ Cpus_allowed_list:.([0-9]+) ]]
+	echo "${BASH_REMATCH[1]}"
+}
+
+# user_images: "APPLICATION COUNT IMAGE" for each row of user code.
+user_images() {
+	report --long-filenames | awk '
+		function row(count, image) {
+			if (image !~ /^\/?(no-vmlinux|vmlinux|kallsyms)$/ && !(image in module))
+				print application, count, image
+		}
+		function end_application() { if (alone) row(alone, application) }
+		BEGIN {
+			while ((getline <"/proc/modules") > 0)
+				module[$1] = module["/" $1] = module["[" $1 "]"] = 1
+		}
+		/^ *[0-9]+ +[0-9]/ { end_application(); alone = $1; application = $3 }
+		/^\t *[0-9]+ +[0-9]/ { alone = 0; row($1, $3) }
+		END { end_application() }'
+}
+
+# assert_own_images PROGRAM...: no program has a sample in any image but itself
+# and the C library, and the samples with no image, wherever they were filed, and
+# the lost ones are under 1% of the programs' user samples.
+assert_own_images() {
+	local rows application count image named=0 nameless=$lost
+	rows=$(user_images)
+	while read -r application count image; do
+		if [[ $image != /* && $image != *vdso* ]]; then
+			nameless=$((nameless + count))
+		elif [[ " $* " == *" $application "* ]]; then
+			[[ $image == @("$application"|*/libc.so*|*/ld-linux*|*vdso*) ]] ||
+				fail "$application has samples in $image" "$rows"
+			named=$((named + count))
+		fi
+	done <<<"$rows"
+	((named >= 200 && nameless * 100 <= named + nameless)) ||
+		fail "$named samples have an image, $nameless have none" "$rows"
+}
+
+check_brief_processes() {
+	local programs
+	programs=("$(workload spawn)" "$(workload brief-a)" "$(workload brief-b)")
+	record "${programs[0]}" "${1:-1000}" "${programs[@]:1}"
+	assert_own_images "${programs[@]}"
+
+	# The two do equal work, so neither's samples have gone elsewhere.
+	local rows a b
+	rows=$(report --symbols "${programs[@]:1}")
+	a=$(samples brief_a "$rows") b=$(samples brief_b "$rows")
+	assert_within "100 * $a / ($a + $b)" 50 10 'share of brief_a'
+}
+
+check_mapping_churn() {
+	local churn
+	churn=$(workload churn)
+	record "$churn" "${1:-1}" "$(workload split)"
+	assert_own_images "$churn"
+	assert_that "$(share steady "$(report --symbols --exclude-dependent "$churn")") > 90"
+}
+
+# Stops the daemon's worker while it is sent more than its ring can hold.
+check_ledger_with_losses() {
+	local split worker
+	split=$(workload split)
+	start_recorder --buffer-size=64 --cpu-buffer-size=64
+	perform "$split" 0.3
+	worker=$(worker_pid)
+	kill -STOP "$worker"
+	perform "$split" 1.5
+	kill -CONT "$worker"
+	perform "$split" 0.3
+	stop_recorder
+	assert_that "$lost > 0 && $stored > 0"
+	assert_that "$(samples '' "$(report 2>warning)") == $stored" 'reported samples'
+	assert_contains "$(<warning)" lost
+}
+
+# Once a program has ended, a dump must give all that it will ever have.
+check_dump_is_complete() {
+	local split round dumped=0 before
+	split=$(workload split)
+	start_recorder
+	for round in 1 2 3; do
+		before=$dumped
+		perform "$split" 0.2
+		control --dump
+		dumped=$(samples '' "$(report --exclude-dependent "$split")")
+		assert_that "$dumped > $before" "samples after round $round"
+	done
+	control --shutdown
+	assert_equal "$(samples '' "$(report --exclude-dependent "$split")")" "$dumped"
+}

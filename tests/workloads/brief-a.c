@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Lives for a few milliseconds, in brief_a(). */
+#include "work.h"
+
+WORKER(brief_a)
+
+int main(void)
+{
+	brief_a(2000003);
+	return 0;
+}

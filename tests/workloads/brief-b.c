@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Lives for a few milliseconds, in brief_b(). */
+#include "work.h"
+
+WORKER(brief_b)
+
+int main(void)
+{
+	brief_b(2000003);
+	return 0;
+}
