@@ -11,6 +11,7 @@ LIBRARIES_OURS = libdb/libdb.a libop/libop.a libutil/libutil.a
 LDADD = $(LIBRARIES_OURS) $(POPT_LIBS) $(XXHASH_LIBS) $(ELF_LIBS)
 
 bin_PROGRAMS =
+noinst_PROGRAMS =
 noinst_LIBRARIES =
 check_PROGRAMS =
 dist_man_MANS =
@@ -22,6 +23,7 @@ EXTRA_DIST = autogen.sh .clang-format
 include libutil/local.mk
 include libop/local.mk
 include libdb/local.mk
+include module/local.mk
 include daemon/local.mk
 include pp/local.mk
 include utils/local.mk

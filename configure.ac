@@ -23,6 +23,8 @@ OP_REQUIRE([POPT], [popt], [libpopt-dev])
 OP_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 OP_REQUIRE([ELF], [libelf], [libelf-dev])
 
+OP_CHECK_MODULE
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no
 	AC_MSG_NOTICE([no cmocka (libcmocka-dev): the unit tests are left out])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

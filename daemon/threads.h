@@ -23,6 +23,7 @@ struct opd_task {
 struct opd_process {
 	/* That of its latest sample, or NULL: an exiting task has no mm. */
 	struct opd_image *application;
+	uint32_t exec_id; /* the collector's: which exec gave it that one */
 	/* The rest is threads.c's own. */
 	struct opd_image *anonymous;
 	uint64_t start_ms;

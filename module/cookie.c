@@ -172,13 +172,3 @@ bool op_cookie_take(struct op_new_cookie *ret)
 	raw_spin_unlock_irq(&lock);
 	return slot;
 }
-
-void op_cookies_forget(void)
-{
-	for (u32 i = 0; i < OP_COOKIE_SLOTS; i++) {
-		raw_spin_lock_irq(&lock);
-		if (!slots[i].file)
-			WRITE_ONCE(slots[i].cookie, 0);
-		raw_spin_unlock_irq(&lock);
-	}
-}

@@ -38,7 +38,4 @@ bool op_cookies_are_waiting(void);
 /* Process context. Takes the oldest, if any; the caller then owns its file. */
 bool op_cookie_take(struct op_new_cookie *ret);
 
-/* Process context. Retires every cookie that has been taken. */
-void op_cookies_forget(void);
-
 #endif

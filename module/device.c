@@ -141,9 +141,6 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return stop();
 	case OPROFILE_IOC_NEXT_FILE:
 		return op_handover_next(pointer);
-	case OPROFILE_IOC_FORGET_FILES:
-		op_cookies_forget();
-		return 0;
 	default:
 		return -ENOTTY;
 	}
@@ -160,9 +157,9 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 
 	op_wakeup_poll(file, table);
 	if (op_rings_past_watermark())
-		ready |= EPOLLIN | EPOLLRDNORM;
+		ready |= EPOLLIN;
 	if (op_cookies_are_waiting())
-		ready |= EPOLLPRI;
+		ready |= EPOLLIN | EPOLLPRI;
 	return ready;
 }
 

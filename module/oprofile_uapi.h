@@ -4,7 +4,7 @@
  *
  * Open OPROFILE_DEVICE, check INFO's version, SETUP the rings, START, and map
  * each CPU's ring. poll() gives POLLIN while a ring is past its watermark, and
- * POLLPRI while NEXT_FILE has a file to hand over.
+ * POLLIN with POLLPRI while NEXT_FILE has a file to hand over.
  *
  * open() needs CAP_SYS_ADMIN or CAP_PERFMON (EPERM) and admits one opener at a
  * time (EBUSY). Nothing later checks privilege, so the descriptor may go to a
@@ -133,8 +133,8 @@ enum oprofile_code {
 
 #define OPROFILE_SAMPLE_KERNEL_THREAD 0x1
 #define OPROFILE_SAMPLE_IDLE 0x2 /* the idle task, which is a kernel thread */
-#define OPROFILE_SAMPLE_NO_MM \
-	0x4 /* a user task without memory: it is exiting */
+/* An exiting task that has given up its memory: it may have no application. */
+#define OPROFILE_SAMPLE_NO_MM 0x4
 #define OPROFILE_SAMPLE_32BIT                           \
 	0x8 /* 32-bit user code, with a vDSO of its own \
 	     */
@@ -152,6 +152,9 @@ struct oprofile_sample {
 	__u32 tid;
 	__u32 tgid;
 	__u32 parent_tgid; /* 0 once the thread has been reaped */
+	__u32 exec_id; /* changes each time that the process runs a new program
+			*/
+	__u32 reserved;
 	__u8 event; /* index in oprofile_start.events */
 	__u8 code; /* enum oprofile_code */
 	__u16 flags; /* OPROFILE_SAMPLE_* */
@@ -196,7 +199,5 @@ struct oprofile_file {
 /* EAGAIN if no cookie is waiting. After EMFILE the cookie still waits. */
 #define OPROFILE_IOC_NEXT_FILE \
 	_IOR(OPROFILE_IOC_TYPE, 0x44, struct oprofile_file)
-/* Files already handed over get new cookies when they are next sampled. */
-#define OPROFILE_IOC_FORGET_FILES _IO(OPROFILE_IOC_TYPE, 0x45)
 
 #endif

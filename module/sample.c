@@ -26,6 +26,7 @@ static void put_task(struct oprofile_sample *sample, struct task_struct *task)
 	sample->tid = task->pid;
 	sample->tgid = task->tgid;
 	sample->thread_start_ns = task->start_time;
+	sample->exec_id = task->self_exec_id;
 	sample->cgroup = cgroup_of(task);
 	memcpy(sample->comm, task->comm, sizeof(sample->comm));
 	sample->comm[sizeof(sample->comm) - 1] = '\0';
@@ -51,22 +52,44 @@ static u16 task_flags(const struct task_struct *task)
 	return task->mm ? 0 : OPROFILE_SAMPLE_NO_MM;
 }
 
-/* IRQ context, under RCU. */
-static u64 application_of(struct mm_struct *mm)
+/*
+ * IRQ context, under RCU. Most of an exit goes into tearing down the task's
+ * memory, which by then is only its active_mm. After a context switch that may
+ * be another task's, so it must be dying too, and its program have this name.
+ */
+static struct file *get_exe_of_exiting(const struct task_struct *task)
 {
-	struct file *exe = get_file_rcu(&mm->exe_file);
+	struct mm_struct *mm = task->active_mm;
+	struct file *exe;
+
+	if (!mm || atomic_read(&mm->mm_users))
+		return NULL;
+	exe = get_file_rcu(&mm->exe_file);
+	if (exe && strncmp(READ_ONCE(exe->f_path.dentry->d_name.name),
+			   task->comm, TASK_COMM_LEN - 1)) {
+		fput(exe);
+		return NULL;
+	}
+	return exe;
+}
+
+/* IRQ context, under RCU, for a user task. */
+static u64 application_of(const struct task_struct *task)
+{
+	struct file *exe = likely(task->mm) ?
+				   get_file_rcu(&task->mm->exe_file) :
+				   get_exe_of_exiting(task);
 	u64 cookie;
 
 	if (!exe)
 		return 0;
-	/* Under overlayfs a VMA has the real inode, but this has the overlay's.
-	 */
+	/* A VMA has the real inode, where this may have an overlay's. */
 	cookie = op_cookie_get(d_real_inode(exe->f_path.dentry), exe);
 	fput(exe);
 	return cookie;
 }
 
-/* IRQ context, under RCU. @mm is NULL for a task that has none of its own. */
+/* IRQ context, under RCU. @mm may be NULL. */
 static struct op_location locate(struct mm_struct *mm, struct pt_regs *regs)
 {
 	struct op_location at = { .offset = instruction_pointer(regs) };
@@ -85,9 +108,7 @@ static void put_code(struct oprofile_sample *sample, struct task_struct *task,
 		     struct pt_regs *regs)
 {
 	u16 flags = task_flags(task);
-	/* A kernel thread may have borrowed an mm, which says nothing of it. */
-	struct mm_struct *mm = flags ? NULL : task->mm;
-	struct op_location at = locate(mm, regs);
+	struct op_location at = locate(task->mm, regs);
 
 	if (user_mode(regs) && op_user_is_32bit(regs))
 		flags |= OPROFILE_SAMPLE_32BIT;
@@ -95,7 +116,10 @@ static void put_code(struct oprofile_sample *sample, struct task_struct *task,
 	sample->code = at.code;
 	sample->image = at.cookie;
 	sample->offset = at.offset;
-	sample->application = mm ? application_of(mm) : 0;
+	/* A kernel thread may have borrowed an mm, which says nothing of it. */
+	sample->application = flags & OPROFILE_SAMPLE_KERNEL_THREAD ?
+				      0 :
+				      application_of(task);
 }
 
 static bool is_wanted(const struct op_source *source, struct pt_regs *regs)
@@ -121,6 +145,7 @@ void op_sample_take(const struct op_source *source, struct pt_regs *regs,
 
 	sample->record.type = OPROFILE_RECORD_SAMPLE;
 	sample->record.size = sizeof(*sample);
+	sample->reserved = 0;
 	sample->event = source->event;
 	sample->time_ns = now_ns;
 	rcu_read_lock();

@@ -8,6 +8,7 @@ UNIT_LIBS = $(LDADD) $(CMOCKA_LIBS)
 TESTS += $(check_PROGRAMS)
 
 if HAVE_CMOCKA
+include tests/guest/device/local.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 

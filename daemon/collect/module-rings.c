@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/collect/module-rings.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+struct ring {
+	struct oprofile_ring *control; /* NULL until the CPU has a ring */
+	const char *data;
+	/* The module's totals at the start of this pass, and of the last. */
+	struct oprofile_ledger now, before;
+	uint64_t position;
+	uint64_t samples_read; /* in this pass */
+};
+
+/* A ring's oldest unread sample. */
+struct cursor {
+	const struct oprofile_sample *sample;
+	uint64_t time_ns;
+	uint32_t cpu;
+};
+
+struct opd_module_rings {
+	uint32_t cpus, mapped, ring_bytes;
+	/* A binary heap of the rings that have samples left, oldest on top. */
+	struct cursor *heap;
+	size_t heap_size;
+	struct ring of_cpu[];
+};
+
+static size_t mapping_bytes(const struct opd_module_rings *rings)
+{
+	return (size_t)getpagesize() + rings->ring_bytes;
+}
+
+struct opd_module_rings *opd_module_rings_new(uint32_t cpus,
+					      uint32_t ring_bytes)
+{
+	OP_AUTO(free)
+	struct opd_module_rings *rings =
+		calloc(1, sizeof(*rings) + cpus * sizeof(struct ring));
+
+	if (!rings)
+		return NULL;
+	rings->cpus = cpus;
+	rings->ring_bytes = ring_bytes;
+	rings->heap = calloc(cpus, sizeof(*rings->heap));
+	return rings->heap ? OP_MOVE(rings) : NULL;
+}
+
+void opd_module_rings_free(struct opd_module_rings *rings)
+{
+	if (!rings)
+		return;
+	for (uint32_t cpu = 0; cpu < rings->cpus; cpu++)
+		if (rings->of_cpu[cpu].control)
+			munmap(rings->of_cpu[cpu].control,
+			       mapping_bytes(rings));
+	free(rings->heap);
+	free(rings);
+}
+
+static struct op_error *map_ring(struct opd_module_rings *rings, int device,
+				 uint32_t cpu)
+{
+	void *map = mmap(NULL, mapping_bytes(rings), PROT_READ | PROT_WRITE,
+			 MAP_SHARED, device, (off_t)cpu * getpagesize());
+
+	if (map == MAP_FAILED && errno == ENXIO) /* it has not been online */
+		return NULL;
+	if (map == MAP_FAILED)
+		return op_error_new(errno, "choose a smaller --cpu-buffer-size",
+				    "cannot map the sample buffer of CPU %u",
+				    cpu);
+	rings->of_cpu[cpu].control = map;
+	rings->of_cpu[cpu].data = (const char *)map + getpagesize();
+	rings->mapped++;
+	return NULL;
+}
+
+struct op_error *opd_module_rings_map(struct opd_module_rings *rings,
+				      int device, uint32_t count)
+{
+	if (rings->mapped >= count)
+		return NULL;
+	for (uint32_t cpu = 0; cpu < rings->cpus; cpu++)
+		if (!rings->of_cpu[cpu].control)
+			OP_TRY(map_ring(rings, device, cpu));
+	return NULL;
+}
+
+static struct oprofile_ledger read_ledger(const struct oprofile_ring *control)
+{
+	for (;;) {
+		uint32_t sequence =
+			__atomic_load_n(&control->sequence, __ATOMIC_ACQUIRE);
+		struct oprofile_ledger ledger = control->ledger;
+
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if (sequence % 2 == 0 &&
+		    sequence == __atomic_load_n(&control->sequence,
+						__ATOMIC_RELAXED))
+			return ledger;
+	}
+}
+
+/* Steps over the next record. NULL at the head, or at a damaged record. */
+static const struct oprofile_record *next_record(struct ring *ring,
+						 uint32_t ring_bytes)
+{
+	uint32_t at = ring->position & (ring_bytes - 1);
+	uint64_t left =
+		OP_MIN(ring->now.head - ring->position, ring_bytes - at);
+	const struct oprofile_record *record = (const void *)(ring->data + at);
+
+	if (left < sizeof(*record) || !record->size || record->size % 8 ||
+	    record->size > left)
+		return NULL;
+	ring->position += record->size;
+	return record;
+}
+
+/* Moves @cursor to the next sample of its ring, if there is one. */
+static bool advance(struct opd_module_rings *rings, struct cursor *cursor)
+{
+	struct ring *ring = &rings->of_cpu[cursor->cpu];
+	const struct oprofile_record *record;
+
+	while ((record = next_record(ring, rings->ring_bytes))) {
+		if (record->type != OPROFILE_RECORD_SAMPLE ||
+		    record->size < sizeof(*cursor->sample))
+			continue;
+		cursor->sample = (const void *)record;
+		cursor->time_ns = cursor->sample->time_ns;
+		ring->samples_read++;
+		return true;
+	}
+	return false;
+}
+
+static void sift_down(struct opd_module_rings *rings, size_t at)
+{
+	struct cursor *heap = rings->heap, moved = heap[at];
+
+	for (size_t child; (child = 2 * at + 1) < rings->heap_size;
+	     at = child) {
+		if (child + 1 < rings->heap_size &&
+		    heap[child + 1].time_ns < heap[child].time_ns)
+			child++;
+		if (moved.time_ns <= heap[child].time_ns)
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = moved;
+}
+
+void opd_module_rings_begin(struct opd_module_rings *rings)
+{
+	for (uint32_t cpu = 0; cpu < rings->cpus; cpu++) {
+		struct ring *ring = &rings->of_cpu[cpu];
+		struct cursor cursor = { .cpu = cpu };
+
+		if (!ring->control)
+			continue;
+		ring->now = read_ledger(ring->control);
+		if (advance(rings, &cursor))
+			rings->heap[rings->heap_size++] = cursor;
+	}
+	for (size_t at = rings->heap_size / 2; at-- > 0;)
+		sift_down(rings, at);
+}
+
+const struct oprofile_sample *
+opd_module_rings_next(struct opd_module_rings *rings, uint32_t *cpu)
+{
+	if (!rings->heap_size)
+		return NULL;
+
+	struct cursor oldest = rings->heap[0];
+
+	if (!advance(rings, &rings->heap[0]))
+		rings->heap[0] = rings->heap[--rings->heap_size];
+	sift_down(rings, 0);
+	*cpu = oldest.cpu;
+	return oldest.sample;
+}
+
+static enum odb_loss loss_of(int cause)
+{
+	switch (cause) {
+	case OPROFILE_LOST_OVERFLOW:
+		return ODB_LOSS_OVERFLOW;
+	case OPROFILE_LOST_NO_REGS:
+		return ODB_LOSS_INVALID;
+	default:
+		return ODB_LOSS_OTHER;
+	}
+}
+
+static void account(const struct ring *ring, struct odb_ledger *ledger)
+{
+	uint64_t taken = ring->now.taken - ring->before.taken;
+	uint64_t explained = ring->samples_read;
+
+	for (int cause = 0; cause < OPROFILE_LOSS_SLOTS; cause++) {
+		uint64_t lost =
+			ring->now.lost[cause] - ring->before.lost[cause];
+
+		ledger->lost[loss_of(cause)] += lost;
+		explained += lost;
+	}
+	ledger->taken += taken;
+	if (taken > explained)
+		ledger->lost[ODB_LOSS_INVALID] += taken - explained;
+}
+
+void opd_module_rings_end(struct opd_module_rings *rings,
+			  struct odb_ledger *ledger)
+{
+	for (uint32_t cpu = 0; cpu < rings->cpus; cpu++) {
+		struct ring *ring = &rings->of_cpu[cpu];
+
+		if (!ring->control)
+			continue;
+		account(ring, ledger);
+		ring->before = ring->now;
+		ring->samples_read = 0;
+		ring->position = ring->now.head;
+		__atomic_store_n(&ring->control->tail, ring->position,
+				 __ATOMIC_RELEASE);
+	}
+}
+
+uint64_t opd_module_rings_missed_ns(const struct opd_module_rings *rings)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t cpu = 0; cpu < rings->cpus; cpu++)
+		sum += rings->of_cpu[cpu].now.missed_ns;
+	return sum;
+}

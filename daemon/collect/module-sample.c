@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/collect/module-sample.h"
+
+#include <string.h>
+
+static struct opd_thread *thread_of(const struct opd_module_sink *sink,
+				    const struct oprofile_sample *record)
+{
+	/* Each CPU has its own, but they all have the same tid. */
+	static const struct opd_task idle = { .name = "swapper" };
+	struct opd_threads *threads = sink->pipeline->threads;
+
+	if (record->flags & OPROFILE_SAMPLE_IDLE)
+		return opd_threads_get(threads, &idle, 0);
+
+	struct opd_task task = {
+		.start_ns = record->thread_start_ns,
+		.process_start_ns = record->process_start_ns,
+		.tid = record->tid,
+		.tgid = record->tgid,
+	};
+
+	memcpy(task.name, record->comm,
+	       strnlen(record->comm, sizeof(task.name) - 1));
+	return opd_threads_get(threads, &task, record->parent_tgid);
+}
+
+/* NULL stands for the one that @process last had. */
+static struct opd_image *application_of(const struct opd_module_sink *sink,
+					const struct oprofile_sample *record,
+					struct opd_process *process)
+{
+	if (record->flags & OPROFILE_SAMPLE_KERNEL_THREAD)
+		return opd_kernel_image(sink->pipeline->kernel);
+	/* A sample from before an exec says nothing of the program after it. */
+	if (!record->application && record->exec_id == process->exec_id)
+		return NULL;
+	process->exec_id = record->exec_id;
+	return opd_module_files_find(sink->files, record->application);
+}
+
+static struct opd_image *vdso_of(struct opd_module_sink *sink, bool wide)
+{
+	if (!sink->vdso[wide])
+		sink->vdso[wide] =
+			opd_images_vdso(sink->pipeline->images, wide);
+	return sink->vdso[wide];
+}
+
+/* *@offset comes in as the record's. */
+static struct opd_image *image_of(struct opd_module_sink *sink,
+				  const struct oprofile_sample *record,
+				  struct opd_process *process, uint64_t *offset)
+{
+	const struct opd_pipeline *pipeline = sink->pipeline;
+
+	switch (record->code) {
+	case OPROFILE_CODE_FILE:
+		return opd_module_files_find(sink->files, record->image);
+	case OPROFILE_CODE_ANONYMOUS:
+		return opd_threads_anonymous(pipeline->threads, process);
+	case OPROFILE_CODE_VDSO:
+		return vdso_of(sink, !(record->flags & OPROFILE_SAMPLE_32BIT));
+	case OPROFILE_CODE_KERNEL:
+		return opd_kernel_resolve(pipeline->kernel, record->offset,
+					  record->time_ns, offset);
+	default:
+		return opd_images_unknown(pipeline->images);
+	}
+}
+
+void opd_module_sink_add(struct opd_module_sink *sink,
+			 const struct oprofile_sample *record, uint32_t cpu)
+{
+	struct opd_sample sample = {
+		.time_ns = record->time_ns,
+		.weight = 1,
+		.offset = record->offset,
+		.image = opd_images_unknown(sink->pipeline->images),
+		.thread = thread_of(sink, record),
+		.cpu = cpu,
+		.event = record->event,
+	};
+
+	if (sample.thread) {
+		struct opd_process *process = sample.thread->process;
+
+		sample.application = application_of(sink, record, process);
+		sample.image = image_of(sink, record, process, &sample.offset);
+	}
+	if (sample.image->record.kind == ODB_IMAGE_UNKNOWN)
+		sample.offset = 0;
+	opd_counts_add(sink->pipeline->counts, &sample);
+}
+
+void opd_module_sink_release(struct opd_module_sink *sink)
+{
+	opd_image_put(sink->vdso[false]);
+	opd_image_put(sink->vdso[true]);
+	opd_module_files_free(sink->files);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* From the module's record to the pipeline's. */
+#ifndef DAEMON_COLLECT_MODULE_SAMPLE_H
+#define DAEMON_COLLECT_MODULE_SAMPLE_H
+
+#include "daemon/collect/collector.h"
+#include "daemon/collect/module-files.h"
+#include "module/oprofile_uapi.h"
+
+struct opd_module_sink {
+	const struct opd_pipeline *pipeline;
+	struct opd_module_files *files;
+	struct opd_image *vdso[2]; /* 32-bit and 64-bit, once they are met */
+};
+
+/** Count @record, which @cpu took. Records must come in the order of time. */
+void opd_module_sink_add(struct opd_module_sink *sink,
+			 const struct oprofile_sample *record, uint32_t cpu);
+
+void opd_module_sink_release(struct opd_module_sink *sink);
+
+#endif

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+module_sources = \
+	module/Kbuild \
+	module/compat/arch.h \
+	module/compat/file.h \
+	module/compat/hrtimer.h \
+	module/compat/probes.c \
+	module/cookie.c \
+	module/cookie.h \
+	module/device.c \
+	module/device.h \
+	module/handover.c \
+	module/handover.h \
+	module/locate.c \
+	module/locate.h \
+	module/main.c \
+	module/oprofile_uapi.h \
+	module/ring.c \
+	module/ring.h \
+	module/sample.c \
+	module/sample.h \
+	module/stats.c \
+	module/stats.h \
+	module/timer.c \
+	module/timer.h \
+	module/version.h \
+	module/wakeup.c \
+	module/wakeup.h
+
+EXTRA_DIST += $(module_sources)
+dist_doc_DATA += doc/module.md
+
+# `make distcheck` may install nothing outside its own prefix.
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-module-dir='$${prefix}/lib/modules' \
+	$(module_distcheck_flags)
+
+# Kbuild writes beside its sources, so it gets a directory of links to them. It
+# must use the kernel's compiler and flags, not those given to this make.
+module_dir = module/$(KERNEL_RELEASE)
+module_built = $(module_dir)/oprofile.ko
+
+$(module_built): $(module_sources)
+	$(AM_V_at)$(MKDIR_P) $(module_dir)/compat
+	$(AM_V_at)for file in $(module_sources:module/%=%); do \
+		ln -sf "$(abs_top_srcdir)/module/$$file" $(module_dir)/$$file || \
+			exit; \
+	done
+	$(AM_V_GEN)env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u CC -u CFLAGS \
+		-u LDFLAGS make -s -C '$(KERNEL_HEADERS)' \
+		M='$(abs_top_builddir)/$(module_dir)' KCFLAGS=$(WERROR) \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	$(AM_V_at)touch $@
+
+clean-local: clean-module
+clean-module:
+	rm -rf module/[0-9]*/
+.PHONY: clean-module
+
+if BUILD_MODULE
+module_distcheck_flags = --with-kernel-headers='$(KERNEL_HEADERS)'
+module_installed = $(DESTDIR)$(kmoddir)/oprofile.ko
+
+# A staged or relocated module is for whoever puts it in place to register.
+module_depmod = case '$(DESTDIR):$(kmoddir)' in \
+	:/lib/modules/* | :/usr/lib/modules/*) $(DEPMOD) -a $(KERNEL_RELEASE);; \
+	esac
+
+all-local: $(module_built)
+
+# A user who installs under a prefix of their own gets everything else.
+install-data-local: $(module_built)
+	@if $(MKDIR_P) '$(DESTDIR)$(kmoddir)' 2>/dev/null && \
+		test -w '$(DESTDIR)$(kmoddir)' || test "$$(id -u)" = 0; then \
+		echo " $(INSTALL_DATA) $(module_built) '$(module_installed)'"; \
+		$(INSTALL_DATA) $(module_built) '$(module_installed)' && \
+		$(module_depmod); \
+	else \
+		echo "The kernel module is not installed:" \
+			"cannot write to $(DESTDIR)$(kmoddir); install as root" >&2; \
+	fi
+
+uninstall-local:
+	if test -e '$(module_installed)' && test -w '$(DESTDIR)$(kmoddir)'; then \
+		rm -f '$(module_installed)' && $(module_depmod); \
+	fi
+endif
