@@ -12,7 +12,18 @@ include tests/guest/device/local.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 
-EXTRA_DIST += .clang-tidy tests/lint tests/lib tests/workloads tests/guest
+EXTRA_DIST += .ci/run .clang-tidy tests/bench tests/cli tests/guest tests/lib \
+	tests/lint tests/run tests/slow tests/workloads utils/packages \
+	utils/quickstart
+dist_doc_DATA += doc/performance.md doc/testing.md
+
+# make bench ROWS='mariadb-size mariadb-report' REPEATS=5
+bench: all
+	$(AM_V_at)$(MAKE) -s install DESTDIR="$(abs_builddir)/bench-root" >/dev/null
+	$(AM_V_at)PATH="$(abs_builddir)/bench-root$(bindir):$$PATH" \
+		$(srcdir)/tests/bench/run $(ROWS); \
+		status=$$?; rm -rf bench-root; exit $$status
+.PHONY: bench
 
 # The compiler's arguments, one on each line, for tests/lint.
 lint-flags: Makefile $(BUILT_SOURCES)

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Both profilers watch one MariaDB under sysbench, at the same time and rate.
+# shellcheck source=../lib/mariadb.bash
+source "${BASH_SOURCE[0]%/*}/../lib/mariadb.bash"
+
+MARIADB_HZ=4000 MARIADB_SAMPLES=100000
+
+row mariadb-samples 'samples stored'
+row mariadb-size 'bytes stored per sample'
+row mariadb-images 'copies of images and symbols, MB'
+row mariadb-cpu "recorder's CPU time, ms"
+row mariadb-memory "recorder's memory beside rings, MB"
+row mariadb-report 'report by function, ms'
+
+mariadb_control() {
+	opcontrol --config="$PWD/daemonrc" --session-dir="$PWD/session" "$@"
+}
+
+mariadb_stored() {
+	mariadb_control --status | sed -n 's/^Samples: .*stored \([0-9]*\).*/\1/p' | grep .
+}
+
+mariadb_end() {
+	if [[ -n ${perf-} ]] && kill "$perf"; then wait "$perf" || :; fi
+	mariadb_control --shutdown >>log 2>&1 || :
+	mariadb_stop
+}
+
+# Sets $perf and $ours to the recorders' pids.
+mariadb_start_recorders() {
+	mkfifo perf.control perf.ack
+	perf --buildid-dir "$PWD/perf.images" record -q -e cpu-clock -F $MARIADB_HZ \
+		-p "$MARIADB_PID" --control=fifo:perf.control,perf.ack &
+	perf=$!
+	timeout 60 sh -c 'echo ping >perf.control && read -r _ <perf.ack'
+	mariadb_control --start --pid="$MARIADB_PID" --frequency=$MARIADB_HZ >>log
+	read -ra ours <<<"$(<session/lock) $(pgrep -P "$(<session/lock)" || :)"
+}
+
+# For a subshell, whose end stops all that it started.
+mariadb_record() {
+	local count=0
+	trap mariadb_end EXIT
+	mariadb_create "$PWD/db"
+	mariadb_start "$PWD/db"
+	mariadb_start_recorders
+	while ((count < MARIADB_SAMPLES)); do
+		mariadb_sysbench --threads=4 --time=2 run >>log
+		count=$(mariadb_stored)
+	done
+	mariadb_control --stop >>log
+	result mariadb-cpu "$(cpu_ms "${ours[@]}")" "$(cpu_ms "$perf")"
+	result mariadb-memory "$(resident_mb "${ours[@]}")" "$(resident_mb "$perf")"
+	mariadb_stored >stored
+}
+
+mariadb_run() {
+	local our_count perf_count our_time perf_time
+	(mariadb_record)
+	our_count=$(<stored)
+	perf_count=$(perf report --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')
+	result mariadb-samples "$our_count" "$perf_count"
+	result mariadb-size "$(bytes session/samples/current) / $our_count" \
+		"$(bytes perf.data) / $perf_count"
+	result mariadb-images "$(bytes session/images) / 2^20" "$(bytes perf.images) / 2^20"
+
+	# The first round warms the page cache.
+	for _ in 1 2; do
+		our_time=$(seconds opreport --session-dir=session --symbols)
+		perf_time=$(seconds perf --buildid-dir "$PWD/perf.images" report --stdio)
+	done
+	result mariadb-report "1000 * $our_time" "1000 * $perf_time"
+}
