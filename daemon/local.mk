@@ -1,10 +1,51 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 noinst_LIBRARIES += daemon/libdaemon.a
 daemon_libdaemon_a_SOURCES = \
+	daemon/counts.c \
+	daemon/counts.h \
+	daemon/images/images.c \
 	daemon/images/images.h \
+	daemon/images/kallsyms.c \
+	daemon/images/kallsyms.h \
+	daemon/images/kernel.c \
 	daemon/images/kernel.h \
+	daemon/images/module-code.c \
+	daemon/images/module-code.h \
+	daemon/images/modules.c \
+	daemon/images/modules.h \
+	daemon/images/symbol-file.c \
+	daemon/images/symbol-file.h \
+	daemon/log.c \
+	daemon/log.h \
+	daemon/machine.c \
+	daemon/machine.h \
+	daemon/privilege/broker.c \
+	daemon/privilege/broker.h \
 	daemon/privilege/mapped.h \
+	daemon/privilege/opener.c \
 	daemon/privilege/opener.h \
+	daemon/privilege/protocol.h \
+	daemon/privilege/split.c \
+	daemon/privilege/split.h \
+	daemon/recorder.c \
+	daemon/recorder.h \
+	daemon/threads.c \
 	daemon/threads.h
 
 include daemon/collect/local.mk
+
+EXTRA_PROGRAMS = daemon/oprofiled daemon/operf/operf
+daemon_oprofiled_SOURCES = \
+	daemon/oprofiled.c \
+	daemon/options.c \
+	daemon/options.h \
+	daemon/service.c \
+	daemon/service.h
+daemon_oprofiled_LDADD = daemon/libdaemon.a $(LDADD)
+daemon_operf_operf_SOURCES = \
+	daemon/operf/command.c \
+	daemon/operf/command.h \
+	daemon/operf/main.c \
+	daemon/operf/options.c \
+	daemon/operf/options.h
+daemon_operf_operf_LDADD = daemon/libdaemon.a $(LDADD)

@@ -9,6 +9,7 @@
 
 #include "daemon/images/images.h"
 #include "daemon/privilege/opener.h"
+#include "libdb/writer.h"
 
 #define OPD_COMM_SIZE 16
 
@@ -26,7 +27,9 @@ struct opd_process {
 	uint32_t exec_id; /* the collector's: which exec gave it that one */
 	/* The rest is threads.c's own. */
 	struct opd_image *anonymous;
-	uint64_t start_ms;
+	char *arguments;
+	bool arguments_stored;
+	uint64_t start_ns;
 	uint32_t tgid;
 	unsigned int thread_count;
 };
@@ -52,6 +55,10 @@ struct opd_thread *opd_threads_get(struct opd_threads *threads,
 /** The anonymous memory of @process, borrowed. */
 struct opd_image *opd_threads_anonymous(struct opd_threads *threads,
 					struct opd_process *process);
+
+/** @thread has had samples: see that the session has its record. */
+OP_MUST_CHECK struct op_error *opd_thread_store(struct opd_thread *thread,
+						struct odb_writer *writer);
 
 /** After a flush: forget the threads that are gone. */
 void opd_threads_sweep(struct opd_threads *threads);

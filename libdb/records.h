@@ -19,7 +19,7 @@ enum odb_image_kind {
 	ODB_IMAGE_UNKNOWN = 0,
 	/* A program or library; the offset in its file. */
 	ODB_IMAGE_FILE = 1,
-	/* The offset from _text. */
+	/* The offset from _stext, where its .text begins. */
 	ODB_IMAGE_KERNEL = 2,
 	/* See ODB_MODULE_OFFSET(). */
 	ODB_IMAGE_MODULE = 3,

@@ -11,4 +11,5 @@ libop_libop_a_SOURCES = \
 	libop/session.c \
 	libop/session.h \
 	libop/settings.c \
-	libop/settings.h
+	libop/settings.h \
+	libop/version.h

@@ -149,3 +149,13 @@ struct op_error *op_remove_tree(const char *path)
 	return result ? op_error_new(-result, NULL, "cannot remove %s", path) :
 			NULL;
 }
+
+void op_reserve_standard_fds(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	op_close(&fd);
+}

@@ -37,4 +37,10 @@ OP_MUST_CHECK struct op_error *op_make_directories(const char *path,
 /** Remove @path and all below it, following no link. Missing is no error. */
 OP_MUST_CHECK struct op_error *op_remove_tree(const char *path);
 
+/**
+ * Fill whichever of descriptors 0 to 2 is closed, until the next exec, so that
+ * no message ends up in a file that took its number.
+ */
+void op_reserve_standard_fds(void);
+
 #endif

@@ -102,3 +102,26 @@ size_t op_print_text(FILE *out, const char *text)
 	}
 	return written;
 }
+
+char *op_shell_quote(const char *text)
+{
+	bool plain = *text;
+
+	for (const char *at = text; *at; at++)
+		plain &= isalnum((unsigned char)*at) ||
+			 strchr("+,-./:=@_", *at);
+	if (plain)
+		return strdup(text);
+
+	char *word = malloc(4 * strlen(text) + 3), *end = word;
+	if (!word)
+		return NULL;
+	*end++ = '\'';
+	for (; *text; text++) {
+		if (*text == '\'')
+			end = stpcpy(end, "'\\'");
+		*end++ = *text;
+	}
+	memcpy(end, "'", 2);
+	return word;
+}

@@ -36,4 +36,7 @@ void op_hex(char *out, const void *bytes, size_t size);
  */
 size_t op_print_text(FILE *out, const char *text);
 
+/** @text as one word of a shell command, for the caller to free; or NULL. */
+char *op_shell_quote(const char *text);
+
 #endif

@@ -36,10 +36,7 @@ struct opd_image *opd_kernel_resolve(struct opd_kernel *kernel,
 				     uint64_t address, uint64_t time_ns,
 				     uint64_t *offset);
 
-/**
- * Make sure that images/ has the symbols of every image resolved so far, and
- * that their records say so. The recorder calls it before a flush.
- */
-void opd_kernel_keep_symbols(struct opd_kernel *kernel);
+/** Read the symbols now, lest that work be in the profile. */
+void opd_kernel_prepare(struct opd_kernel *kernel);
 
 #endif

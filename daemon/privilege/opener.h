@@ -9,6 +9,7 @@
 #define DAEMON_PRIVILEGE_OPENER_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "libutil/dir.h"
@@ -48,5 +49,8 @@ OP_MUST_CHECK int opd_open_mapped(struct opd_opener *opener,
 OP_MUST_CHECK int opd_open_perf_event(struct opd_opener *opener,
 				      const struct perf_event_attr *attr,
 				      pid_t pid, int cpu);
+
+/** Say that the recorder works. False: the other process wants it to end. */
+OP_MUST_CHECK bool opd_opener_ready(struct opd_opener *opener);
 
 #endif

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/counts.h"
+
+#include <string.h>
+
+#include "libutil/map.h"
+
+#define RECENT_BITS 10
+
+struct key {
+	struct opd_image *image, *application;
+	struct opd_thread *thread;
+	uint32_t cpu, event;
+};
+
+struct group {
+	struct key key; /* holds its two images */
+	struct op_tally tally;
+};
+
+struct opd_counts {
+	struct opd_images *images;
+	struct odb_ledger *ledger;
+	unsigned int separate;
+	struct op_map groups;
+	struct group *recent[1 << RECENT_BITS]; /* saves most look-ups */
+};
+
+struct opd_counts *opd_counts_new(struct opd_images *images,
+				  unsigned int separate,
+				  struct odb_ledger *ledger)
+{
+	struct opd_counts *counts = calloc(1, sizeof(*counts));
+
+	if (counts) {
+		counts->images = images;
+		counts->separate = separate;
+		counts->ledger = ledger;
+	}
+	return counts;
+}
+
+static void free_group(void *value)
+{
+	struct group *group = value;
+
+	opd_image_put(group->key.image);
+	opd_image_put(group->key.application);
+	op_tally_release(&group->tally);
+	free(group);
+}
+
+void opd_counts_clear(struct opd_counts *counts)
+{
+	op_map_release(&counts->groups, free_group);
+	memset(counts->recent, 0, sizeof(counts->recent));
+}
+
+void opd_counts_free(struct opd_counts *counts)
+{
+	if (counts)
+		opd_counts_clear(counts);
+	free(counts);
+}
+
+static struct group *find_group(struct opd_counts *counts,
+				const struct key *key)
+{
+	uint64_t mix = (uintptr_t)key->image * 31 + (uintptr_t)key->thread +
+		       key->cpu * 7ULL + key->event;
+	struct group **recent = &counts->recent[mix * 0x9e3779b97f4a7c15ULL >>
+						(64 - RECENT_BITS)];
+	if (*recent && memcmp(&(*recent)->key, key, sizeof(*key)) == 0)
+		return *recent;
+
+	struct group *group = op_map_ensure(&counts->groups, key, sizeof(*key),
+					    sizeof(*group));
+	if (group && !group->key.image) {
+		group->key = *key;
+		opd_image_hold(key->image);
+		opd_image_hold(key->application);
+	}
+	return *recent = group;
+}
+
+/* A process remembers its application for the samples of its exit. */
+static struct opd_image *application_of(struct opd_counts *counts,
+					const struct opd_sample *sample)
+{
+	struct opd_process *process = sample->thread->process;
+
+	if (sample->application &&
+	    sample->application != process->application) {
+		opd_image_put(process->application);
+		process->application = opd_image_hold(sample->application);
+	}
+	return process->application ? process->application :
+				      opd_images_unknown(counts->images);
+}
+
+/* The number in the ledger that @sample adds to. */
+static uint64_t *keep(struct opd_counts *counts,
+		      const struct opd_sample *sample)
+{
+	struct odb_ledger *ledger = counts->ledger;
+	if (!sample->thread)
+		return &ledger->lost[ODB_LOSS_MEMORY];
+
+	const struct key key = {
+		.image = sample->image,
+		.application = application_of(counts, sample),
+		.thread = sample->thread,
+		.cpu = counts->separate & OP_SEPARATE_CPU ? sample->cpu :
+							    ODB_ALL_CPUS,
+		.event = sample->event,
+	};
+	if (!key.image->wanted && !key.application->wanted)
+		return &ledger->lost[ODB_LOSS_FILTERED];
+
+	/* An offset into the unknown would be an address. */
+	uint64_t offset = key.image->record.kind == ODB_IMAGE_UNKNOWN ?
+				  0 :
+				  sample->offset;
+	struct group *group = find_group(counts, &key);
+	if (!group || !op_tally_add(&group->tally, offset, sample->weight))
+		return &ledger->lost[ODB_LOSS_MEMORY];
+	return &ledger->stored;
+}
+
+void opd_counts_add(struct opd_counts *counts, const struct opd_sample *sample)
+{
+	++*keep(counts, sample);
+}
+
+static struct op_error *store_group(const struct group *group,
+				    struct odb_writer *writer,
+				    struct odb_event event,
+				    struct odb_counts what)
+{
+	const struct key *key = &group->key;
+
+	OP_TRY(odb_put_event(writer, &event));
+	OP_TRY(odb_put_image(writer, &key->image->record));
+	OP_TRY(odb_put_image(writer, &key->application->record));
+	OP_TRY(opd_thread_store(key->thread, writer));
+	what.image = key->image->record.id;
+	what.application = key->application->record.id;
+	what.event = event.id;
+	what.thread = &key->thread->record;
+	what.cpu = key->cpu;
+	return odb_put_counts(writer, &what, &group->tally);
+}
+
+struct op_error *opd_counts_store(struct opd_counts *counts,
+				  struct odb_writer *writer,
+				  const struct odb_event *events,
+				  uint64_t start_ms, uint64_t end_ms)
+{
+	const struct odb_counts span = { .kind = ODB_SAMPLES,
+					 .start_ms = start_ms,
+					 .end_ms = end_ms,
+					 .separate = counts->separate };
+
+	op_map_for_each(entry, &counts->groups) {
+		const struct group *group = entry->value;
+
+		OP_TRY(store_group(group, writer, events[group->key.event],
+				   span));
+	}
+	return NULL;
+}

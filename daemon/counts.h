@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The samples counted since the last flush. Collectors use opd_counts_add(). */
+#ifndef DAEMON_COUNTS_H
+#define DAEMON_COUNTS_H
+
+#include "daemon/collect/collector.h"
+#include "libdb/writer.h"
+
+/** @ledger is where each sample is entered. The pointers outlive the result. */
+struct opd_counts *opd_counts_new(struct opd_images *images,
+				  unsigned int separate,
+				  struct odb_ledger *ledger);
+void opd_counts_free(struct opd_counts *counts);
+
+/**
+ * Put the counts to @writer, as those of the span from @start_ms to @end_ms,
+ * with the records that they need. @events are the collector's.
+ */
+OP_MUST_CHECK struct op_error *opd_counts_store(struct opd_counts *counts,
+						struct odb_writer *writer,
+						const struct odb_event *events,
+						uint64_t start_ms,
+						uint64_t end_ms);
+
+/** Forget the counts, and let go of their images and threads. */
+void opd_counts_clear(struct opd_counts *counts);
+
+#endif

@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/images/images.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "libutil/map.h"
+#include "libutil/text.h"
+
+#define DELETED " (deleted)"
+
+struct opd_images {
+	struct op_map by_key;
+	struct op_strings wanted; /* empty: all */
+	struct opd_image *unknown;
+};
+
+/* What makes two images one; the path follows it. */
+struct key {
+	uint64_t kind, tgid, process_start_ms;
+	struct op_identity identity;
+};
+
+static void free_image(void *value)
+{
+	struct opd_image *image = value;
+
+	free((char *)image->record.copy);
+	free((char *)image->record.symbols);
+	free((char *)image->record.problem);
+	free((char *)image->record.sections);
+	free(image);
+}
+
+static char *copy_text(const char *text)
+{
+	return text ? strdup(text) : NULL;
+}
+
+static struct opd_image *new_image(struct opd_images *images,
+				   const struct odb_image *record)
+{
+	const struct key key = { record->kind, record->tgid,
+				 record->process_start_ms, record->identity };
+	size_t key_size = sizeof(key) + strlen(record->path) + 1;
+	struct opd_image *image = malloc(sizeof(*image) + key_size);
+	if (!image)
+		return NULL;
+
+	*image = (struct opd_image){
+		.record = *record,
+		.wanted = !images->wanted.count ||
+			  op_strings_contain(&images->wanted, record->path),
+		.table = images,
+		.key_size = key_size,
+	};
+	memcpy(image->key, &key, sizeof(key));
+	image->record.path = memcpy(image->key + sizeof(key), record->path,
+				    key_size - sizeof(key));
+	image->record.copy = copy_text(record->copy);
+	image->record.symbols = copy_text(record->symbols);
+	image->record.problem = copy_text(record->problem);
+	image->record.sections = copy_text(record->sections);
+	return image;
+}
+
+static struct opd_image *find_or_add(struct opd_images *images,
+				     const struct odb_image *record)
+{
+	struct opd_image *image = new_image(images, record);
+	if (!image)
+		return NULL;
+
+	struct opd_image *known =
+		op_map_get(&images->by_key, image->key, image->key_size);
+	if (!known &&
+	    op_map_put(&images->by_key, image->key, image->key_size, image))
+		return image;
+	free_image(image);
+	return known;
+}
+
+/* The kernel names a file by its real path; people use links to it. */
+static bool add_wanted(struct op_strings *wanted, const char *path)
+{
+	OP_AUTO(free) char *real = realpath(path, NULL);
+
+	return op_strings_add(wanted, path) &&
+	       (!real || op_strings_add(wanted, real));
+}
+
+struct opd_images *opd_images_new(const struct op_strings *filter)
+{
+	struct opd_images *images = calloc(1, sizeof(*images));
+	if (!images)
+		return NULL;
+
+	bool ok = true;
+	op_vec_for_each(path, filter)
+		ok = ok && add_wanted(&images->wanted, *path);
+
+	const struct odb_image unknown = { .kind = ODB_IMAGE_UNKNOWN,
+					   .path = "(unknown)" };
+	images->unknown = ok ? find_or_add(images, &unknown) : NULL;
+	if (!images->unknown) {
+		opd_images_free(images);
+		return NULL;
+	}
+	opd_image_hold(images->unknown);
+	return images;
+}
+
+void opd_images_free(struct opd_images *images)
+{
+	if (!images)
+		return;
+	op_map_release(&images->by_key, free_image);
+	op_strings_release(&images->wanted);
+	free(images);
+}
+
+struct opd_image *opd_images_get(struct opd_images *images,
+				 const struct odb_image *record)
+{
+	struct opd_image *image = find_or_add(images, record);
+
+	return opd_image_hold(image ? image : images->unknown);
+}
+
+/* A file may really have a name that ends so. */
+static bool has_deleted_mark(const char *path, int fd)
+{
+	struct stat named, opened;
+
+	return op_has_suffix(path, DELETED) &&
+	       (stat(path, &named) < 0 || fstat(fd, &opened) < 0 ||
+		named.st_ino != opened.st_ino);
+}
+
+struct opd_image *opd_images_file(struct opd_images *images, const char *path,
+				  int fd)
+{
+	size_t mark = has_deleted_mark(path, fd) ? strlen(DELETED) : 0;
+	OP_AUTO(free) char *name = strndup(path, strlen(path) - mark);
+	if (!name)
+		return opd_image_hold(images->unknown);
+
+	struct odb_image record = { .kind = ODB_IMAGE_FILE, .path = name };
+	OP_AUTO(op_error_free)
+	struct op_error *problem =
+		fd < 0 ? op_error_new(-fd, NULL, "cannot open it") :
+			 op_identity_of_file(fd, &record.identity);
+	record.problem = problem ? problem->cause : NULL;
+	return opd_images_get(images, &record);
+}
+
+struct opd_image *opd_images_vdso(struct opd_images *images, bool wide)
+{
+	const struct odb_image record = { .kind = ODB_IMAGE_VDSO,
+					  .path = wide ? "[vdso]" :
+							 "[vdso32]" };
+
+	return opd_images_get(images, &record);
+}
+
+struct opd_image *opd_images_unknown(struct opd_images *images)
+{
+	return images->unknown;
+}
+
+void opd_image_put(struct opd_image *image)
+{
+	if (!image || --image->references)
+		return;
+	op_map_remove(&image->table->by_key, image->key, image->key_size);
+	free_image(image);
+}

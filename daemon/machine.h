@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a session records about the machine that it was made on. */
+#ifndef DAEMON_MACHINE_H
+#define DAEMON_MACHINE_H
+
+#include <sys/utsname.h>
+
+#include "libdb/records.h"
+
+struct opd_machine {
+	struct utsname system;
+	char cpu_label[128];
+	uint64_t cpu_count, cpu_khz;
+};
+
+/** Whatever cannot be learnt is left empty or 0. */
+void opd_machine_read(struct opd_machine *machine);
+
+/** An interval with only the machine filled in; it borrows from @machine. */
+struct odb_interval opd_machine_interval(const struct opd_machine *machine);
+
+#endif

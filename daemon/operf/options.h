@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* operf's command line, which ends at the first word that is not an option. */
+#ifndef DAEMON_OPERF_OPTIONS_H
+#define DAEMON_OPERF_OPTIONS_H
+
+#include "libop/settings.h"
+
+struct operf_options {
+	struct op_settings settings;
+	char *const *command;
+	bool append, verbose;
+	bool answered; /* help or the version was asked for: there is no more */
+};
+
+/** Help goes to @out. Release @options whether or not this succeeds. */
+OP_MUST_CHECK struct op_error *
+operf_options_parse(int argc, char **argv, FILE *out,
+		    struct operf_options *options);
+
+void operf_options_release(struct operf_options *options);
+OP_DEFINE_AUTO_VALUE(struct operf_options, operf_options_release)
+
+#endif

@@ -1,0 +1,343 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+
+#include "daemon/counts.h"
+#include "daemon/machine.h"
+#include "daemon/privilege/split.h"
+#include "libop/layout.h"
+#include "libutil/clock.h"
+
+#define FLUSH_PERIOD_NS (5 * OP_NS_PER_S)
+
+struct opd_recorder {
+	const struct opd_recorder_config *config;
+	struct opd_pipeline pipeline;
+	struct opd_collector *collector;
+	struct odb_writer *writer; /* NULL until there is something to write */
+	struct odb_ledger ledger; /* since the last commit */
+	struct opd_machine machine;
+	struct odb_interval
+		interval; /* the latest; it ends at the last flush */
+	uint64_t stopped_ms, flush_due_ns;
+	bool running, started, held;
+	bool unsaved; /* there is something for a flush to commit */
+	bool failing; /* the log already says that flushes fail */
+};
+
+/* The classic sizes count samples: of each CPU's buffer, or of all together. */
+static struct opd_collector_config
+collector_config(const struct opd_recorder *recorder)
+{
+	const struct op_settings *settings = recorder->config->settings;
+	uint64_t cpus = recorder->machine.cpu_count;
+	struct opd_collector_config config = {
+		.frequency_hz = settings->frequency_hz,
+		.ring_samples = settings->cpu_buffer_size,
+		.target = recorder->config->target,
+		.start_on_exec = recorder->config->start_on_exec,
+	};
+
+	if (!config.ring_samples)
+		config.ring_samples = (settings->buffer_size + cpus - 1) / cpus;
+
+	/* The watershed is the room that is left when the daemon wakes. */
+	uint64_t spare = (settings->buffer_watershed + cpus - 1) / cpus;
+	if (spare && spare < config.ring_samples)
+		config.wake_samples = config.ring_samples - spare;
+	return config;
+}
+
+static struct op_error *open_collector(struct opd_recorder *recorder)
+{
+	const struct opd_collector_config config = collector_config(recorder);
+	enum op_collector wanted = recorder->config->settings->collector;
+
+	if (wanted == OP_COLLECTOR_MODULE && config.target)
+		return op_error_new(0, "use --collector=perf with --pid",
+				    "the module records only the whole system");
+	if (wanted != OP_COLLECTOR_PERF && !config.target) {
+		struct op_error *err = opd_module_open(
+			&recorder->pipeline, &config, &recorder->collector);
+
+		if (!err || wanted == OP_COLLECTOR_MODULE)
+			return err;
+		op_warn(recorder->config->user,
+			op_error_wrap(err, "using perf_event, not the module"));
+	}
+	return opd_perf_open(&recorder->pipeline, &config,
+			     &recorder->collector);
+}
+
+static struct op_error *build_pipeline(struct opd_recorder *recorder,
+				       struct opd_opener *opener)
+{
+	const struct op_settings *settings = recorder->config->settings;
+	struct opd_pipeline *pipeline = &recorder->pipeline;
+
+	pipeline->opener = opener;
+	pipeline->ledger = &recorder->ledger;
+	pipeline->log = &recorder->config->log->warnings;
+	pipeline->user = recorder->config->user;
+	pipeline->images = opd_images_new(&settings->images);
+	pipeline->threads = opd_threads_new(pipeline->images, opener);
+	pipeline->counts = opd_counts_new(pipeline->images, settings->separate,
+					  &recorder->ledger);
+	if (!pipeline->images || !pipeline->threads || !pipeline->counts)
+		return op_error_nomem();
+	return opd_kernel_new(pipeline->images, opener, settings, pipeline->log,
+			      &pipeline->kernel);
+}
+
+struct op_error *opd_recorder_open(struct opd_opener *opener,
+				   const struct opd_recorder_config *config,
+				   struct opd_recorder **ret)
+{
+	OP_AUTO(opd_recorder_close)
+	struct opd_recorder *recorder = calloc(1, sizeof(*recorder));
+	if (!recorder)
+		return op_error_nomem();
+
+	recorder->config = config;
+	opd_machine_read(&recorder->machine);
+	OP_TRY(build_pipeline(recorder, opener));
+	OP_TRY(open_collector(recorder));
+	OP_TRY(opd_drop_privilege());
+	*ret = OP_MOVE(recorder);
+	return NULL;
+}
+
+void opd_recorder_close(struct opd_recorder *recorder)
+{
+	if (!recorder)
+		return;
+	if (recorder->collector)
+		recorder->collector->ops->close(recorder->collector);
+	odb_writer_close(recorder->writer);
+	opd_counts_free(recorder->pipeline.counts);
+	opd_threads_free(recorder->pipeline.threads);
+	opd_kernel_free(recorder->pipeline.kernel);
+	opd_images_free(recorder->pipeline.images);
+	free(recorder);
+}
+
+static struct op_error *open_session(struct opd_recorder *recorder)
+{
+	if (recorder->writer)
+		return NULL;
+	return odb_writer_open(opd_opener_dir(recorder->pipeline.opener),
+			       OP_CURRENT_SESSION,
+			       recorder->config->durable ? ODB_DURABLE : 0,
+			       &recorder->writer);
+}
+
+struct op_error *opd_recorder_start(struct opd_recorder *recorder)
+{
+	const struct opd_recorder_config *config = recorder->config;
+	struct opd_collector *collector = recorder->collector;
+	if (recorder->running)
+		return NULL;
+
+	/* A command that waits to exec must not wait for these too. */
+	if (!config->start_on_exec) {
+		OP_TRY(open_session(recorder));
+		if (!collector->events[0].exclude_kernel)
+			opd_kernel_prepare(recorder->pipeline.kernel);
+	}
+
+	recorder->interval = opd_machine_interval(&recorder->machine);
+	recorder->interval.target = config->target;
+	recorder->interval.collector = collector->ops->name;
+	recorder->interval.start_ms = recorder->interval.end_ms = op_wall_ms();
+	if (!config->start_on_exec)
+		OP_TRY(collector->ops->start(collector));
+	recorder->running = recorder->started = recorder->unsaved = true;
+	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
+	opd_log_line(config->log,
+		     "sampling started: %s collector, %" PRIu64 " Hz",
+		     collector->ops->name, config->settings->frequency_hz);
+	return NULL;
+}
+
+static struct op_error *drain(struct opd_recorder *recorder, bool settle)
+{
+	opd_kernel_refresh(recorder->pipeline.kernel);
+	return recorder->collector->ops->drain(recorder->collector, settle);
+}
+
+/* Commit what is counted, as the span since the last flush. */
+static struct op_error *commit(struct opd_recorder *recorder)
+{
+	struct odb_interval *interval = &recorder->interval;
+	uint64_t start_ms = interval->end_ms;
+	uint64_t end_ms = recorder->running ? op_wall_ms() :
+					      recorder->stopped_ms;
+
+	if (end_ms < start_ms) { /* the clock was set back: a new interval */
+		interval->id = 0;
+		interval->start_ms = start_ms = end_ms;
+	}
+	interval->end_ms = end_ms;
+
+	OP_TRY(open_session(recorder));
+	OP_TRY(odb_put_interval(recorder->writer, interval));
+	OP_TRY(opd_counts_store(recorder->pipeline.counts, recorder->writer,
+				recorder->collector->events, start_ms, end_ms));
+	return odb_writer_commit(recorder->writer, &recorder->ledger);
+}
+
+static void close_session(struct opd_recorder *recorder)
+{
+	odb_writer_close(OP_MOVE(recorder->writer));
+	opd_threads_forget_ids(recorder->pipeline.threads);
+	recorder->interval.id = 0;
+	recorder->interval.start_ms = recorder->interval.end_ms;
+}
+
+static void log_ledger(const struct opd_recorder *recorder, const char *when,
+		       const struct odb_ledger *ledger)
+{
+	OP_AUTO(free) char *text = odb_ledger_describe(ledger);
+
+	if (text)
+		opd_log_line(recorder->config->log, "%s: %s", when, text);
+}
+
+static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
+{
+	struct odb_ledger *ledger = &recorder->ledger;
+	struct op_error *err = commit(recorder);
+
+	if (!err) {
+		if (recorder->config->verbose)
+			log_ledger(recorder, "flushed", ledger);
+		*ledger = (struct odb_ledger){ 0 };
+		recorder->unsaved = recorder->running;
+		return NULL;
+	}
+	ledger->lost[ODB_LOSS_WRITE] += ledger->stored;
+	ledger->stored = 0;
+	/* Half of the counts may have been put, or the session be gone. */
+	if (err->code == ENOMEM || err->code == ENOENT)
+		close_session(recorder);
+	return err;
+}
+
+struct op_error *opd_recorder_flush(struct opd_recorder *recorder)
+{
+	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
+	OP_TRY(drain(recorder, true));
+	if (recorder->held || !(recorder->unsaved || recorder->ledger.taken))
+		return NULL;
+
+	struct op_error *err = commit_or_count_lost(recorder);
+	opd_counts_clear(recorder->pipeline.counts);
+	opd_threads_sweep(recorder->pipeline.threads);
+	return err;
+}
+
+struct op_error *opd_recorder_stop(struct opd_recorder *recorder)
+{
+	if (!recorder->running)
+		return opd_recorder_flush(recorder);
+
+	OP_TRY(recorder->collector->ops->stop(recorder->collector));
+	recorder->running = false;
+	recorder->stopped_ms = op_wall_ms();
+
+	struct op_error *err = opd_recorder_flush(recorder);
+	struct opd_status status = opd_recorder_status(recorder);
+	log_ledger(recorder, "sampling stopped", &status.ledger);
+	return err;
+}
+
+void opd_recorder_hold(struct opd_recorder *recorder, bool held)
+{
+	if (held)
+		close_session(recorder);
+	recorder->held = held;
+}
+
+static bool session_exists(const struct opd_recorder *recorder)
+{
+	struct op_dir *dir = opd_opener_dir(recorder->pipeline.opener);
+	OP_AUTO(close)
+	int fd = dir->open(dir, OP_SAMPLES_DIR "/" OP_CURRENT_SESSION,
+			   O_RDONLY | O_DIRECTORY, 0);
+
+	return fd >= 0;
+}
+
+struct opd_status opd_recorder_status(struct opd_recorder *recorder)
+{
+	op_warn(recorder->pipeline.log, drain(recorder, false));
+	if (!recorder->writer && !recorder->held && session_exists(recorder))
+		op_error_free(open_session(recorder));
+
+	struct opd_status status = {
+		.collector = recorder->collector->ops->name,
+		.running = recorder->running,
+		.started = recorder->started,
+		.ledger = recorder->ledger,
+	};
+	if (recorder->writer)
+		odb_ledger_add(&status.ledger,
+			       odb_writer_ledger(recorder->writer));
+	return status;
+}
+
+/* A full disk gets one line when it fills, and one when it has room again. */
+static void flush_on_time(struct opd_recorder *recorder)
+{
+	struct op_error *err = opd_recorder_flush(recorder);
+	bool failing = err;
+
+	if (failing && !recorder->failing)
+		op_warn(recorder->pipeline.log,
+			op_error_wrap(err, "samples are being lost"));
+	else
+		op_error_free(err);
+	if (!failing && recorder->failing)
+		opd_log_line(recorder->config->log, "samples are stored again");
+	recorder->failing = failing;
+}
+
+/* Milliseconds until a flush is due, for poll(). */
+static int time_to_flush(const struct opd_recorder *recorder)
+{
+	uint64_t now = op_monotonic_ns();
+
+	if (!recorder->unsaved)
+		return -1;
+	if (now >= recorder->flush_due_ns)
+		return 0;
+	return (int)((recorder->flush_due_ns - now - 1) / OP_NS_PER_MS) + 1;
+}
+
+struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
+				   struct pollfd *waits, size_t count)
+{
+	struct pollfd *collector = &waits[count];
+
+	*collector = (struct pollfd){ .fd = recorder->collector->fd,
+				      .events = POLLIN | POLLPRI };
+	for (;;) {
+		int ready = poll(waits, count + 1, time_to_flush(recorder));
+
+		if (ready < 0 && errno == EINTR)
+			continue;
+		if (ready < 0)
+			return op_error_new(errno, NULL,
+					    "cannot wait for samples");
+		if (time_to_flush(recorder) == 0)
+			flush_on_time(recorder);
+		else if (collector->revents)
+			OP_TRY(drain(recorder, false));
+		if (ready > (collector->revents != 0))
+			return NULL;
+	}
+}

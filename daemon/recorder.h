@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The pipeline that oprofiled and operf share: collect, count, and flush to
+ * samples/current. It runs in the worker.
+ */
+#ifndef DAEMON_RECORDER_H
+#define DAEMON_RECORDER_H
+
+#include "daemon/log.h"
+#include "daemon/privilege/opener.h"
+#include "libdb/records.h"
+#include "libop/settings.h"
+
+struct opd_recorder;
+
+/** It and all that it points to outlive the recorder. */
+struct opd_recorder_config {
+	const struct op_settings *settings;
+	pid_t target; /* the root of a process tree; 0 for the whole system */
+	bool start_on_exec; /* the target waits to exec, and is sampled from
+			       then */
+	bool durable; /* a flush survives a power cut */
+	bool verbose; /* log every flush */
+	struct opd_log *log;
+	const struct op_warnings *user; /* what the user should see at once */
+};
+
+struct opd_status {
+	const char *collector;
+	bool running, started;
+	struct odb_ledger ledger; /* of the session, with what is not flushed */
+};
+
+/** Open a collector, with sampling off, and then give up privilege. */
+OP_MUST_CHECK struct op_error *
+opd_recorder_open(struct opd_opener *opener,
+		  const struct opd_recorder_config *config,
+		  struct opd_recorder **ret);
+
+/** What is not flushed is dropped. NULL is allowed. */
+void opd_recorder_close(struct opd_recorder *recorder);
+OP_DEFINE_AUTO(struct opd_recorder, opd_recorder_close)
+
+/* Each of these three may be repeated. */
+OP_MUST_CHECK struct op_error *
+opd_recorder_start(struct opd_recorder *recorder);
+/** Stop sampling, and flush. */
+OP_MUST_CHECK struct op_error *opd_recorder_stop(struct opd_recorder *recorder);
+/** Commit every sample taken so far; on failure they are counted as lost. */
+OP_MUST_CHECK struct op_error *
+opd_recorder_flush(struct opd_recorder *recorder);
+
+/** While @held, leave the session alone; afterwards, open it anew. */
+void opd_recorder_hold(struct opd_recorder *recorder, bool held);
+
+struct opd_status opd_recorder_status(struct opd_recorder *recorder);
+
+struct pollfd;
+
+/**
+ * Go on recording until one of the @count @waits is ready. The array has room
+ * for one more. A flush that fails is logged, and recording goes on.
+ */
+OP_MUST_CHECK struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
+						 struct pollfd *waits,
+						 size_t count);
+
+#endif

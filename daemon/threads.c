@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/threads.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "libutil/clock.h"
+#include "libutil/map.h"
+#include "libutil/text.h"
+
+#define ARGUMENTS_MAX 4096
+/* A thread that lives but stays without samples is dropped too, in the end. */
+#define IDLE_FLUSHES_MAX 120
+#define RECENT_SLOTS 256
+
+struct opd_threads {
+	struct opd_images *images;
+	struct opd_opener *opener;
+	struct op_map threads; /* by struct opd_task */
+	struct op_map processes; /* by struct process_key */
+	struct opd_thread *recent[RECENT_SLOTS]; /* by tid: saves the hashing */
+	uint64_t boot_ns; /* the epoch's time when CLOCK_MONOTONIC was 0 */
+};
+
+struct process_key {
+	uint64_t tgid, start_ns;
+};
+
+struct opd_threads *opd_threads_new(struct opd_images *images,
+				    struct opd_opener *opener)
+{
+	struct opd_threads *threads = calloc(1, sizeof(*threads));
+
+	if (threads) {
+		threads->images = images;
+		threads->opener = opener;
+		threads->boot_ns =
+			op_clock_ns(CLOCK_REALTIME) - op_monotonic_ns();
+	}
+	return threads;
+}
+
+static void free_thread(void *value)
+{
+	struct opd_thread *thread = value;
+
+	free((char *)thread->record.name);
+	free((char *)thread->record.cgroup);
+	free(thread);
+}
+
+static void free_process(void *value)
+{
+	struct opd_process *process = value;
+
+	opd_image_put(process->application);
+	opd_image_put(process->anonymous);
+	free(process->arguments);
+	free(process);
+}
+
+void opd_threads_free(struct opd_threads *threads)
+{
+	if (!threads)
+		return;
+	op_map_release(&threads->threads, free_thread);
+	op_map_release(&threads->processes, free_process);
+	free(threads);
+}
+
+static uint64_t wall_ms(const struct opd_threads *threads, uint64_t ns)
+{
+	return (threads->boot_ns + ns) / OP_NS_PER_MS;
+}
+
+/* Whether /proc shows @task still: not a later thread, nor a later program. */
+static bool is_current(struct opd_threads *threads, const struct opd_task *task)
+{
+	OP_AUTO(free)
+	char *stat =
+		opd_read_system(threads->opener, NULL, "/proc/%u/task/%u/stat",
+				task->tgid, task->tid);
+	const char *name = stat ? strchr(stat, '(') : NULL;
+	const char *rest = stat ? strrchr(stat, ')') : NULL;
+	size_t length = strnlen(task->name, OPD_COMM_SIZE);
+	if (!name || rest != name + 1 + length ||
+	    memcmp(name + 1, task->name, length) != 0)
+		return false;
+
+	for (int field = 3; rest && field <= 22; field++)
+		rest = strchr(rest + 1, ' ');
+	if (!rest)
+		return false;
+
+	/* The 22nd field counts ticks, and the time asleep too. */
+	uint64_t tick_ns = OP_NS_PER_S / sysconf(_SC_CLK_TCK);
+	uint64_t awake_ns = op_monotonic_ns();
+	uint64_t asleep_ns = op_clock_ns(CLOCK_BOOTTIME) - awake_ns;
+	return strtoull(rest, NULL, 10) * tick_ns <=
+	       task->start_ns + asleep_ns + tick_ns;
+}
+
+static char *read_cgroup(struct opd_threads *threads,
+			 const struct opd_task *task)
+{
+	OP_AUTO(free)
+	char *text = opd_read_system(threads->opener, NULL,
+				     "/proc/%u/task/%u/cgroup", task->tgid,
+				     task->tid);
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		const char *unified = op_skip_prefix(line, "0::");
+
+		if (unified)
+			return strdup(unified);
+	}
+	return NULL;
+}
+
+static char *read_arguments(struct opd_threads *threads, uint32_t tgid)
+{
+	OP_AUTO(close)
+	int fd = opd_open_system(threads->opener, "/proc/%u/cmdline", tgid);
+	char text[ARGUMENTS_MAX];
+	ssize_t size = fd < 0 ? 0 : read(fd, text, sizeof(text));
+
+	while (size > 0 && !text[size - 1])
+		size--;
+	for (ssize_t i = 0; i < size; i++)
+		if (!text[i])
+			text[i] = ' ';
+	return size > 0 ? strndup(text, size) : NULL;
+}
+
+/* Add what only /proc knows, if the thread is still there to ask. */
+static void describe(struct opd_threads *threads, struct opd_thread *thread)
+{
+	const struct opd_task *task = &thread->task;
+	struct opd_process *process = thread->process;
+
+	/* A new name for the main thread is what an exec looks like. */
+	bool ask = !process->arguments || task->tid == task->tgid;
+	OP_AUTO(free)
+	char *arguments = ask ? read_arguments(threads, task->tgid) : NULL;
+	OP_AUTO(free) char *cgroup = read_cgroup(threads, task);
+	if (!cgroup || !is_current(threads, task))
+		return;
+
+	thread->record.cgroup = OP_MOVE(cgroup);
+	if (arguments && !op_text_equal(arguments, process->arguments)) {
+		free(process->arguments);
+		process->arguments = OP_MOVE(arguments);
+		process->arguments_stored = false;
+	}
+}
+
+static struct opd_thread *add_thread(struct opd_threads *threads,
+				     const struct opd_task *task,
+				     uint32_t parent)
+{
+	const struct process_key key = { task->tgid, task->process_start_ns };
+	struct opd_process *process = op_map_ensure(
+		&threads->processes, &key, sizeof(key), sizeof(*process));
+	struct opd_thread *thread = process ? op_map_ensure(&threads->threads,
+							    task, sizeof(*task),
+							    sizeof(*thread)) :
+					      NULL;
+	if (!thread)
+		return NULL;
+
+	process->tgid = task->tgid;
+	process->start_ns = task->process_start_ns;
+	process->thread_count++;
+	thread->task = *task;
+	thread->process = process;
+	thread->record = (struct odb_thread){
+		.tid = task->tid,
+		.start_ms = wall_ms(threads, task->start_ns),
+		.tgid = task->tgid,
+		.process_start_ms = wall_ms(threads, task->process_start_ns),
+		.parent = parent,
+		.name = strndup(task->name, OPD_COMM_SIZE),
+	};
+	if (task->tid)
+		describe(threads, thread);
+	return thread;
+}
+
+struct opd_thread *opd_threads_get(struct opd_threads *threads,
+				   const struct opd_task *task, uint32_t parent)
+{
+	struct opd_thread **recent = &threads->recent[task->tid % RECENT_SLOTS];
+
+	if (*recent && memcmp(&(*recent)->task, task, sizeof(*task)) == 0)
+		return *recent;
+	*recent = op_map_get(&threads->threads, task, sizeof(*task));
+	if (!*recent)
+		*recent = add_thread(threads, task, parent);
+	return *recent;
+}
+
+struct opd_image *opd_threads_anonymous(struct opd_threads *threads,
+					struct opd_process *process)
+{
+	if (!process->anonymous) {
+		const struct odb_image record = {
+			.kind = ODB_IMAGE_ANONYMOUS,
+			.path = "anon",
+			.tgid = process->tgid,
+			.process_start_ms = wall_ms(threads, process->start_ns),
+		};
+
+		process->anonymous = opd_images_get(threads->images, &record);
+	}
+	return process->anonymous;
+}
+
+struct op_error *opd_thread_store(struct opd_thread *thread,
+				  struct odb_writer *writer)
+{
+	struct opd_process *process = thread->process;
+
+	thread->idle_flushes = 0;
+	if (thread->record.id)
+		return NULL;
+
+	/* One of its threads speaks for a process, which may have thousands. */
+	struct odb_thread record = thread->record;
+	record.arguments = process->arguments_stored ? NULL :
+						       process->arguments;
+	OP_TRY(odb_put_thread(writer, &record));
+	thread->record.id = record.id;
+	process->arguments_stored = true;
+	return NULL;
+}
+
+static bool is_stale(struct opd_thread *thread)
+{
+	if (thread->idle_flushes++ < 2 || !thread->task.tid)
+		return false;
+	return thread->idle_flushes > IDLE_FLUSHES_MAX ||
+	       (kill((pid_t)thread->task.tid, 0) < 0 && errno == ESRCH);
+}
+
+void opd_threads_sweep(struct opd_threads *threads)
+{
+	memset(threads->recent, 0, sizeof(threads->recent));
+	op_map_for_each(entry, &threads->threads) {
+		struct opd_thread *thread = entry->value;
+
+		if (!is_stale(thread))
+			continue;
+		thread->process->thread_count--;
+		op_map_remove(&threads->threads, entry->key, entry->key_size);
+		free_thread(thread);
+	}
+	op_map_for_each(entry, &threads->processes) {
+		struct opd_process *process = entry->value;
+
+		if (process->thread_count)
+			continue;
+		op_map_remove(&threads->processes, entry->key, entry->key_size);
+		free_process(process);
+	}
+}
+
+void opd_threads_forget_ids(struct opd_threads *threads)
+{
+	op_map_for_each(entry, &threads->threads) {
+		struct opd_thread *thread = entry->value;
+
+		thread->record.id = 0;
+		thread->process->arguments_stored = false;
+	}
+}
