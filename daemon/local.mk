@@ -49,3 +49,6 @@ daemon_operf_operf_SOURCES = \
 	daemon/operf/options.c \
 	daemon/operf/options.h
 daemon_operf_operf_LDADD = daemon/libdaemon.a $(LDADD)
+
+dist_man_MANS += doc/operf.1 doc/oprofiled.1
+dist_doc_DATA += doc/internals.md
