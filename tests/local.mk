@@ -9,6 +9,7 @@ TESTS += $(check_PROGRAMS)
 
 if HAVE_CMOCKA
 include tests/guest/device/local.mk
+include tests/unit/module.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 
