@@ -68,6 +68,7 @@ in_guest() {
 	# shellcheck disable=SC2016
 	"${sudo[@]}" "$top/tests/guest/guest-run" -r "$top" -r "$build" "${options[@]}" \
 		"$release" sh -ec '
+		dmesg --clear
 		mount -t tmpfs -o mode=755 local /usr/local
 		make -s -C "$1" install KERNEL_RELEASE="$(uname -r)" >/dev/null
 		cd "$2"
