@@ -34,6 +34,10 @@ dist_doc_DATA += doc/module.md
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-module-dir='$${prefix}/lib/modules' \
 	$(module_distcheck_flags)
 
+# For a kernel other than the configured one:
+#   make module/R/oprofile.ko KERNEL_RELEASE=R KERNEL_HEADERS=DIR
+#   make install KERNEL_RELEASE=R
+#
 # Kbuild writes beside its sources, so it gets a directory of links to them. It
 # must use the kernel's compiler and flags, not those given to this make.
 module_dir = module/$(KERNEL_RELEASE)
@@ -58,6 +62,10 @@ clean-module:
 
 if BUILD_MODULE
 module_distcheck_flags = --with-kernel-headers='$(KERNEL_HEADERS)'
+module_wanted = $(module_built)
+endif
+all-local: $(module_wanted)
+
 module_installed = $(DESTDIR)$(kmoddir)/oprofile.ko
 
 # A staged or relocated module is for whoever puts it in place to register.
@@ -65,13 +73,11 @@ module_depmod = case '$(DESTDIR):$(kmoddir)' in \
 	:/lib/modules/* | :/usr/lib/modules/*) $(DEPMOD) -a $(KERNEL_RELEASE);; \
 	esac
 
-all-local: $(module_built)
-
 # A user who installs under a prefix of their own gets everything else.
-install-data-local: $(module_built)
-	@if $(MKDIR_P) '$(DESTDIR)$(kmoddir)' 2>/dev/null && \
+install-data-local: $(module_wanted)
+	@if test -z '$(KERNEL_RELEASE)'; then :; \
+	elif $(MKDIR_P) '$(DESTDIR)$(kmoddir)' 2>/dev/null && \
 		test -w '$(DESTDIR)$(kmoddir)' || test "$$(id -u)" = 0; then \
-		echo " $(INSTALL_DATA) $(module_built) '$(module_installed)'"; \
 		$(INSTALL_DATA) $(module_built) '$(module_installed)' && \
 		$(module_depmod); \
 	else \
@@ -80,7 +86,6 @@ install-data-local: $(module_built)
 	fi
 
 uninstall-local:
-	if test -e '$(module_installed)' && test -w '$(DESTDIR)$(kmoddir)'; then \
+	@if test -e '$(module_installed)' && test -w '$(DESTDIR)$(kmoddir)'; then \
 		rm -f '$(module_installed)' && $(module_depmod); \
 	fi
-endif
