@@ -29,7 +29,7 @@ mariadb_end() {
 # Sets $perf and $ours to the recorders' pids.
 mariadb_start_recorders() {
 	mkfifo perf.control perf.ack
-	perf --buildid-dir "$PWD/perf.images" record -q -e cpu-clock -F $MARIADB_HZ \
+	perf --buildid-dir "$PWD/perf.images" record -q -o perf.data -e cpu-clock -F $MARIADB_HZ \
 		-p "$MARIADB_PID" --control=fifo:perf.control,perf.ack &
 	perf=$!
 	timeout 60 sh -c 'echo ping >perf.control && read -r _ <perf.ack'
@@ -58,7 +58,7 @@ mariadb_run() {
 	local our_count perf_count our_time perf_time
 	(mariadb_record)
 	our_count=$(<stored)
-	perf_count=$(perf report --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')
+	perf_count=$(perf report -i perf.data --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')
 	result mariadb-samples "$our_count" "$perf_count"
 	result mariadb-size "$(bytes session/samples/current) / $our_count" \
 		"$(bytes perf.data) / $perf_count"
@@ -67,7 +67,7 @@ mariadb_run() {
 	# The first round warms the page cache.
 	for _ in 1 2; do
 		our_time=$(seconds opreport --session-dir=session --symbols)
-		perf_time=$(seconds perf --buildid-dir "$PWD/perf.images" report --stdio)
+		perf_time=$(seconds perf --buildid-dir "$PWD/perf.images" report -i perf.data --stdio)
 	done
 	result mariadb-report "1000 * $our_time" "1000 * $perf_time"
 }

@@ -24,7 +24,7 @@ teardown() {
 # perf records from just before --start to just after --stop.
 record_beside_perf() {
 	export -f mariadb_sysbench
-	perf record -a -e cpu-clock -F 499 -B -N --no-bpf-event -- bash -ec '
+	perf record -o perf.data -a -e cpu-clock -F 499 -B -N --no-bpf-event -- bash -ec '
 		opcontrol --start
 		mariadb_sysbench --threads=4 --time=12 run
 		opcontrol --dump
@@ -33,7 +33,7 @@ record_beside_perf() {
 
 # Prints "PERCENT IMAGE" in opreport's names.
 perf_shares() {
-	perf report --stdio --quiet --sort=dso | tr -d % |
+	perf report -i perf.data --stdio --quiet --sort=dso | tr -d % |
 		sed 's/\[kernel.kallsyms\]/no-vmlinux/'
 }
 

@@ -44,13 +44,14 @@ first_cpu() {
 user_images() {
 	report --long-filenames | awk '
 		function row(count, image) {
-			if (image !~ /^\/?(no-vmlinux|vmlinux|kallsyms)$/ && !(image in module))
+			if (!(image in kernel))
 				print application, count, image
 		}
 		function end_application() { if (alone) row(alone, application) }
 		BEGIN {
+			kernel["/vmlinux"] = kernel["/no-vmlinux"] = kernel["[kernel-generated]"] = 1
 			while ((getline <"/proc/modules") > 0)
-				module[$1] = module["/" $1] = module["[" $1 "]"] = 1
+				kernel["/" $1] = 1
 		}
 		/^ *[0-9]+ +[0-9]/ { end_application(); alone = $1; application = $3 }
 		/^\t *[0-9]+ +[0-9]/ { alone = 0; row($1, $3) }
