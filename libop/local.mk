@@ -1,8 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 noinst_LIBRARIES += libop/libop.a
 libop_libop_a_SOURCES = \
+	libop/assignment.c \
+	libop/assignment.h \
 	libop/control.c \
 	libop/control.h \
+	libop/daemonrc.h \
+	libop/daemonrc_keys.h \
+	libop/daemonrc_read.c \
+	libop/daemonrc_write.c \
 	libop/event.c \
 	libop/event.h \
 	libop/identity.c \

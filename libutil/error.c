@@ -79,7 +79,8 @@ struct op_error *op_error_advise(struct op_error *err, const char *format, ...)
 
 void op_error_print(FILE *out, const char *prefix, const struct op_error *err)
 {
-	fprintf(out, "%s: ", prefix);
+	if (prefix)
+		fprintf(out, "%s: ", prefix);
 	op_print_text(out, err->cause);
 	if (err->remedy) {
 		fputs("; ", out);

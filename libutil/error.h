@@ -33,7 +33,10 @@ OP_MUST_CHECK struct op_error *op_error_advise(struct op_error *err,
 					       const char *format, ...)
 	OP_PRINTF(2);
 
-/** Write "PREFIX: CAUSE; REMEDY" as one line, control characters escaped. */
+/**
+ * Write "PREFIX: CAUSE; REMEDY" as one line, control characters escaped.
+ * @prefix may be NULL.
+ */
 void op_error_print(FILE *out, const char *prefix, const struct op_error *err);
 
 /** For main(): print and free @err, if any, and return the exit status. */

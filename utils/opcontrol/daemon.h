@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Starting oprofiled, and talking to it. */
+#ifndef UTILS_OPCONTROL_DAEMON_H
+#define UTILS_OPCONTROL_DAEMON_H
+
+#include "libop/settings.h"
+#include "utils/opcontrol/command.h"
+
+#define DAEMON_NAME "oprofiled"
+
+struct daemon_state {
+	pid_t pid; /* 0: there is no daemon, and the rest is 0 too */
+	pid_t target; /* 0: the whole system */
+	bool running;
+	enum op_collector collector;
+	uint64_t taken, stored, lost;
+};
+
+/** Whether a daemon listens in @dir. It need not be able to answer. */
+bool daemon_is_present(const char *dir);
+
+/** Ask the daemon of @dir, which must be there, to do @verb. */
+OP_MUST_CHECK struct op_error *daemon_ask(const char *dir, const char *verb);
+
+/**
+ * The state of the daemon of @dir, if any. It is an error if @target is neither
+ * 0 nor what that daemon records. The code is ETIMEDOUT after @patience_s.
+ */
+OP_MUST_CHECK struct op_error *daemon_query(const char *dir, pid_t target,
+					    unsigned int patience_s,
+					    struct daemon_state *ret);
+
+/** Start a daemon, with sampling off, and wait until it is ready. */
+OP_MUST_CHECK struct op_error *daemon_launch(const struct op_settings *settings,
+					     const struct command *command);
+
+/** Apply the settings that daemon_launch() gave to @pid. False if unknown. */
+bool daemon_settings(pid_t pid, struct op_settings *settings);
+
+#endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The verbs that work on the current session's samples. */
+#include <errno.h>
+
+#include "libop/control.h"
+#include "libop/layout.h"
+#include "libop/session.h"
+#include "libutil/text.h"
+#include "utils/opcontrol/verbs.h"
+
+typedef struct op_error *change_fn(const struct call *call);
+
+static struct op_error *dump(const struct call *call)
+{
+	struct daemon_state state;
+
+	if (call->command->target)
+		OP_TRY(verb_query(call, &state));
+	return daemon_ask(call->dir, OP_VERB_DUMP);
+}
+
+struct op_error *verb_dump(struct call *call)
+{
+	return op_error_wrap(dump(call), "Unable to complete dump");
+}
+
+static struct op_error *change_under_lock(const struct call *call,
+					  change_fn *change)
+{
+	OP_AUTO(free)
+	char *samples = op_format("%s/" OP_SAMPLES_DIR, call->dir);
+	int lock = -1;
+
+	/* Nothing was ever recorded here, so there is nothing to guard. */
+	if (samples && access(samples, F_OK) < 0 && errno == ENOENT)
+		return change(call);
+	OP_TRY(op_session_lock(call->dir, &lock));
+
+	struct op_error *err = change(call);
+	op_session_unlock(call->dir, lock);
+	return err;
+}
+
+static struct op_error *change_under_hold(const struct call *call,
+					  change_fn *change)
+{
+	OP_AUTO(close) int fd = -1;
+
+	OP_TRY(op_control_connect(call->dir, &fd));
+	if (fd < 0)
+		return change_under_lock(call, change);
+	OP_TRY(op_control_ask(fd, OP_VERB_HOLD, NULL));
+	return change(call);
+}
+
+static struct op_error *change_session(const struct call *call,
+				       change_fn *change)
+{
+	struct daemon_state state;
+
+	OP_TRY(verb_query(call, &state));
+	if (!state.pid)
+		return change_under_lock(call, change);
+	OP_TRY(change_under_hold(call, change));
+	/* Its answer shows that the daemon has begun the new session. */
+	OP_TRY(verb_query(call, &state));
+	puts("Signalling daemon... done");
+	return NULL;
+}
+
+static struct op_error *save(const struct call *call)
+{
+	bool saved;
+
+	OP_TRY(op_session_save(call->dir, call->command->verb_value, &saved));
+	if (!saved)
+		op_warn(call->warnings,
+			op_error_new(
+				0, NULL,
+				"nothing to save: %s has no current session",
+				call->dir));
+	return NULL;
+}
+
+struct op_error *verb_save(struct call *call)
+{
+	OP_TRY(op_session_check_name(call->command->verb_value));
+	return change_session(call, save);
+}
+
+static struct op_error *reset(const struct call *call)
+{
+	return op_session_reset(call->dir);
+}
+
+struct op_error *verb_reset(struct call *call)
+{
+	return change_session(call, reset);
+}
