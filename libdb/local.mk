@@ -1,7 +1,41 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 noinst_LIBRARIES += libdb/libdb.a
 libdb_libdb_a_SOURCES = \
+	libdb/append.c \
+	libdb/append.h \
+	libdb/batch.c \
+	libdb/batch.h \
+	libdb/block.c \
+	libdb/block.h \
+	libdb/bytes.c \
+	libdb/bytes.h \
+	libdb/catalog.c \
+	libdb/catalog.h \
+	libdb/commit.c \
+	libdb/commit.h \
+	libdb/counts.c \
+	libdb/counts.h \
+	libdb/entries.c \
+	libdb/entries.h \
+	libdb/fields.c \
+	libdb/fields.h \
+	libdb/folder.c \
+	libdb/folder.h \
+	libdb/ledger.c \
+	libdb/placement.c \
+	libdb/placement.h \
+	libdb/reader.h \
 	libdb/records.h \
+	libdb/registry.c \
+	libdb/registry.h \
+	libdb/scan.c \
+	libdb/schema.c \
+	libdb/schema.h \
+	libdb/session.c \
 	libdb/session.h \
+	libdb/snapshot.c \
+	libdb/snapshot.h \
+	libdb/symbols.c \
 	libdb/symbols.h \
+	libdb/writer.c \
 	libdb/writer.h

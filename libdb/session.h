@@ -2,11 +2,13 @@
 /*
  * Reads a session: a snapshot of one commit, which stays whole whatever the
  * writer does afterwards. It needs no lock. Damage costs a warning that names
- * the file, and only what was damaged.
+ * the file, and only what was damaged. An id whose record is lost gets a
+ * placeholder that has nothing but that id.
  */
 #ifndef LIBDB_SESSION_H
 #define LIBDB_SESSION_H
 
+#include "libdb/entries.h"
 #include "libdb/records.h"
 #include "libutil/tally.h"
 #include "libutil/vec.h"
@@ -21,8 +23,8 @@ struct odb_tables {
 	OP_VEC(const struct odb_event *) events;
 	OP_VEC(const struct odb_thread *) threads;
 	OP_VEC(const struct odb_interval *) intervals;
-	OP_VEC(const struct odb_label *) labels;
-	OP_VEC(const struct odb_mark *) marks;
+	OP_VEC(const struct odb_label *) labels; /* by key */
+	OP_VEC(const struct odb_mark *) marks; /* as they were put */
 };
 
 /**
@@ -66,8 +68,7 @@ struct odb_group {
 	size_t frame_count;
 	uint64_t tree;
 	/* The encoded counts; see odb_group_next(). */
-	const uint8_t *at, *end;
-	uint64_t last_key;
+	struct odb_entries entries;
 };
 
 /** Take the next count of @group, by ascending key. False at the end. */
