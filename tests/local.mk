@@ -10,6 +10,7 @@ TESTS += $(check_PROGRAMS)
 if HAVE_CMOCKA
 include tests/guest/device/local.mk
 include tests/unit/module.mk
+include tests/unit/libop.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 

@@ -22,3 +22,4 @@ utils_opcontrol_opcontrol_SOURCES = \
 	utils/opcontrol/stop.c \
 	utils/opcontrol/verbs.c \
 	utils/opcontrol/verbs.h
+dist_man_MANS += doc/opcontrol.1

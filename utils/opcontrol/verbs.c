@@ -2,6 +2,7 @@
 #include "utils/opcontrol/verbs.h"
 
 #include "libop/event.h"
+#include "libop/version.h"
 
 static struct op_error *verb_list_events(struct call *call)
 {
@@ -21,7 +22,7 @@ static struct op_error *verb_help(struct call *call)
 static struct op_error *verb_version(struct call *call)
 {
 	(void)call;
-	puts("opcontrol: " PACKAGE_STRING);
+	op_print_version(stdout, "opcontrol");
 	return NULL;
 }
 
