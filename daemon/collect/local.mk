@@ -9,3 +9,21 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/module-sample.h \
 	daemon/collect/module.c \
 	daemon/collect/timer.c
+
+daemon_libdaemon_a_SOURCES += \
+	daemon/collect/perf.c \
+	daemon/collect/perf.h \
+	daemon/collect/perf-cpus.c \
+	daemon/collect/perf-drain.c \
+	daemon/collect/perf-pace.c \
+	daemon/collect/perf-ring.c \
+	daemon/collect/perf-ring.h \
+	daemon/collect/perf-sample.c \
+	daemon/collect/perf-sideband.c \
+	daemon/collect/perf-sideband.h \
+	daemon/collect/perf-source.c \
+	daemon/collect/perf-system.c \
+	daemon/collect/perf-tree.c \
+	daemon/privilege/mapped.c
+
+include daemon/maps/local.mk

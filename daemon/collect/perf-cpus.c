@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Sizes and maps the two rings of each CPU. */
+#include <errno.h>
+
+#include "daemon/collect/perf.h"
+#include "libutil/file.h"
+#include "libutil/text.h"
+
+#define KIB 1024ULL
+#define MIB (1024 * KIB)
+#define DEFAULT_RING_SECONDS 4
+#define LARGEST_RING (256 * MIB)
+#define SMALLEST_SIDEBAND_RING (16 * KIB)
+
+static void parse_cpus(char *list, opd_cpu_numbers *numbers)
+{
+	while (*list >= '0' && *list <= '9') {
+		long first = strtol(list, &list, 10);
+		long last = *list == '-' ? strtol(list + 1, &list, 10) : first;
+
+		for (long number = first; number <= last; number++)
+			if (!op_vec_push(numbers, (int)number))
+				return;
+		list += *list == ',';
+	}
+}
+
+void opd_perf_list_cpus(const char *state, opd_cpu_numbers *numbers)
+{
+	OP_AUTO(free)
+	char *path = op_format("/sys/devices/system/cpu/%s", state);
+	OP_AUTO(free) char *list = NULL;
+
+	if (path)
+		op_error_free(op_file_read(path, MIB, &list, NULL));
+	if (list) {
+		parse_cpus(list, numbers);
+		return;
+	}
+	for (int number = 0; number < sysconf(_SC_NPROCESSORS_CONF); number++)
+		if (!op_vec_push(numbers, number))
+			return;
+}
+
+static uint64_t ring_size(uint64_t bytes, uint64_t least, uint64_t most)
+{
+	uint64_t size = OP_MAX(least, (uint64_t)getpagesize());
+
+	while (size < bytes && size < most)
+		size *= 2;
+	return size;
+}
+
+static void choose_sizes(struct opd_perf *perf, size_t cpu_count)
+{
+	const uint64_t each = sizeof(struct opd_perf_sample);
+	uint64_t asked = OP_MIN(perf->config.ring_samples, LARGEST_RING) * each;
+	uint64_t usual =
+		perf->config.frequency_hz * DEFAULT_RING_SECONDS * each;
+
+	perf->sample_ring_size = asked ? ring_size(asked, 0, LARGEST_RING) :
+					 ring_size(usual, 256 * KIB, 4 * MIB);
+	perf->sideband_ring_size =
+		ring_size(4 * MIB / cpu_count, 256 * KIB, 2 * MIB);
+}
+
+/* Halve the larger ring. False if both are as small as can be. */
+static bool shrink(struct opd_perf *perf)
+{
+	uint64_t page = getpagesize();
+	bool sideband_can = perf->sideband_ring_size >
+			    OP_MAX(page, SMALLEST_SIDEBAND_RING);
+
+	if (sideband_can && perf->sideband_ring_size > perf->sample_ring_size)
+		perf->sideband_ring_size /= 2;
+	else if (perf->sample_ring_size > page)
+		perf->sample_ring_size /= 2;
+	else
+		return false;
+	return true;
+}
+
+static int open_ring(const struct opd_perf *perf, int cpu, uint64_t size,
+		     uint64_t wake_bytes, struct opd_perf_ring *ring)
+{
+	struct perf_event_attr attr = opd_perf_base_attr();
+
+	attr.watermark = 1;
+	attr.wakeup_watermark = wake_bytes;
+
+	int fd = opd_perf_open_event(perf, &attr, getpid(), cpu);
+	if (fd < 0)
+		return fd;
+
+	int result = opd_perf_ring_map(ring, fd, size);
+	return result == -EPERM ? -ENOMEM : result;
+}
+
+static uint64_t wake_bytes(const struct opd_perf *perf)
+{
+	uint64_t half = perf->sample_ring_size / 2;
+	uint64_t asked = OP_MIN(perf->config.wake_samples, half) *
+			 sizeof(struct opd_perf_sample);
+
+	return asked ? OP_MIN(asked, half) : half;
+}
+
+static void close_cpu(struct opd_perf_cpu *cpu)
+{
+	opd_perf_remove_sources(cpu, 0);
+	op_vec_release(&cpu->sources);
+	opd_perf_ring_unmap(&cpu->samples);
+	opd_perf_ring_unmap(&cpu->side.ring);
+}
+
+int opd_perf_add_cpu(struct opd_perf *perf, int number)
+{
+	struct opd_perf_cpu cpu = { .number = number };
+	int result = open_ring(perf, number, perf->sample_ring_size,
+			       wake_bytes(perf), &cpu.samples);
+
+	if (!result)
+		result = open_ring(perf, number, perf->sideband_ring_size, 1,
+				   &cpu.side.ring);
+	if (!result)
+		result = opd_perf_watch(perf->collector.fd, cpu.samples.fd);
+	if (!result)
+		result = opd_perf_watch(perf->pace.sideband_fd,
+					cpu.side.ring.fd);
+	if (!result && !op_vec_push(&perf->cpus, cpu))
+		result = -ENOMEM;
+	if (result)
+		close_cpu(&cpu);
+	return result;
+}
+
+void opd_perf_remove_cpus(struct opd_perf *perf)
+{
+	op_vec_for_each(cpu, &perf->cpus)
+		close_cpu(cpu);
+	op_vec_release(&perf->cpus);
+}
+
+static int add_all(struct opd_perf *perf, const opd_cpu_numbers *numbers)
+{
+	op_vec_for_each(number, numbers) {
+		int result = opd_perf_add_cpu(perf, *number);
+
+		if (result) {
+			opd_perf_remove_cpus(perf);
+			return result;
+		}
+	}
+	return 0;
+}
+
+/*
+ * The user's other recordings share the allowance of locked memory, so only
+ * trying tells what fits.
+ */
+struct op_error *opd_perf_add_cpus(struct opd_perf *perf)
+{
+	OP_AUTO(op_vec_release) opd_cpu_numbers numbers = { 0 };
+
+	opd_perf_list_cpus("present", &numbers);
+	if (!numbers.count)
+		return op_error_new(0, "mount /sys", "cannot list the CPUs");
+	choose_sizes(perf, numbers.count);
+
+	uint64_t wanted = perf->sample_ring_size;
+	int result;
+	do
+		result = add_all(perf, &numbers);
+	while (result == -ENOMEM && shrink(perf));
+
+	if (result == -ENOMEM)
+		return op_error_new(
+			0,
+			"end your other recordings, or raise 'ulimit -l' or kernel.perf_event_mlock_kb",
+			"cannot lock enough memory for the sample buffers");
+	if (result)
+		return opd_perf_explain(perf, -result);
+	if (perf->sample_ring_size < wanted)
+		op_warn(perf->pipeline.log,
+			op_error_new(
+				0, "raise 'ulimit -l' if samples are lost",
+				"locked memory limits each CPU's buffer to %llu KiB",
+				perf->sample_ring_size / KIB));
+	return NULL;
+}

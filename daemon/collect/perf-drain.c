@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Empties the rings. Side-band records are taken in time order across the CPUs,
+ * and before each one the samples that are older than it.
+ */
+#include "daemon/collect/perf.h"
+#include "libutil/clock.h"
+
+/* How long a CPU may have been back, unwatched, when we hear of it. */
+#define HOTPLUG_NS (100 * OP_NS_PER_MS)
+/* A ring with less room than this may have had to drop a sample. */
+#define NEARLY_FULL 512
+
+static void read_samples(struct opd_perf *perf, uint64_t time_ns)
+{
+	op_vec_for_each(cpu, &perf->cpus)
+		if (cpu->samples.next_ns < time_ns)
+			opd_perf_read_samples(perf, cpu, time_ns);
+}
+
+/* The CPU with the oldest side-band record before @time_ns, or NULL. */
+static struct opd_perf_cpu *next_sideband(struct opd_perf *perf,
+					  uint64_t time_ns)
+{
+	struct opd_perf_cpu *oldest = NULL;
+
+	op_vec_for_each(cpu, &perf->cpus) {
+		if (cpu->side.ring.next_ns < time_ns) {
+			time_ns = cpu->side.ring.next_ns;
+			oldest = cpu;
+		}
+	}
+	return oldest;
+}
+
+static void read_until(struct opd_perf *perf, uint64_t time_ns)
+{
+	for (struct opd_perf_cpu *cpu; (cpu = next_sideband(perf, time_ns));) {
+		read_samples(perf, cpu->side.ring.next_ns);
+		opd_sideband_step(&cpu->side, &perf->maps, &perf->scratch);
+	}
+	read_samples(perf, time_ns);
+}
+
+/*
+ * Reading the losses interrupts the CPU once for each source, so it is done
+ * only where there can be some; and twice, since one may be under way.
+ */
+static void free_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
+{
+	uint64_t full = cpu->samples.freed + cpu->samples.size - NEARLY_FULL;
+
+	opd_perf_ring_free(&cpu->samples);
+	opd_perf_ring_refresh(&cpu->samples);
+	if (cpu->samples.head >= full)
+		cpu->loss_checks = 2;
+	if (cpu->loss_checks) {
+		cpu->loss_checks--;
+		opd_perf_count_lost(perf, cpu);
+	}
+}
+
+static void end_round(struct opd_perf *perf, bool urgent)
+{
+	bool busy = false;
+
+	op_vec_for_each(cpu, &perf->cpus) {
+		const struct opd_perf_ring *ring = &cpu->side.ring;
+
+		busy |= ring->head != ring->freed;
+		urgent |= ring->head - ring->freed > ring->size / 16;
+		opd_sideband_free(&cpu->side, &perf->maps);
+		free_samples(perf, cpu);
+	}
+	opd_perf_pace_end(perf, busy, urgent);
+}
+
+void opd_perf_read_maps(struct opd_perf *perf)
+{
+	OP_AUTO(op_vec_release) opd_pids pids = { 0 };
+
+	opd_maps_recover(&perf->maps);
+	if (perf->config.target)
+		opd_proc_list_tree(perf->pipeline.opener, perf->config.target,
+				   &pids);
+	else
+		opd_proc_list(perf->pipeline.opener, &pids);
+	op_vec_for_each(pid, &pids)
+		opd_maps_adopt(&perf->maps, *pid);
+}
+
+static void recover(struct opd_perf *perf, const char *cause)
+{
+	uint64_t now_ns = op_monotonic_ns();
+
+	if (!perf->warned_ns || now_ns > perf->warned_ns + 60 * OP_NS_PER_S) {
+		perf->warned_ns = now_ns;
+		op_warn(perf->pipeline.log,
+			op_error_new(
+				0, NULL,
+				"%s: the samples until the address maps were read again have no image",
+				cause));
+	}
+	opd_perf_read_maps(perf);
+}
+
+void opd_perf_drain(struct opd_perf *perf)
+{
+	uint64_t opened = perf->maps.files.opened;
+
+	perf->round++;
+	opd_perf_pace_begin(perf);
+
+	/*
+	 * The time is taken before the rings are looked at. A record that is
+	 * then still being written can be the cause only of later ones.
+	 */
+	uint64_t now_ns = op_monotonic_ns();
+	bool cpus_came = opd_perf_follow_hotplug(perf, now_ns);
+	op_vec_for_each(cpu, &perf->cpus) {
+		opd_sideband_refresh(&cpu->side);
+		opd_perf_ring_refresh(&cpu->samples);
+	}
+
+	if (cpus_came) {
+		read_until(perf, now_ns - HOTPLUG_NS);
+		opd_maps_distrust(&perf->maps);
+	}
+	read_until(perf, now_ns);
+	end_round(perf, perf->maps.files.opened != opened);
+
+	if (opd_maps_distrusted(&perf->maps))
+		recover(perf, cpus_came ? "a CPU came online" :
+					  "records of mappings were lost");
+	opd_maps_sweep(&perf->maps, now_ns);
+}

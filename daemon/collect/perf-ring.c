@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/collect/perf-ring.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+struct perf_event_attr opd_perf_base_attr(void)
+{
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = OPD_PERF_SAMPLE_TYPE,
+		.sample_id_all = 1,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+}
+
+int opd_perf_ring_map(struct opd_perf_ring *ring, int fd, uint64_t size)
+{
+	size_t page = getpagesize();
+	char *base = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			  fd, 0);
+	if (base == MAP_FAILED) {
+		int code = errno;
+
+		close(fd);
+		return -code;
+	}
+	*ring = (struct opd_perf_ring){ .fd = fd,
+					.control = (void *)base,
+					.data = base + page,
+					.size = size,
+					.next_ns = UINT64_MAX };
+	return 0;
+}
+
+void opd_perf_ring_unmap(struct opd_perf_ring *ring)
+{
+	if (!ring->control)
+		return;
+	munmap(OP_MOVE(ring->control), getpagesize() + ring->size);
+	op_close(&ring->fd);
+}
+
+/* Records are made of aligned words, so a word is never split. */
+static const void *word_at(const struct opd_perf_ring *ring, uint64_t position)
+{
+	return ring->data + (position & (ring->size - 1));
+}
+
+static void find_next_time(struct opd_perf_ring *ring)
+{
+	ring->next_ns = UINT64_MAX;
+	if (ring->tail == ring->head)
+		return;
+
+	const struct perf_event_header *header = word_at(ring, ring->tail);
+	size_t at = header->type == PERF_RECORD_SAMPLE ?
+			    offsetof(struct opd_perf_sample, time_ns) :
+			    header->size - sizeof(struct opd_perf_trailer) +
+				    offsetof(struct opd_perf_trailer, time_ns);
+	ring->next_ns = *(const uint64_t *)word_at(ring, ring->tail + at);
+}
+
+void opd_perf_ring_refresh(struct opd_perf_ring *ring)
+{
+	ring->head =
+		__atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	find_next_time(ring);
+}
+
+const struct perf_event_header *
+opd_perf_ring_next(struct opd_perf_ring *ring, struct opd_perf_scratch *scratch)
+{
+	const struct perf_event_header *record = word_at(ring, ring->tail);
+	size_t size = record->size;
+	size_t before_end = ring->size - (ring->tail & (ring->size - 1));
+
+	if (size > before_end) {
+		memcpy(scratch, record, before_end);
+		memcpy((char *)scratch + before_end, ring->data,
+		       size - before_end);
+		record = (const void *)scratch;
+	}
+	ring->tail += size;
+	find_next_time(ring);
+	return record;
+}
+
+void opd_perf_ring_free(struct opd_perf_ring *ring)
+{
+	__atomic_store_n(&ring->control->data_tail, ring->tail,
+			 __ATOMIC_SEQ_CST);
+	ring->freed = ring->tail;
+}

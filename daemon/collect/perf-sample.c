@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns perf_event's samples into the recorder's. */
+#include "daemon/collect/perf.h"
+#include "libutil/clock.h"
+
+/* On x86-64, the one page of user code among the kernel's addresses. */
+#define VSYSCALL_START 0xffffffffff600000ULL
+#define VSYSCALL_SIZE 4096
+/* What a thread has for a number in its very last moments. */
+#define NO_PID UINT32_MAX
+#define LONGEST_TICK_NS (10 * OP_NS_PER_MS)
+
+static struct opd_live_thread *find_thread(struct opd_perf *perf,
+					   const struct opd_perf_sample *record)
+{
+	struct opd_moment at = { record->time_ns, record->tgid, record->tid };
+
+	if (at.tid != NO_PID && at.tgid != NO_PID)
+		return opd_maps_thread(&perf->maps, &at);
+
+	/* It is the thread that exited last, of its process if that is told. */
+	struct opd_live_thread *last = opd_tasks_thread(
+		&perf->maps.tasks,
+		at.tid == NO_PID ? perf->maps.exited_tid : at.tid);
+	if (last && last->exited_ns &&
+	    (at.tgid == NO_PID || at.tgid == last->task.tgid))
+		return last;
+	at.tgid = at.tid = 0;
+	return opd_maps_thread(&perf->maps, &at);
+}
+
+/* Of a thread's several sources on a CPU, the first to speak is the one heard.
+ */
+static bool is_surplus(const struct opd_perf *perf,
+		       const struct opd_perf_cpu *cpu,
+		       struct opd_live_thread *thread, uint64_t id)
+{
+	if (!thread->sources)
+		thread->sources = calloc(perf->cpus.count, sizeof(id));
+	if (!thread->sources)
+		return false;
+
+	uint64_t *heard = &thread->sources[cpu - perf->cpus.at];
+	if (!*heard)
+		*heard = id;
+	return *heard != id;
+}
+
+/* Time spent in exec belongs to the new program, whose record is yet to come.
+ */
+static void foresee_program(struct opd_perf *perf,
+			    struct opd_live_process *process)
+{
+	const struct opd_perf_cpu *first = NULL;
+	struct opd_moment at = { UINT64_MAX, process->tgid, process->tgid };
+	struct opd_region region;
+
+	op_vec_for_each(cpu, &perf->cpus) {
+		uint64_t time_ns = opd_sideband_peek(
+			&cpu->side, at.tgid, &perf->peek_scratch, &region);
+
+		if (time_ns < at.time_ns) {
+			at.time_ns = time_ns;
+			first = cpu;
+		}
+	}
+	if (first &&
+	    opd_sideband_peek(&first->side, at.tgid, &perf->peek_scratch,
+			      &region) == at.time_ns)
+		opd_maps_map(&perf->maps, &at, &region);
+}
+
+static struct opd_thread *counted_thread(struct opd_perf *perf,
+					 struct opd_live_thread *thread)
+{
+	if (!thread->counted || thread->counted_round != perf->round) {
+		thread->counted = opd_threads_get(perf->pipeline.threads,
+						  &thread->task,
+						  thread->process->parent);
+		thread->counted_round = perf->round;
+	}
+	return thread->counted;
+}
+
+static struct opd_image *vsyscall_image(struct opd_perf *perf)
+{
+	static const struct odb_image record = {
+		.kind = ODB_IMAGE_VDSO,
+		.path = "[vsyscall]",
+		.problem = "the kernel lets nobody read this page",
+	};
+
+	if (!perf->vsyscall)
+		perf->vsyscall = opd_images_get(perf->pipeline.images, &record);
+	return perf->vsyscall;
+}
+
+static void place_in_process(struct opd_perf *perf,
+			     struct opd_live_process *process, uint64_t address,
+			     struct opd_sample *sample)
+{
+	sample->image = opd_maps_place(&perf->maps, process, sample->time_ns,
+				       address, &sample->offset);
+	if (sample->image)
+		return;
+	sample->image = opd_threads_anonymous(perf->pipeline.threads,
+					      sample->thread->process);
+	if (sample->image->record.kind == ODB_IMAGE_ANONYMOUS)
+		sample->offset = address - sample->image->record.start;
+}
+
+/*
+ * A sample whose mode and address disagree was taken at a crossing, or in
+ * firmware or a guest. Nothing says whose address that is, so it has no image.
+ */
+static void place(struct opd_perf *perf, struct opd_live_process *process,
+		  const struct opd_perf_sample *record,
+		  struct opd_sample *sample)
+{
+	int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	uint64_t address = record->address;
+
+	if (mode == PERF_RECORD_MISC_USER && address <= INT64_MAX) {
+		place_in_process(perf, process, address, sample);
+	} else if (mode == PERF_RECORD_MISC_KERNEL && address > INT64_MAX) {
+		sample->image = opd_kernel_resolve(perf->pipeline.kernel,
+						   address, sample->time_ns,
+						   &sample->offset);
+	} else if (mode == PERF_RECORD_MISC_USER &&
+		   address - VSYSCALL_START < VSYSCALL_SIZE) {
+		sample->image = vsyscall_image(perf);
+		sample->offset = address - VSYSCALL_START;
+	} else {
+		sample->image = opd_images_unknown(perf->pipeline.images);
+	}
+}
+
+static void count_sample(struct opd_perf *perf, const struct opd_perf_cpu *cpu,
+			 const struct opd_perf_sample *record)
+{
+	struct opd_live_thread *thread = find_thread(perf, record);
+	if (thread && perf->overlapping &&
+	    is_surplus(perf, cpu, thread, record->id))
+		return;
+
+	struct opd_sample sample = {
+		.time_ns = record->time_ns,
+		.weight = 1,
+		.thread = thread ? counted_thread(perf, thread) : NULL,
+		.cpu = cpu->number,
+	};
+	perf->pipeline.ledger->taken++;
+	if (!sample.thread) {
+		perf->pipeline.ledger->lost[ODB_LOSS_MEMORY]++;
+		return;
+	}
+
+	struct opd_live_process *process = thread->process;
+	if (process->program_state == OPD_PROGRAM_AWAITED && !process->space)
+		foresee_program(perf, process);
+	sample.application =
+		opd_maps_application(&perf->maps, process, sample.time_ns);
+	place(perf, process, record, &sample);
+	opd_counts_add(perf->pipeline.counts, &sample);
+}
+
+/* A task's event is let go at the next tick, but tells so only when it runs. */
+static void end_throttling(struct opd_perf *perf, struct opd_perf_cpu *cpu,
+			   uint64_t time_ns)
+{
+	uint64_t most_ns = perf->config.target ? LONGEST_TICK_NS : UINT64_MAX;
+
+	if (cpu->throttled_ns && time_ns > cpu->throttled_ns)
+		perf->pipeline.ledger->throttled_ns +=
+			OP_MIN(time_ns - cpu->throttled_ns, most_ns);
+	cpu->throttled_ns = 0;
+}
+
+void opd_perf_read_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu,
+			   uint64_t time_ns)
+{
+	for (uint64_t at_ns; (at_ns = cpu->samples.next_ns) < time_ns;) {
+		const struct perf_event_header *record =
+			opd_perf_ring_next(&cpu->samples, &perf->scratch);
+
+		if (record->type == PERF_RECORD_SAMPLE) {
+			count_sample(perf, cpu, (const void *)record);
+		} else if (record->type == PERF_RECORD_LOST) {
+			cpu->loss_checks = OP_MAX(cpu->loss_checks, 1);
+		} else if (record->type == PERF_RECORD_THROTTLE) {
+			end_throttling(perf, cpu, at_ns);
+			cpu->throttled_ns = at_ns;
+		} else if (record->type == PERF_RECORD_UNTHROTTLE) {
+			end_throttling(perf, cpu, at_ns);
+		}
+	}
+}

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the parts of the perf_event collector share. */
+#ifndef DAEMON_COLLECT_PERF_H
+#define DAEMON_COLLECT_PERF_H
+
+#include "daemon/collect/collector.h"
+#include "daemon/collect/perf-sideband.h"
+
+/** The events of one thread and its heirs, or of all threads, on one CPU. */
+struct opd_perf_source {
+	int samples_fd, sideband_fd;
+	uint64_t lost; /* those that the ledger has already */
+};
+
+struct opd_perf_cpu {
+	int number;
+	struct opd_perf_ring samples;
+	struct opd_sideband side;
+	OP_VEC(struct opd_perf_source) sources;
+	unsigned int
+		loss_checks; /* how many more drains must look for losses */
+	uint64_t throttled_ns; /* since when; 0 if it is not */
+};
+
+/** Keeps a storm of side-band records from waking the recorder without end. */
+struct opd_perf_pace {
+	int sideband_fd; /* an epoll set of the side-band rings */
+	int timer_fd;
+	uint64_t pause_ns; /* 0 while any record wakes the recorder */
+};
+
+struct opd_perf {
+	struct opd_collector collector;
+	struct opd_pipeline pipeline;
+	struct opd_collector_config config;
+	struct odb_event event;
+	bool opened; /* privilege is gone */
+	bool sampling;
+	bool awaits_exec; /* the first start is the kernel's to make */
+	bool overlapping; /* a thread may have several sources on one CPU */
+
+	OP_VEC(struct opd_perf_cpu) cpus;
+	uint64_t sample_ring_size, sideband_ring_size;
+	struct opd_perf_pace pace;
+	int hotplug_fd;
+	uint64_t hotplug_checked_ns;
+
+	struct opd_maps maps;
+	struct opd_image *vsyscall;
+	uint64_t round; /* counts the drains */
+	uint64_t warned_ns; /* when the log last heard of a gap in the maps */
+	struct opd_perf_scratch scratch, peek_scratch;
+};
+
+/* perf-cpus.c: */
+
+typedef OP_VEC(int) opd_cpu_numbers;
+
+/** Append the CPUs that are @state: "online" or "present". */
+void opd_perf_list_cpus(const char *state, opd_cpu_numbers *numbers);
+
+/** Give every CPU its rings, as large as the limit on locked memory allows. */
+OP_MUST_CHECK struct op_error *opd_perf_add_cpus(struct opd_perf *perf);
+
+/** Give one more CPU its rings, which moves the others. Returns 0 or -errno. */
+OP_MUST_CHECK int opd_perf_add_cpu(struct opd_perf *perf, int number);
+void opd_perf_remove_cpus(struct opd_perf *perf);
+
+/* perf-source.c: */
+
+/** perf_event_open(2), with what privilege there is; a descriptor or -errno. */
+OP_MUST_CHECK int opd_perf_open_event(const struct opd_perf *perf,
+				      const struct perf_event_attr *attr,
+				      pid_t tid, int cpu);
+
+/** Find out whether the target can be sampled, and in the kernel too. */
+OP_MUST_CHECK struct op_error *opd_perf_check_rights(struct opd_perf *perf);
+
+/** Tell the user what those rights leave out. */
+void opd_perf_tell_limits(const struct opd_perf *perf);
+
+/** The error for an event that could not be opened, with the errno @code. */
+OP_MUST_CHECK struct op_error *opd_perf_explain(const struct opd_perf *perf,
+						int code);
+
+/** Add to @cpu a source for @tid, or -1 for all. Returns 0 or -errno. */
+OP_MUST_CHECK int opd_perf_add_source(struct opd_perf *perf,
+				      struct opd_perf_cpu *cpu, pid_t tid);
+
+/** Close the sources of @cpu, but for the first @keep. */
+void opd_perf_remove_sources(struct opd_perf_cpu *cpu, size_t keep);
+
+/** Turn every source's samples or side-band records on or off. */
+OP_MUST_CHECK struct op_error *opd_perf_switch(struct opd_perf *perf,
+					       bool sideband, bool on);
+
+/** Put in the ledger the samples for which the ring of @cpu had no room. */
+void opd_perf_count_lost(struct opd_perf *perf, struct opd_perf_cpu *cpu);
+
+/** Whether @source, which is on, still is: a CPU that goes offline ends it. */
+bool opd_perf_source_runs(const struct opd_perf_source *source);
+
+/* perf-tree.c and perf-system.c: */
+
+OP_MUST_CHECK struct op_error *opd_perf_attach_tree(struct opd_perf *perf);
+OP_MUST_CHECK struct op_error *opd_perf_attach_system(struct opd_perf *perf);
+
+/** Sample the CPUs that have come online. True if there were any. */
+bool opd_perf_follow_hotplug(struct opd_perf *perf, uint64_t now_ns);
+
+/* perf-pace.c: */
+
+/** Make the collector's descriptor. */
+OP_MUST_CHECK struct op_error *opd_perf_pace_open(struct opd_perf *perf);
+
+/** Let @fd wake the epoll set @set. Returns 0 or -errno. */
+OP_MUST_CHECK int opd_perf_watch(int set, int fd);
+
+/** Before a drain: take in the wake-ups so far. */
+void opd_perf_pace_begin(struct opd_perf *perf);
+
+/** After one, which met side-band records if @busy, in a hurry if @urgent. */
+void opd_perf_pace_end(struct opd_perf *perf, bool busy, bool urgent);
+
+/* perf-drain.c and perf-sample.c: */
+
+void opd_perf_drain(struct opd_perf *perf);
+
+/** Read from /proc all that is being recorded, and trust the maps again. */
+void opd_perf_read_maps(struct opd_perf *perf);
+
+/** Count the samples of @cpu that were taken before @time_ns. */
+void opd_perf_read_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu,
+			   uint64_t time_ns);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Finds the image in a mapped file. Each version of an inode is identified
+ * once, and no descriptor outlives a call.
+ */
+#ifndef DAEMON_MAPS_FILES_H
+#define DAEMON_MAPS_FILES_H
+
+#include "daemon/maps/proc.h"
+#include "libutil/map.h"
+
+/** An inode under one of its names. */
+struct opd_file;
+
+/** Set the first two, and zero the rest. */
+struct opd_files {
+	struct opd_images *images;
+	struct opd_opener *opener;
+	struct op_map by_inode;
+	uint64_t opened; /* how often a file had to be looked for */
+};
+
+/** Who had a file mapped, where and when. */
+struct opd_file_use {
+	uint64_t start, end;
+	uint64_t time_ns; /* CLOCK_MONOTONIC */
+	uint32_t pid; /* any thread of the process */
+	uint32_t parent; /* may still have what a dead child had; or 0 */
+};
+
+/** A reference to the file of @region, which is not opened; or NULL. */
+struct opd_file *opd_files_get(struct opd_files *files,
+			       const struct opd_region *region);
+
+/** Both allow NULL. */
+void opd_file_hold(struct opd_file *file);
+void opd_file_put(struct opd_file *file);
+
+/**
+ * A reference to the image that @file held at the time of @use. If that cannot
+ * be told for certain, it is an image that names nothing and has the reason.
+ * NULL if the file is only a kind of anonymous memory.
+ */
+struct opd_image *opd_files_image(struct opd_files *files,
+				  struct opd_file *file,
+				  const struct opd_file_use *use);
+
+/** Forget the files that nothing has referred to lately. */
+void opd_files_sweep(struct opd_files *files, uint64_t now_ns);
+void opd_files_release(struct opd_files *files);
+
+#endif

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Says what a mapping holds, and what is at an address. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "daemon/maps/maps.h"
+#include "libutil/text.h"
+
+/* Shared and huge anonymous memory has an inode, and one of these names. */
+static bool is_anonymous(const struct opd_region *region)
+{
+	static const char *const prefixes[] = { "/dev/zero", "/SYSV",
+						"/anon_hugepage", "//anon" };
+
+	for (size_t i = 0; i < OP_COUNT(prefixes); i++)
+		if (op_skip_prefix(region->path, prefixes[i]))
+			return true;
+	return !region->inode || region->path[0] == '[';
+}
+
+struct opd_mapping opd_maps_mapping(struct opd_maps *maps,
+				    const struct opd_region *region)
+{
+	struct opd_mapping mapping = { .start = region->start,
+				       .end = region->end };
+
+	if (!region->inode && strcmp(region->path, "[vdso]") == 0) {
+		mapping.image = opd_images_vdso(maps->images,
+						region->start > UINT32_MAX);
+	} else if (!is_anonymous(region)) {
+		mapping.offset = region->offset;
+		mapping.file = opd_files_get(&maps->files, region);
+		if (!mapping.file)
+			mapping.image = opd_image_hold(
+				opd_images_unknown(maps->images));
+	}
+	return mapping;
+}
+
+void opd_maps_open(struct opd_maps *maps,
+		   const struct opd_live_process *process,
+		   struct opd_mapping *mapping, uint64_t time_ns)
+{
+	if (!mapping->file)
+		return;
+
+	const struct opd_file_use use = {
+		.start = mapping->start,
+		.end = mapping->end,
+		.time_ns = time_ns,
+		.pid = opd_live_process_pid(process),
+		.parent = process->parent,
+	};
+	mapping->image = opd_files_image(&maps->files, mapping->file, &use);
+	opd_file_put(OP_MOVE(mapping->file));
+}
+
+void opd_maps_offer_program(struct opd_live_process *process,
+			    const struct opd_mapping *mapping, const char *path)
+{
+	enum opd_program_state state = process->program_state;
+	if (state != OPD_PROGRAM_AWAITED && state != OPD_PROGRAM_LOADER)
+		return;
+
+	const char *name = op_base_name(path);
+	if (state == OPD_PROGRAM_LOADER && strstr(name, ".so"))
+		return;
+
+	bool loader = fnmatch("ld[-.]*so*", name, 0) == 0 &&
+		      strstr(name, ".so");
+	opd_mapping_release(&process->program);
+	process->program = opd_mapping_copy(mapping);
+	process->program_state = loader ? OPD_PROGRAM_LOADER :
+					  OPD_PROGRAM_KNOWN;
+}
+
+struct opd_image *opd_maps_application(struct opd_maps *maps,
+				       struct opd_live_process *process,
+				       uint64_t time_ns)
+{
+	if (process->program_state == OPD_PROGRAM_KERNEL)
+		return maps->kernel;
+	if (!opd_maps_hold_at(maps, process, time_ns))
+		return opd_images_unknown(maps->images);
+	if (process->program_state == OPD_PROGRAM_AWAITED)
+		return maps->kernel;
+
+	opd_maps_open(maps, process, &process->program, time_ns);
+	return process->program.image ? process->program.image :
+					opd_images_unknown(maps->images);
+}
+
+struct opd_image *opd_maps_place(struct opd_maps *maps,
+				 struct opd_live_process *process,
+				 uint64_t time_ns, uint64_t address,
+				 uint64_t *offset)
+{
+	struct opd_mapping *mapping =
+		opd_maps_hold_at(maps, process, time_ns) ?
+			opd_space_find(process->space, address) :
+			NULL;
+
+	*offset = 0;
+	if (!mapping)
+		return opd_images_unknown(maps->images);
+	opd_maps_open(maps, process, mapping, time_ns);
+	if (mapping->image && mapping->image->record.kind != ODB_IMAGE_UNKNOWN)
+		*offset = address - mapping->start + mapping->offset;
+	return mapping->image;
+}
