@@ -34,7 +34,7 @@ daemon_libdaemon_a_SOURCES = \
 
 include daemon/collect/local.mk
 
-EXTRA_PROGRAMS = daemon/oprofiled daemon/operf/operf
+bin_PROGRAMS += daemon/oprofiled daemon/operf/operf
 daemon_oprofiled_SOURCES = \
 	daemon/oprofiled.c \
 	daemon/options.c \
