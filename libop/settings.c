@@ -283,14 +283,12 @@ static bool get_images(const struct op_settings *settings,
 
 	(void)setting;
 	op_vec_for_each(path, &settings->images) {
-		if (!op_vec_reserve(&list, list.count + 2 * strlen(*path) + 1))
+		for (const char *at = *path; *at; at++)
+			if ((*at == ',' && !op_vec_push(&list, '\\')) ||
+			    !op_vec_push(&list, *at))
+				return false;
+		if (!op_vec_push(&list, ','))
 			return false;
-		for (const char *at = *path; *at; at++) {
-			if (*at == ',')
-				list.at[list.count++] = '\\';
-			list.at[list.count++] = *at;
-		}
-		list.at[list.count++] = ',';
 	}
 	if (!list.count)
 		return true;

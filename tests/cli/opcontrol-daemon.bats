@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # opcontrol's verbs on a real daemon, which records one process without root.
 # shellcheck disable=SC2154 # run sets $stderr; read_ledger sets the counts
+# shellcheck disable=SC2030,SC2031 # setup gives each test its own SESSION
 load ../lib/common
 load ../lib/recorder
 
