@@ -22,6 +22,7 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 OP_REQUIRE([POPT], [popt], [libpopt-dev])
 OP_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 OP_REQUIRE([ELF], [libelf], [libelf-dev])
+OP_BFD
 
 OP_CHECK_MODULE
 

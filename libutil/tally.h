@@ -35,6 +35,22 @@ uint64_t op_tally_get(const struct op_tally *tally, uint64_t key);
  */
 struct op_count *op_tally_sorted(const struct op_tally *tally);
 
+/** The count that follows @at (NULL: the first) in no order, or NULL. */
+static inline struct op_count *op_tally_next(const struct op_tally *tally,
+					     const struct op_count *at)
+{
+	for (size_t i = at ? at - tally->slots + 1 : 0; i < tally->slot_count;
+	     i++)
+		if (tally->slots[i].count)
+			return &tally->slots[i];
+	return NULL;
+}
+
+/** Point @at, which this declares, at each count. The loop may add none. */
+#define op_tally_for_each(at, tally)                               \
+	for (struct op_count *at = op_tally_next(tally, NULL); at; \
+	     at = op_tally_next(tally, at))
+
 void op_tally_release(struct op_tally *tally);
 OP_DEFINE_AUTO_VALUE(struct op_tally, op_tally_release)
 

@@ -11,6 +11,7 @@ if HAVE_CMOCKA
 include tests/guest/device/local.mk
 include tests/unit/module.mk
 include tests/unit/libop.mk
+include tests/unit/pp.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/format/classic.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "libop/event.h"
+#include "libutil/text.h"
+
+const char *pp_classic_percent(uint64_t part, uint64_t whole,
+			       char buffer[PP_LABEL_SIZE])
+{
+	if (!part || !whole)
+		return "      0";
+
+	double percent = 100.0 * part / whole;
+	if (percent <= 0.001)
+		snprintf(buffer, PP_LABEL_SIZE, "%7.1e", percent);
+	else
+		snprintf(buffer, PP_LABEL_SIZE, "%7.*f",
+			 percent < 99.99995 ? 4 : 3, percent);
+	return buffer;
+}
+
+static void print_cpu(FILE *out, const struct odb_interval *machine)
+{
+	fputs("CPU: ", out);
+	op_print_text(out, machine && machine->cpu_label ? machine->cpu_label :
+							   "unknown");
+	if (machine && machine->cpu_khz)
+		fprintf(out, ", speed %g MHz (estimated)",
+			machine->cpu_khz / 1000.0);
+	fputc('\n', out);
+}
+
+static void print_event(FILE *out, const struct pp_column *column)
+{
+	const struct odb_event *event = column->event;
+
+	if (strcmp(event->name, OP_EVENT_TIMER) == 0) {
+		fputs("Profiling through timer interrupt\n", out);
+		return;
+	}
+	fputs("Counted ", out);
+	op_print_text(out, event->name);
+	fputs(" events (", out);
+	op_print_text(out, event->description ?: event->name);
+	fputc(')', out);
+	if (column->unit_mask != PP_ALL) {
+		fprintf(out, " with a unit mask of 0x%02" PRIx64 " (",
+			column->unit_mask);
+		op_print_text(out, event->unit_mask_text ?: "No unit mask");
+		fputc(')', out);
+	}
+	fprintf(out, " count %" PRIu64 "\n", event->count);
+}
+
+void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
+			 const struct pp_axis *axis)
+{
+	char buffer[PP_LABEL_SIZE];
+
+	print_cpu(out, profile->machine);
+	if (axis->legend)
+		print_event(out, profile->columns.at[0]);
+	op_vec_for_each(column, &profile->columns) {
+		if (axis->legend)
+			fprintf(out, "%s %s\n", axis->legend,
+				pp_axis_value(axis, *column, buffer));
+		else
+			print_event(out, *column);
+	}
+}

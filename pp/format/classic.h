@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the classic text layouts of all the tools share. */
+#ifndef PP_FORMAT_CLASSIC_H
+#define PP_FORMAT_CLASSIC_H
+
+#include "pp/model/columns.h"
+
+/** @part as a percentage of @whole, 7 wide. The result may be in @buffer. */
+const char *pp_classic_percent(uint64_t part, uint64_t whole,
+			       char buffer[PP_LABEL_SIZE]);
+
+/** The lines that describe the CPU, the events and the columns on @axis. */
+void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
+			 const struct pp_axis *axis);
+
+#endif

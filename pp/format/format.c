@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/format/format.h"
+
+#include <errno.h>
+#include <stdio_ext.h>
+#include <string.h>
+
+#include "pp/select/list.h"
+
+static const struct pp_format *const formats[] = {
+	&pp_format_text,
+};
+
+struct op_error *pp_format_find(const char *name, const struct pp_format **ret)
+{
+	OP_AUTO(pp_list_release) struct pp_list known = { 0 };
+
+	for (size_t i = 0; i < OP_COUNT(formats); i++) {
+		if (strcmp(formats[i]->name, name) == 0) {
+			*ret = formats[i];
+			return NULL;
+		}
+		pp_list_add(&known, formats[i]->name);
+	}
+	return op_error_advise(op_error_new(0, NULL, "no format '%s'", name),
+			       "choose from %s", pp_list_text(&known));
+}
+
+static struct op_error *cannot_write(const char *path)
+{
+	return op_error_new(errno, "name another file with --output-file",
+			    "cannot write %s", path ?: "to standard output");
+}
+
+struct op_error *pp_format_write(const struct pp_format *format,
+				 const struct pp_report *report,
+				 const char *path)
+{
+	OP_AUTO(fclose) FILE *file = path ? fopen(path, "we") : NULL;
+	FILE *out = path ? file : stdout;
+	if (!out)
+		return cannot_write(path);
+
+	__fsetlocking(out, FSETLOCKING_BYCALLER);
+	OP_TRY(format->write(out, report));
+	if (fflush(out) == 0 && !ferror(out) &&
+	    (!file || fclose(OP_MOVE(file)) == 0))
+		return NULL;
+	/* A reader that has seen enough, such as head, is no fault. */
+	return errno == EPIPE ? NULL : cannot_write(path);
+}

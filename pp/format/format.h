@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The output formats. Each is one file, and one row in the table of format.c.
+ */
+#ifndef PP_FORMAT_FORMAT_H
+#define PP_FORMAT_FORMAT_H
+
+#include "pp/model/report.h"
+
+struct pp_format {
+	const char *name;
+	bool needs_axis; /* its columns may differ in one way only */
+	/** The caller looks for write errors. */
+	struct op_error *(*write)(FILE *out, const struct pp_report *report);
+};
+
+extern const struct pp_format pp_format_text;
+
+/** The format called @name; the error lists them all. */
+OP_MUST_CHECK struct op_error *pp_format_find(const char *name,
+					      const struct pp_format **ret);
+
+/** Write @report to the file @path, or with NULL, to standard output. */
+OP_MUST_CHECK struct op_error *pp_format_write(const struct pp_format *format,
+					       const struct pp_report *report,
+					       const char *path);
+
+#endif

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/model/load.h"
+
+#include "libop/settings.h"
+#include "pp/select/mismatch.h"
+
+struct loader {
+	const struct pp_query *query;
+	unsigned int needs;
+	struct pp_profile *profile;
+	const struct pp_session *session;
+	/*
+	 * A long session has the same owners in each time span, so each is
+	 * judged once. The value is its slice, or the loader for one not
+	 * selected.
+	 */
+	struct op_map owners;
+};
+
+static struct pp_column column_of(const struct odb_group *group,
+				  unsigned int merge)
+{
+	bool threads = group->thread && group->separate & OP_SEPARATE_THREAD;
+	bool cpus = group->cpu != ODB_ALL_CPUS;
+	struct pp_column column = {
+		.event = group->event,
+		.unit_mask = PP_ALL,
+		.tgid = PP_ALL,
+		.tid = PP_ALL,
+		.cpu = PP_ALL,
+	};
+
+	if (!(merge & PP_MERGE_UNIT_MASK))
+		column.unit_mask = group->event->unit_mask;
+	if (threads && !(merge & PP_MERGE_TGID))
+		column.tgid = group->thread->tgid;
+	if (threads && !(merge & PP_MERGE_TID))
+		column.tid = group->thread->tid;
+	if (cpus && !(merge & PP_MERGE_CPU))
+		column.cpu = group->cpu;
+	return column;
+}
+
+/* NULL without memory. */
+static struct pp_slice *make_slice(const struct loader *loader,
+				   const struct odb_group *group,
+				   const struct pp_subject *subject)
+{
+	struct pp_profile *profile = loader->profile;
+	const char *store = loader->session->store;
+	unsigned int merge = loader->query->merge;
+	struct pp_column column = column_of(group, merge);
+	struct pp_slice like = { .period = group->event->period };
+
+	like.column = pp_profile_column(profile, &column);
+	like.image = pp_profile_image(profile, subject->image, store);
+	like.application =
+		merge & PP_MERGE_LIB ?
+			like.image :
+			pp_profile_image(profile, subject->application, store);
+	if (!like.column || !like.image || !like.application)
+		return NULL;
+	return pp_profile_slice(profile, &like);
+}
+
+/* *@ret is NULL if @group is not selected. */
+static struct op_error *find_slice(struct loader *loader,
+				   const struct odb_group *group,
+				   struct pp_slice **ret)
+{
+	uintptr_t key[] = { (uintptr_t)group->application,
+			    (uintptr_t)group->image,
+			    (uintptr_t)group->event,
+			    (uintptr_t)group->thread,
+			    group->cpu,
+			    group->separate };
+	void *found = op_map_get(&loader->owners, key, sizeof(key));
+
+	if (!found) {
+		struct pp_subject subject = pp_subject_of(group);
+
+		found = pp_query_matches(loader->query, &subject) ?
+				(void *)make_slice(loader, group, &subject) :
+				loader;
+		if (!found ||
+		    !op_map_put(&loader->owners, key, sizeof(key), found))
+			return op_error_nomem();
+	}
+	*ret = found == loader ? NULL : found;
+	return NULL;
+}
+
+static struct op_error *load_group(void *context, struct odb_group *group)
+{
+	struct loader *loader = context;
+	struct pp_slice *slice = NULL;
+	struct op_count count;
+
+	OP_TRY(find_slice(loader, group, &slice));
+	while (slice && odb_group_next(group, &count)) {
+		slice->total = op_add_saturating(slice->total, count.count);
+		if (loader->needs & PP_NEED_OFFSETS &&
+		    !op_tally_add(&slice->counts, count.key, count.count))
+			return op_error_nomem();
+	}
+	return NULL;
+}
+
+static void note_machine(struct pp_profile *profile, struct odb_session *db)
+{
+	op_vec_for_each(interval, &odb_session_tables(db)->intervals)
+		if (!profile->machine ||
+		    (*interval)->start_ms >= profile->machine->start_ms)
+			profile->machine = *interval;
+}
+
+static struct op_error *load_session(struct loader *loader,
+				     const struct pp_session *session)
+{
+	struct odb_scan scan = { .kinds = 1 << ODB_SAMPLES,
+				 .visit = load_group,
+				 .context = loader };
+
+	loader->session = session;
+	note_machine(loader->profile, session->db);
+
+	struct op_error *err = odb_session_scan(session->db, &scan);
+	op_map_release(&loader->owners, NULL);
+	return err;
+}
+
+struct op_error *pp_profile_load(const struct pp_query *query,
+				 unsigned int needs,
+				 const struct op_warnings *warnings,
+				 struct pp_profile *profile)
+{
+	struct loader loader = { .query = query,
+				 .needs = needs,
+				 .profile = profile };
+
+	OP_TRY(pp_sessions_open(query, warnings, &profile->sessions));
+	op_vec_for_each(session, &profile->sessions)
+		OP_TRY(load_session(&loader, session));
+	if (!profile->slices.count)
+		return pp_explain_mismatch(query, &profile->sessions);
+	pp_profile_finish(profile, warnings);
+	return NULL;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Loads a profile from the sessions that a query names. */
+#ifndef PP_MODEL_LOAD_H
+#define PP_MODEL_LOAD_H
+
+#include "pp/model/profile.h"
+
+/** What a report needs beyond the total of each slice. */
+enum pp_needs {
+	PP_NEED_OFFSETS = 1,
+};
+
+/**
+ * Fill and finish the empty @profile; release it whatever the result. If no
+ * sample is selected, the error says why. @warnings must outlive the profile.
+ */
+OP_MUST_CHECK struct op_error *
+pp_profile_load(const struct pp_query *query, unsigned int needs,
+		const struct op_warnings *warnings, struct pp_profile *profile);
+
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/model/row.h"
+
+bool pp_cells_add(struct pp_cells *cells, size_t column, uint64_t count)
+{
+	struct pp_cell *last = cells->count ? &cells->at[cells->count - 1] :
+					      NULL;
+
+	if (last && last->column == column) {
+		last->count = op_add_saturating(last->count, count);
+		return true;
+	}
+	/* Most rows have one cell, and there may be a million rows. */
+	if (!cells->at) {
+		cells->at = malloc(sizeof(*cells->at));
+		cells->room = cells->at ? 1 : 0;
+	}
+	return op_vec_push(cells, (struct pp_cell){ column, count });
+}
+
+uint64_t pp_cells_get(const struct pp_cells *cells, size_t column)
+{
+	size_t low = 0, high = cells->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (cells->at[middle].column == column)
+			return cells->at[middle].count;
+		if (cells->at[middle].column < column)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return 0;
+}
+
+double pp_percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * part / whole : 0;
+}
+
+void pp_row_release(struct pp_row *row)
+{
+	op_vec_release(&row->cells);
+	pp_rows_release(&row->children);
+}
+
+void pp_rows_release(struct pp_rows *rows)
+{
+	op_vec_for_each(row, rows)
+		pp_row_release(row);
+	op_vec_release(rows);
+}

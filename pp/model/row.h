@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A row of a report: whose samples they are, and how many in each column. */
+#ifndef PP_MODEL_ROW_H
+#define PP_MODEL_ROW_H
+
+#include "pp/model/profile.h"
+
+struct pp_cell {
+	size_t column; /* its index */
+	uint64_t count;
+};
+
+/** Sparse: by ascending column, without the empty ones. */
+struct pp_cells {
+	struct pp_cell *at;
+	size_t count, room;
+};
+
+struct pp_rows {
+	struct pp_row *at;
+	size_t count, room;
+};
+
+struct pp_row {
+	struct pp_image *application, *image;
+	struct pp_symbol *symbol; /* NULL in a summary */
+	struct pp_cells cells;
+	struct pp_rows children; /* the parts that it is made of, if shown */
+};
+
+/** Add to @column; none after it has a count yet. False without memory. */
+OP_MUST_CHECK bool pp_cells_add(struct pp_cells *cells, size_t column,
+				uint64_t count);
+
+uint64_t pp_cells_get(const struct pp_cells *cells, size_t column);
+
+/** 0 if @whole is. */
+double pp_percent(uint64_t part, uint64_t whole);
+
+void pp_row_release(struct pp_row *row);
+void pp_rows_release(struct pp_rows *rows);
+
+#endif

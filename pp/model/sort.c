@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/model/sort.h"
+
+#include <string.h>
+
+typedef int key(const struct pp_row *a, const struct pp_row *b,
+		const struct pp_view *view);
+
+static int by_samples(const struct pp_row *a, const struct pp_row *b,
+		      const struct pp_view *view)
+{
+	uint64_t first = pp_cells_get(&a->cells, 0);
+	uint64_t second = pp_cells_get(&b->cells, 0);
+
+	(void)view;
+	return OP_COMPARE(second, first);
+}
+
+static int compare_images(const struct pp_image *a, const struct pp_image *b,
+			  const struct pp_view *view)
+{
+	return a == b ? 0 :
+			strcmp(pp_image_name(a, view->long_filenames),
+			       pp_image_name(b, view->long_filenames));
+}
+
+static int by_image(const struct pp_row *a, const struct pp_row *b,
+		    const struct pp_view *view)
+{
+	return compare_images(a->image, b->image, view);
+}
+
+static int by_application(const struct pp_row *a, const struct pp_row *b,
+			  const struct pp_view *view)
+{
+	return compare_images(a->application, b->application, view);
+}
+
+static int by_symbol(const struct pp_row *a, const struct pp_row *b,
+		     const struct pp_view *view)
+{
+	return a->symbol ? strcmp(pp_symbol_shown(a->symbol, view->demangle),
+				  pp_symbol_shown(b->symbol, view->demangle)) :
+			   0;
+}
+
+static int by_address(const struct pp_row *a, const struct pp_row *b,
+		      const struct pp_view *view)
+{
+	(void)view;
+	return a->symbol ? OP_COMPARE(a->symbol->address, b->symbol->address) :
+			   0;
+}
+
+/* Each breaks the ties of those before it. */
+static key *const keys[] = { by_samples, by_image, by_application, by_symbol,
+			     by_address };
+
+static int compare_rows(const void *a, const void *b, void *context)
+{
+	const struct pp_view *view = context;
+	int result = 0;
+
+	for (size_t i = 0; !result && i < OP_COUNT(keys); i++)
+		result = keys[i](a, b, view);
+	return view->reverse ? -result : result;
+}
+
+void pp_rows_sort(struct pp_rows *rows, const struct pp_view *view)
+{
+	if (rows->count)
+		qsort_r(rows->at, rows->count, sizeof(*rows->at), compare_rows,
+			(void *)view);
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/select/command.h"
+
+#include <popt.h>
+#include <string.h>
+
+#include "libop/version.h"
+#include "pp/select/list.h"
+
+OP_DEFINE_AUTO(struct poptContext_s, poptFreeContext)
+
+/* popt returns an option's index in @bindings, plus FIRST_OPTION. */
+enum {
+	VERSION_OPTION = 1,
+	FIRST_OPTION
+};
+
+struct binding {
+	const struct pp_option *option;
+	void *field;
+};
+
+struct parser {
+	const char *program;
+	OP_VEC(struct poptOption) table;
+	OP_VEC(struct binding) bindings;
+};
+
+static void release_parser(struct parser *parser)
+{
+	op_vec_release(&parser->table);
+	op_vec_release(&parser->bindings);
+}
+OP_DEFINE_AUTO_VALUE(struct parser, release_parser)
+
+static bool add_option(struct parser *parser, const struct pp_option *option,
+		       char *target)
+{
+	struct binding binding = { option, target + option->offset };
+	struct poptOption row = {
+		.longName = option->name,
+		.shortName = option->letter,
+		.argInfo = option->argument ? POPT_ARG_STRING : POPT_ARG_NONE,
+		.val = FIRST_OPTION + parser->bindings.count,
+		.descrip = option->help,
+		.argDescrip = option->argument,
+	};
+
+	return op_vec_push(&parser->table, row) &&
+	       op_vec_push(&parser->bindings, binding);
+}
+
+static bool build_table(struct parser *parser,
+			const struct pp_option_group *groups, size_t count)
+{
+	const struct poptOption last[] = { { "version", 'v', POPT_ARG_NONE,
+					     NULL, VERSION_OPTION,
+					     "show the version", NULL },
+					   POPT_AUTOHELP POPT_TABLEEND };
+
+	for (size_t i = 0; i < count; i++)
+		for (const struct pp_option *o = groups[i].options; o->name;
+		     o++)
+			if (!add_option(parser, o, groups[i].target))
+				return false;
+	for (size_t i = 0; i < OP_COUNT(last); i++)
+		if (!op_vec_push(&parser->table, last[i]))
+			return false;
+	return true;
+}
+
+static struct op_error *apply(const struct binding *binding, poptContext popt)
+{
+	const struct pp_option *option = binding->option;
+
+	if (!option->argument) {
+		*(bool *)binding->field = true;
+		return NULL;
+	}
+
+	OP_AUTO(free) char *value = poptGetOptArg(popt);
+	if (!value || !value[0])
+		return op_error_new(0, "give one, or leave the option out",
+				    "--%s has no value", option->name);
+	return op_error_wrap(option->set(binding->field, value), "--%s",
+			     option->name);
+}
+
+static struct op_error *read_options(const struct parser *parser,
+				     poptContext popt)
+{
+	int got;
+
+	while ((got = poptGetNextOpt(popt)) >= FIRST_OPTION)
+		OP_TRY(apply(&parser->bindings.at[got - FIRST_OPTION], popt));
+	if (got == VERSION_OPTION) {
+		op_print_version(stdout, parser->program);
+		exit(EXIT_SUCCESS);
+	}
+	if (got == -1)
+		return NULL;
+	return op_error_advise(op_error_new(0, NULL, "%s: %s",
+					    poptBadOption(popt, 0),
+					    poptStrerror(got)),
+			       "see %s --help", parser->program);
+}
+
+struct op_error *pp_command_parse(const char *program, int argc,
+				  const char **argv,
+				  const struct pp_option_group *groups,
+				  size_t count, struct pp_spec *spec)
+{
+	OP_AUTO(release_parser) struct parser parser = { .program = program };
+	if (!build_table(&parser, groups, count))
+		return op_error_nomem();
+
+	OP_AUTO(poptFreeContext)
+	poptContext popt = poptGetContext(NULL, argc, argv, parser.table.at, 0);
+	if (!popt)
+		return op_error_nomem();
+
+	poptSetOtherOptionHelp(popt, "[OPTION...] [SPECIFICATION...]");
+	OP_TRY(read_options(&parser, popt));
+	for (const char *word; (word = poptGetArg(popt));)
+		OP_TRY(pp_spec_add(spec, word));
+	return NULL;
+}
+
+struct op_error *pp_choose(const struct pp_choice *choices, const char *word,
+			   unsigned int *ret)
+{
+	OP_AUTO(pp_list_release) struct pp_list known = { 0 };
+
+	for (; choices->word; choices++) {
+		if (strcmp(choices->word, word) == 0) {
+			*ret = choices->value;
+			return NULL;
+		}
+		pp_list_add(&known, choices->word);
+	}
+	return op_error_advise(op_error_new(0, NULL, "unknown value '%s'",
+					    word),
+			       "choose from %s", pp_list_text(&known));
+}
+
+struct op_error *pp_set_text(void *field, const char *value)
+{
+	char **text = field;
+
+	free(*text);
+	*text = strdup(value);
+	return *text ? NULL : op_error_nomem();
+}

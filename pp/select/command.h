@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command line of a report tool: options and specification, in any order.
+ */
+#ifndef PP_SELECT_COMMAND_H
+#define PP_SELECT_COMMAND_H
+
+#include "pp/select/spec.h"
+
+/** A table of these ends with a row that has no name. */
+struct pp_option {
+	const char *name;
+	char letter; /* or 0 */
+	const char *argument; /* its name in help; NULL for a flag */
+	const char *help;
+	size_t offset; /* of its field in the group's target */
+	/** Check @value and store it. A flag has none, and its field is a bool.
+	 */
+	struct op_error *(*set)(void *field, const char *value);
+};
+
+struct pp_option_group {
+	const struct pp_option *options;
+	void *target;
+};
+
+/**
+ * Apply the options of @argv to the targets of the @count @groups, and add its
+ * other words to @spec. --help, --usage and --version print and exit.
+ */
+OP_MUST_CHECK struct op_error *
+pp_command_parse(const char *program, int argc, const char **argv,
+		 const struct pp_option_group *groups, size_t count,
+		 struct pp_spec *spec);
+
+/** A word that an option takes. A table of these ends with a NULL word. */
+struct pp_choice {
+	const char *word;
+	unsigned int value;
+};
+
+/** Look up @word; the error lists the choices. */
+OP_MUST_CHECK struct op_error *pp_choose(const struct pp_choice *choices,
+					 const char *word, unsigned int *ret);
+
+/** A setter for a char * that the target owns. */
+struct op_error *pp_set_text(void *field, const char *value);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Why there is nothing to report. Each call returns that as an error. */
+#ifndef PP_SELECT_EMPTY_H
+#define PP_SELECT_EMPTY_H
+
+#include "pp/select/sessions.h"
+
+/** The session directory @dir has no session called @name. */
+OP_MUST_CHECK struct op_error *pp_explain_no_session(const char *dir,
+						     const char *name);
+
+/** @sessions, which @query named, hold no sample at all. */
+OP_MUST_CHECK struct op_error *
+pp_explain_no_samples(const struct pp_query *query,
+		      const struct pp_sessions *sessions);
+
+/** Whether the daemon of @dir has samples that it has not written yet. */
+bool pp_dump_is_due(const char *dir);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which samples a tool is to load, and how they are to be added up. */
+#ifndef PP_SELECT_QUERY_H
+#define PP_SELECT_QUERY_H
+
+#include "libdb/session.h"
+#include "pp/select/spec.h"
+#include "pp/symbols/locate.h"
+
+enum pp_merge {
+	PP_MERGE_CPU = 1,
+	PP_MERGE_TID = 2,
+	PP_MERGE_TGID = 4,
+	PP_MERGE_UNIT_MASK = 8,
+	PP_MERGE_LIB = 16, /* each image is its own application */
+	PP_MERGE_ALL = 31,
+};
+
+/** It owns its strings. All zero is the default. */
+struct pp_query {
+	struct pp_spec spec;
+	char *session_dir; /* NULL until given, or pp_query_default_dir() */
+	struct pp_search search;
+	unsigned int merge; /* enum pp_merge */
+	bool exclude_dependent; /* only the applications' own code */
+};
+
+/** Use ./oprofile_data if that is a directory, else the system's. */
+OP_MUST_CHECK struct op_error *pp_query_default_dir(struct pp_query *query);
+
+/**
+ * What @group belongs to. Every group is stored with its true application, but
+ * code that was not separated while recording counts as its own.
+ */
+struct pp_subject pp_subject_of(const struct odb_group *group);
+
+bool pp_query_matches(const struct pp_query *query,
+		      const struct pp_subject *subject);
+
+void pp_query_release(struct pp_query *query);
+OP_DEFINE_AUTO_VALUE(struct pp_query, pp_query_release)
+
+#endif

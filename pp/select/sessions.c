@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/select/sessions.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "libop/layout.h"
+#include "libutil/clock.h"
+#include "libutil/text.h"
+#include "pp/select/empty.h"
+
+static void release_session(struct pp_session *session)
+{
+	odb_session_close(session->db);
+	free(session->path);
+	free(session->store);
+}
+OP_DEFINE_AUTO_VALUE(struct pp_session, release_session)
+
+static bool is_open(const struct pp_sessions *sessions, const char *path)
+{
+	op_vec_for_each(session, sessions)
+		if (strcmp(session->path, path) == 0)
+			return true;
+	return false;
+}
+
+/* False without memory. */
+static bool find_session(const char *dir, const char *name,
+			 struct pp_session *ret)
+{
+	bool is_path = name[0] == '/' || name[0] == '.';
+	OP_AUTO(free)
+	char *path = is_path ? strdup(name) :
+			       op_format("%s/" OP_SAMPLES_DIR "/%s", dir, name);
+	if (!path)
+		return false;
+
+	ret->path = realpath(path, NULL) ?: strdup(path);
+	ret->store = is_path ? op_format("%s/../../" OP_IMAGES_DIR, path) :
+			       op_format("%s/" OP_IMAGES_DIR, dir);
+	return ret->path && ret->store;
+}
+
+static struct op_error *open_session(const char *dir, const char *name,
+				     const struct op_warnings *warnings,
+				     struct pp_sessions *sessions)
+{
+	OP_AUTO(release_session) struct pp_session session = { 0 };
+
+	if (!find_session(dir, name, &session))
+		return op_error_nomem();
+	if (is_open(sessions, session.path))
+		return NULL;
+	OP_TRY(odb_session_open(session.path, warnings, &session.db));
+	if (!op_vec_push(sessions, session))
+		return op_error_nomem();
+	session = (struct pp_session){ 0 };
+	return NULL;
+}
+
+struct op_error *pp_sessions_open(const struct pp_query *query,
+				  const struct op_warnings *warnings,
+				  struct pp_sessions *sessions)
+{
+	const struct op_strings *values = query->spec.values;
+	struct op_strings current = { (char *[]){ OP_CURRENT_SESSION }, 1, 1 };
+	const struct op_strings *names = values[PP_TAG_SESSION].count ?
+						 &values[PP_TAG_SESSION] :
+						 &current;
+	bool any = false;
+
+	op_vec_for_each(name, names) {
+		if (op_strings_contain(&values[PP_TAG_SESSION_EXCLUDE], *name))
+			continue;
+		any = true;
+
+		struct op_error *err = open_session(query->session_dir, *name,
+						    warnings, sessions);
+		if (err && err->code != ENOENT)
+			return err;
+		if (!err)
+			continue;
+		op_error_free(err);
+		if (names->count > 1 || strcmp(*name, OP_CURRENT_SESSION) != 0)
+			return pp_explain_no_session(query->session_dir, *name);
+	}
+	return any ? NULL :
+		     op_error_new(0, "name others with session:",
+				  "session-exclude: leaves no session");
+}
+
+static struct op_error *describe_losses(const char *name,
+					const struct odb_ledger *ledger)
+{
+	uint64_t lost =
+		odb_ledger_lost(ledger) - ledger->lost[ODB_LOSS_FILTERED];
+	if (!lost)
+		return NULL;
+
+	OP_AUTO(free) char *details = odb_ledger_describe(ledger);
+	const char *remedy =
+		ledger->lost[ODB_LOSS_OVERFLOW] ?
+			"record with a larger --cpu-buffer-size or a lower --frequency" :
+			"see the recorder's log in " OP_SAMPLES_DIR "/";
+	return op_error_new(0, remedy,
+			    "session %s lost %.3g%% of its samples: %s", name,
+			    100.0 * lost / OP_MAX(ledger->taken, lost),
+			    details ?: "");
+}
+
+void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
+				const struct op_warnings *warnings)
+{
+	op_vec_for_each(session, sessions) {
+		const char *name = op_base_name(session->path);
+		const struct odb_ledger *ledger =
+			&odb_session_tables(session->db)->ledger;
+
+		op_warn(warnings, describe_losses(name, ledger));
+		if (ledger->throttled_ns)
+			op_warn(warnings,
+				op_error_new(
+					0, "record with a lower --frequency",
+					"the kernel throttled session %s for %.3g s of CPU time",
+					name,
+					(double)ledger->throttled_ns /
+						OP_NS_PER_S));
+	}
+}
+
+void pp_sessions_release(struct pp_sessions *sessions)
+{
+	op_vec_for_each(session, sessions)
+		release_session(session);
+	op_vec_release(sessions);
+}

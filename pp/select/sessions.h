@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The sessions that a query names, open for reading. */
+#ifndef PP_SELECT_SESSIONS_H
+#define PP_SELECT_SESSIONS_H
+
+#include "pp/select/query.h"
+
+struct pp_session {
+	char *path; /* its own directory, with links resolved */
+	char *store; /* its session directory's images/ */
+	struct odb_session *db;
+};
+
+struct pp_sessions {
+	struct pp_session *at;
+	size_t count, room;
+};
+
+/**
+ * Open each session once. It is no error that "current" is missing, if it is
+ * the only one asked for: @sessions is then empty. Release @sessions whatever
+ * the result; @warnings must outlive it.
+ */
+OP_MUST_CHECK struct op_error *
+pp_sessions_open(const struct pp_query *query,
+		 const struct op_warnings *warnings,
+		 struct pp_sessions *sessions);
+
+/** Warn of each session that lost samples by accident, or was throttled. */
+void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
+				const struct op_warnings *warnings);
+
+void pp_sessions_release(struct pp_sessions *sessions);
+
+#endif

@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/select/spec.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "libutil/text.h"
+#include "pp/select/paths.h"
+
+#define ALL "all"
+
+static struct op_error *add_word(struct op_strings *values, const char *text)
+{
+	return op_strings_add(values, text) ? NULL : op_error_nomem();
+}
+
+/* Kept in decimal, as subjects give theirs. */
+static struct op_error *add_number(struct op_strings *values, const char *text)
+{
+	uint64_t number;
+	bool hex = op_skip_prefix(text, "0x");
+
+	if (strcmp(text, ALL) == 0)
+		return add_word(values, text);
+	if (!op_parse_u64(text, hex ? 16 : 10, &number))
+		return op_error_new(0,
+				    "give numbers with commas between, or all",
+				    "'%s' is not a number", text);
+
+	OP_AUTO(free) char *decimal = op_format("%" PRIu64, number);
+	return decimal ? add_word(values, decimal) : op_error_nomem();
+}
+
+static bool match_number(const struct op_strings *values, const char *text)
+{
+	return op_strings_contain(values, text) ||
+	       op_strings_contain(values, ALL);
+}
+
+/* A bare word may also be the short name that reports show. */
+static bool match_path_or_name(const struct op_strings *values,
+			       const char *path)
+{
+	return pp_paths_match(values, path) ||
+	       op_strings_contain(values, op_base_name(path));
+}
+
+static void give_text(struct pp_values *ret, const char *text)
+{
+	ret->at[ret->count++] = text;
+}
+
+static void give_number(struct pp_values *ret, bool known, uint64_t number)
+{
+	snprintf(ret->number, sizeof(ret->number), "%" PRIu64, number);
+	give_text(ret, known ? ret->number : ALL);
+}
+
+static void application_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_text(ret, s->application->path);
+}
+
+static void image_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_text(ret, s->image->path);
+}
+
+static void paths_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	application_of(s, ret);
+	image_of(s, ret);
+}
+
+static void event_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_text(ret, s->event->name);
+}
+
+static void count_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_number(ret, true, s->event->count);
+}
+
+static void unit_mask_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_number(ret, true, s->event->unit_mask);
+}
+
+static void tgid_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_number(ret, s->thread, s->thread ? s->thread->tgid : 0);
+}
+
+static void tid_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_number(ret, s->thread, s->thread ? s->thread->tid : 0);
+}
+
+static void cpu_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	give_number(ret, s->cpu != ODB_ALL_CPUS, s->cpu);
+}
+
+static const struct tag {
+	const char *prefix, *noun;
+	struct op_error *(*add)(struct op_strings *values, const char *text);
+	/* NULL for a tag that selects sessions, not samples. */
+	void (*values_of)(const struct pp_subject *, struct pp_values *);
+	bool (*match)(const struct op_strings *values, const char *text);
+	bool excludes;
+} tags[PP_TAGS] = {
+	[PP_TAG_PATH] = { "", "images", pp_paths_add, paths_of,
+			  match_path_or_name, false },
+	[PP_TAG_SESSION] = { "session:", "sessions", add_word, NULL, NULL,
+			     false },
+	[PP_TAG_SESSION_EXCLUDE] = { "session-exclude:", "sessions", add_word,
+				     NULL, NULL, true },
+	[PP_TAG_IMAGE] = { "image:", "applications", pp_paths_add,
+			   application_of, pp_paths_match, false },
+	[PP_TAG_LIB_IMAGE] = { "lib-image:", "images", pp_paths_add, image_of,
+			       pp_paths_match, false },
+	[PP_TAG_IMAGE_EXCLUDE] = { "image-exclude:", "images", pp_paths_add,
+				   paths_of, pp_paths_match, true },
+	[PP_TAG_EVENT] = { "event:", "events", add_word, event_of,
+			   op_strings_contain, false },
+	[PP_TAG_COUNT] = { "count:", "counts", add_number, count_of,
+			   match_number, false },
+	[PP_TAG_UNIT_MASK] = { "unit-mask:", "unit masks", add_number,
+			       unit_mask_of, match_number, false },
+	[PP_TAG_TGID] = { "tgid:", "processes", add_number, tgid_of,
+			  match_number, false },
+	[PP_TAG_TID] = { "tid:", "threads", add_number, tid_of, match_number,
+			 false },
+	[PP_TAG_CPU] = { "cpu:", "CPUs", add_number, cpu_of, match_number,
+			 false },
+};
+
+static enum pp_tag tag_of(const char *word)
+{
+	for (enum pp_tag tag = PP_TAG_PATH + 1; tag < PP_TAGS; tag++)
+		if (op_skip_prefix(word, tags[tag].prefix))
+			return tag;
+	return PP_TAG_PATH;
+}
+
+static struct op_error *add_values(struct op_strings *values, enum pp_tag tag,
+				   const char *list)
+{
+	OP_AUTO(op_strings_release) struct op_strings items = { 0 };
+	bool whole = tag == PP_TAG_PATH && list[0];
+
+	if (!(whole ? op_strings_add : op_strings_split)(&items, list))
+		return op_error_nomem();
+	if (!items.count)
+		return op_error_new(0, "give one, or leave the word out",
+				    "it has no value");
+	op_vec_for_each(item, &items)
+		OP_TRY(tags[tag].add(values, *item));
+	return NULL;
+}
+
+struct op_error *pp_spec_add(struct pp_spec *spec, const char *word)
+{
+	enum pp_tag tag = tag_of(word);
+	const char *list = word + strlen(tags[tag].prefix);
+	struct op_error *err =
+		word[0] && !word[strspn(word, "{}")] ?
+			op_error_new(0, "report on each profile by itself",
+				     "profiles cannot be compared") :
+			add_values(&spec->values[tag], tag, list);
+
+	OP_TRY(op_error_wrap(err, "invalid profile specification '%s'", word));
+	return add_word(&spec->words[tag], word);
+}
+
+void pp_tag_values(enum pp_tag tag, const struct pp_subject *subject,
+		   struct pp_values *ret)
+{
+	ret->count = 0;
+	if (tags[tag].values_of)
+		tags[tag].values_of(subject, ret);
+}
+
+const char *pp_tag_noun(enum pp_tag tag)
+{
+	return tags[tag].noun;
+}
+
+bool pp_spec_tag_matches(const struct pp_spec *spec, enum pp_tag tag,
+			 const struct pp_subject *subject)
+{
+	if (!spec->values[tag].count || !tags[tag].values_of)
+		return true;
+
+	struct pp_values values;
+	pp_tag_values(tag, subject, &values);
+	for (size_t i = 0; i < values.count; i++)
+		if (tags[tag].match(&spec->values[tag], values.at[i]))
+			return !tags[tag].excludes;
+	return tags[tag].excludes;
+}
+
+bool pp_spec_matches(const struct pp_spec *spec,
+		     const struct pp_subject *subject)
+{
+	for (enum pp_tag tag = 0; tag < PP_TAGS; tag++)
+		if (!pp_spec_tag_matches(spec, tag, subject))
+			return false;
+	return true;
+}
+
+void pp_spec_release(struct pp_spec *spec)
+{
+	for (enum pp_tag tag = 0; tag < PP_TAGS; tag++) {
+		op_strings_release(&spec->words[tag]);
+		op_strings_release(&spec->values[tag]);
+	}
+}

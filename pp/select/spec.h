@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A profile specification: the words of a command line that select samples.
+ * The values of one tag add up, and different tags must all match.
+ */
+#ifndef PP_SELECT_SPEC_H
+#define PP_SELECT_SPEC_H
+
+#include "libdb/records.h"
+#include "libutil/vec.h"
+
+/** Each has a row in the table of spec.c. */
+enum pp_tag {
+	PP_TAG_PATH, /* a word without a tag */
+	PP_TAG_SESSION,
+	PP_TAG_SESSION_EXCLUDE,
+	PP_TAG_IMAGE,
+	PP_TAG_LIB_IMAGE,
+	PP_TAG_IMAGE_EXCLUDE,
+	PP_TAG_EVENT,
+	PP_TAG_COUNT,
+	PP_TAG_UNIT_MASK,
+	PP_TAG_TGID,
+	PP_TAG_TID,
+	PP_TAG_CPU,
+	PP_TAGS
+};
+
+/** All zero selects everything in the current session. */
+struct pp_spec {
+	struct op_strings words[PP_TAGS]; /* as typed */
+	struct op_strings values[PP_TAGS]; /* what they come to */
+};
+
+/** What some samples belong to. */
+struct pp_subject {
+	const struct odb_image *application, *image;
+	const struct odb_event *event;
+	const struct odb_thread *thread; /* NULL: all of them */
+	uint32_t cpu; /* or ODB_ALL_CPUS */
+};
+
+OP_MUST_CHECK struct op_error *pp_spec_add(struct pp_spec *spec,
+					   const char *word);
+
+bool pp_spec_matches(const struct pp_spec *spec,
+		     const struct pp_subject *subject);
+
+/** Likewise for one tag, which matches everything unless it was given. */
+bool pp_spec_tag_matches(const struct pp_spec *spec, enum pp_tag tag,
+			 const struct pp_subject *subject);
+
+/** The values that a subject has for a tag; @at may point into @number. */
+struct pp_values {
+	const char *at[2];
+	size_t count;
+	char number[24];
+};
+
+void pp_tag_values(enum pp_tag tag, const struct pp_subject *subject,
+		   struct pp_values *ret);
+
+/** What the values of @tag are, such as "threads". */
+const char *pp_tag_noun(enum pp_tag tag);
+
+void pp_spec_release(struct pp_spec *spec);
+OP_DEFINE_AUTO_VALUE(struct pp_spec, pp_spec_release)
+
+#endif

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/symbols/answer.h"
+
+#include <string.h>
+
+#define NUMBERS_MAX 3
+
+enum kind {
+	ANSWER_REMEDY, /* of the warning that follows */
+	ANSWER_WARNING,
+	ANSWER_FILE,
+	ANSWER_SYMBOL, /* address, size; the name */
+	ANSWER_RUN, /* how many next places, their symbol, address less offset
+		     */
+	ANSWER_END,
+	ANSWER_KINDS
+};
+
+/* Written as a byte each of kind and count, the numbers, the text and a NUL. */
+struct record {
+	uint8_t kind, count;
+	uint64_t numbers[NUMBERS_MAX];
+	const char *text;
+};
+
+static void put(FILE *out, struct record record)
+{
+	putc(record.kind, out);
+	putc(record.count, out);
+	fwrite(record.numbers, sizeof(uint64_t), record.count, out);
+	fputs(record.text ? record.text : "", out);
+	putc('\0', out);
+}
+
+static void put_text(FILE *out, enum kind kind, const char *text)
+{
+	if (text)
+		put(out, (struct record){ .kind = kind, .text = text });
+}
+
+static void put_warning(void *out, const struct op_error *warning)
+{
+	put_text(out, ANSWER_REMEDY, warning->remedy);
+	put_text(out, ANSWER_WARNING, warning->cause);
+}
+
+struct op_warnings pp_answer_warnings(FILE *out)
+{
+	return (struct op_warnings){ put_warning, out };
+}
+
+static uint64_t bias(const struct pp_place *place)
+{
+	return place->address - place->offset;
+}
+
+/* Write the first of @count places and those like it; returns how many. */
+static size_t put_run(FILE *out, const struct pp_place *at, size_t count)
+{
+	size_t n = 1;
+
+	while (n < count && at[n].symbol == at->symbol &&
+	       bias(&at[n]) == bias(at))
+		n++;
+	put(out, (struct record){
+			 ANSWER_RUN, 3, { n, at->symbol, bias(at) }, NULL });
+	return n;
+}
+
+static void put_symbol(FILE *out, const struct pp_symbol *symbol)
+{
+	struct record record = { ANSWER_SYMBOL,
+				 2,
+				 { symbol->address, symbol->size },
+				 symbol->name };
+
+	put(out, record);
+}
+
+void pp_answer_write(FILE *out, const struct pp_image *image)
+{
+	put_text(out, ANSWER_FILE, image->file);
+	for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++)
+		put_symbol(out, &image->symbols.at[i]);
+	for (size_t i = 0; i < image->places.count;)
+		i += put_run(out, image->places.at + i,
+			     image->places.count - i);
+	put_text(out, ANSWER_END, "");
+}
+
+struct reader {
+	const char *at, *end;
+	struct pp_image *image;
+	const struct op_warnings *warnings;
+	const char *remedy;
+	size_t next_place;
+	bool ended;
+};
+
+static bool take(struct reader *reader, struct record *ret)
+{
+	if (reader->end - reader->at < 2)
+		return false;
+	*ret = (struct record){ .kind = reader->at[0], .count = reader->at[1] };
+
+	const char *numbers = reader->at + 2;
+	size_t size = ret->count * sizeof(uint64_t);
+	if (ret->kind >= ANSWER_KINDS || ret->count > NUMBERS_MAX ||
+	    size >= (size_t)(reader->end - numbers))
+		return false;
+	memcpy(ret->numbers, numbers, size);
+	ret->text = numbers + size;
+
+	const char *nul = memchr(ret->text, '\0', reader->end - ret->text);
+	if (nul)
+		reader->at = nul + 1;
+	return nul;
+}
+
+static bool read_remedy(struct reader *reader, const struct record *record)
+{
+	reader->remedy = record->text;
+	return true;
+}
+
+static bool read_warning(struct reader *reader, const struct record *record)
+{
+	op_warn(reader->warnings,
+		op_error_new(0, OP_MOVE(reader->remedy), "%s", record->text));
+	return true;
+}
+
+static bool read_file(struct reader *reader, const struct record *record)
+{
+	reader->image->file = record->text;
+	return true;
+}
+
+static bool read_symbol(struct reader *reader, const struct record *record)
+{
+	struct pp_symbol symbol = { .name = record->text,
+				    .address = record->numbers[0],
+				    .size = record->numbers[1] };
+
+	return op_vec_push(&reader->image->symbols, symbol);
+}
+
+static bool read_run(struct reader *reader, const struct record *record)
+{
+	struct pp_image *image = reader->image;
+	uint64_t count = record->numbers[0], symbol = record->numbers[1];
+
+	if (count > image->places.count - reader->next_place ||
+	    symbol >= image->symbols.count)
+		return false;
+	for (; count; count--) {
+		struct pp_place *place =
+			&image->places.at[reader->next_place++];
+
+		place->symbol = symbol;
+		place->address = place->offset + record->numbers[2];
+	}
+	return true;
+}
+
+static bool read_end(struct reader *reader, const struct record *record)
+{
+	(void)record;
+	reader->ended = true;
+	return true;
+}
+
+static bool (*const readers[ANSWER_KINDS])(struct reader *,
+					   const struct record *) = {
+	[ANSWER_REMEDY] = read_remedy, [ANSWER_WARNING] = read_warning,
+	[ANSWER_FILE] = read_file,     [ANSWER_SYMBOL] = read_symbol,
+	[ANSWER_RUN] = read_run,       [ANSWER_END] = read_end,
+};
+
+struct op_error *pp_answer_read(struct pp_image *image, size_t size,
+				const struct op_warnings *warnings)
+{
+	struct reader reader = { .at = image->strings,
+				 .end = image->strings + size,
+				 .image = image,
+				 .warnings = warnings };
+	struct record record;
+
+	while (take(&reader, &record) && readers[record.kind](&reader, &record))
+		if (reader.ended)
+			return NULL;
+	op_vec_for_each(place, &image->places)
+		place->symbol = PP_NO_SYMBOL;
+	return op_error_new(0, NULL, "its reader stopped short");
+}

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/symbols/cover.h"
+
+#include <string.h>
+
+bool pp_cover_add(struct pp_cover *cover, struct pp_place *place)
+{
+	return op_vec_push(&cover->places, place);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct pp_place *const *a = left, *const *b = right;
+
+	return OP_COMPARE((*a)->address, (*b)->address);
+}
+
+void pp_cover_begin(struct pp_cover *cover)
+{
+	/* Addresses nearly always rise with offsets. */
+	for (size_t i = 1; i < cover->places.count; i++) {
+		if (by_address(&cover->places.at[i - 1], &cover->places.at[i]) >
+		    0) {
+			op_vec_sort(&cover->places, by_address);
+			return;
+		}
+	}
+}
+
+static bool covers(const struct pp_candidate *candidate, uint64_t address)
+{
+	return address >= candidate->address &&
+	       address - candidate->address < candidate->size;
+}
+
+static bool covers_any(const struct pp_cover *cover,
+		       const struct pp_candidate *candidate)
+{
+	size_t low = 0, high = cover->places.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (cover->places.at[middle]->address < candidate->address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < cover->places.count &&
+	       covers(candidate, cover->places.at[low]->address);
+}
+
+bool pp_cover_offer(struct pp_cover *cover,
+		    const struct pp_candidate *candidate)
+{
+	if (!covers_any(cover, candidate) || !candidate->name[0])
+		return true;
+
+	char *name = strdup(candidate->name);
+	if (!name || !op_vec_push(&cover->names, name)) {
+		free(name);
+		return false;
+	}
+
+	struct pp_candidate kept = *candidate;
+	kept.name = name;
+	return op_vec_push(&cover->candidates, kept);
+}
+
+/* Negative if @a is the better name for the same code. */
+static int by_preference(const struct pp_candidate *a,
+			 const struct pp_candidate *b)
+{
+	return OP_COMPARE(a->binding == PP_LOCAL, b->binding == PP_LOCAL)     ?:
+		       OP_COMPARE(strspn(a->name, "_"), strspn(b->name, "_")) ?:
+		       OP_COMPARE(a->binding, b->binding)		      ?:
+		       OP_COMPARE(strlen(a->name), strlen(b->name))	      ?:
+		       strcmp(a->name, b->name);
+}
+
+/* Of the candidates that cover an address, the winner comes last. */
+static int winner_last(const void *left, const void *right)
+{
+	const struct pp_candidate *a = left, *b = right;
+
+	if (a->address != b->address)
+		return OP_COMPARE(a->address, b->address);
+	return OP_COMPARE(b->size, a->size) ?: by_preference(b, a);
+}
+
+/* A candidate that has begun, and its symbol once it has won a place. */
+struct contender {
+	const struct pp_candidate *candidate;
+	size_t symbol;
+};
+
+static bool award(struct pp_image *image, struct pp_place *place,
+		  struct contender *winner)
+{
+	if (winner->symbol == PP_NO_SYMBOL) {
+		struct pp_symbol symbol = { .name = winner->candidate->name,
+					    .address =
+						    winner->candidate->address,
+					    .size = winner->candidate->size };
+
+		winner->symbol = image->symbols.count;
+		if (!op_vec_push(&image->symbols, symbol))
+			return false;
+	}
+	place->symbol = winner->symbol;
+	return true;
+}
+
+struct op_error *pp_cover_finish(struct pp_cover *cover)
+{
+	size_t count = cover->candidates.count, next = 0, depth = 0;
+	OP_AUTO(free)
+	struct contender *stack = calloc(count + 1, sizeof(*stack));
+	if (!stack)
+		return op_error_nomem();
+
+	op_vec_sort(&cover->candidates, winner_last);
+	op_vec_for_each(place, &cover->places) {
+		const struct pp_candidate *all = cover->candidates.at;
+		uint64_t address = (*place)->address;
+
+		while (next < count && all[next].address <= address)
+			stack[depth++] = (struct contender){ &all[next++],
+							     PP_NO_SYMBOL };
+		while (depth && !covers(stack[depth - 1].candidate, address))
+			depth--;
+		if (depth && !award(cover->image, *place, &stack[depth - 1]))
+			return op_error_nomem();
+	}
+	return NULL;
+}
+
+void pp_cover_release(struct pp_cover *cover)
+{
+	op_vec_for_each(name, &cover->names)
+		free(*name);
+	op_vec_release(&cover->names);
+	op_vec_release(&cover->candidates);
+	op_vec_release(&cover->places);
+}

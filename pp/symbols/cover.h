@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Decides which symbol each place of an image is in. A symbol covers its size
+ * and no more. Sources offer all their symbols, in any order; only those that
+ * cover a place are kept and sorted.
+ */
+#ifndef PP_SYMBOLS_COVER_H
+#define PP_SYMBOLS_COVER_H
+
+#include "pp/symbols/image.h"
+
+enum pp_binding {
+	PP_GLOBAL,
+	PP_WEAK,
+	PP_LOCAL
+};
+
+struct pp_candidate {
+	const char *name;
+	uint64_t address, size;
+	enum pp_binding binding;
+};
+
+struct pp_cover {
+	struct pp_image *image;
+	OP_VEC(struct pp_place *) places; /* by ascending address */
+	OP_VEC(struct pp_candidate) candidates;
+	OP_VEC(char *) names;
+};
+
+/** Let symbols cover @place, whose address is set. False without memory. */
+OP_MUST_CHECK bool pp_cover_add(struct pp_cover *cover, struct pp_place *place);
+
+/** Call between the last pp_cover_add() and the first pp_cover_offer(). */
+void pp_cover_begin(struct pp_cover *cover);
+
+/** The name is copied if it is needed. False without memory. */
+OP_MUST_CHECK bool pp_cover_offer(struct pp_cover *cover,
+				  const struct pp_candidate *candidate);
+
+/**
+ * Give the image its symbols, whose names last as long as @cover. Of nested
+ * symbols the innermost wins. Among aliases, global beats local, then fewer
+ * leading underscores win, then strong beats weak.
+ */
+OP_MUST_CHECK struct op_error *pp_cover_finish(struct pp_cover *cover);
+
+void pp_cover_release(struct pp_cover *cover);
+OP_DEFINE_AUTO_VALUE(struct pp_cover, pp_cover_release)
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An image as reports see it: its sampled places, and the symbols they are in.
+ */
+#ifndef PP_SYMBOLS_IMAGE_H
+#define PP_SYMBOLS_IMAGE_H
+
+#include "libdb/records.h"
+#include "libutil/tally.h"
+#include "libutil/vec.h"
+
+/** The index of the symbol that stands for all that no real one covers. */
+#define PP_NO_SYMBOL 0
+
+struct pp_symbol {
+	const char *name; /* mangled; it lives as long as the image */
+	uint64_t address, size;
+	char *shown; /* see pp_symbol_shown() */
+};
+
+/** An offset that needs a name, and what is known of it. */
+struct pp_place {
+	uint64_t offset;
+	/* At link time; the offset itself where there is no file to tell. */
+	uint64_t address;
+	size_t symbol; /* an index of the image's symbols */
+};
+
+struct pp_image {
+	const struct odb_image *record;
+	const char *store; /* the directory of the record's copy and symbols */
+	size_t index; /* the order in which its profile met it */
+
+	struct op_tally wanted; /* the offsets to name, as keys */
+	/*
+	 * pp_name_images() makes these from @wanted. It passes over an image
+	 * that has symbols, so a source with names of its own fills them in
+	 * itself.
+	 */
+	OP_VEC(struct pp_place) places; /* by ascending offset */
+	OP_VEC(struct pp_symbol) symbols; /* only those that have a place */
+	const char *file; /* where its bytes were found, or NULL */
+	char *strings; /* the memory that holds the names and @file */
+};
+
+/** Ask for the name of @offset. False without memory. */
+static inline OP_MUST_CHECK bool pp_image_want(struct pp_image *image,
+					       uint64_t offset)
+{
+	return op_tally_add(&image->wanted, offset, 1);
+}
+
+/** Give each wanted offset a place, in PP_NO_SYMBOL. */
+OP_MUST_CHECK struct op_error *pp_image_make_places(struct pp_image *image);
+
+/** The place of @offset, which must have one. */
+const struct pp_place *pp_image_place(const struct pp_image *image,
+				      uint64_t offset);
+
+/** Its whole path, or only the last part. */
+const char *pp_image_name(const struct pp_image *image, bool whole_path);
+
+/** Release what @image holds, but not @image. */
+void pp_image_release(struct pp_image *image);
+
+#endif

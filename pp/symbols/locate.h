@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds the very file that was profiled. */
+#ifndef PP_SYMBOLS_LOCATE_H
+#define PP_SYMBOLS_LOCATE_H
+
+#include "pp/symbols/image.h"
+
+/** Where to look, beyond an image's own path and the session's copy. */
+struct pp_search {
+	struct op_strings image_paths; /* searched to any depth, by base name */
+};
+
+/**
+ * Open a file that has the identity of @image. The caller closes *@fd and frees
+ * *@path. The error says whether the file is missing or has changed.
+ */
+OP_MUST_CHECK struct op_error *pp_locate(const struct pp_image *image,
+					 const struct pp_search *search,
+					 int *fd, char **path);
+
+#endif

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/symbols/naming.h"
+
+#include <string.h>
+
+#include "pp/symbols/answer.h"
+#include "pp/symbols/sources.h"
+#include "pp/symbols/workers.h"
+
+struct job {
+	struct pp_image *image;
+	size_t answer_size;
+	int fatal_signal;
+};
+
+struct naming {
+	const struct pp_search *search;
+	const struct op_warnings *warnings;
+	OP_VEC(struct job) jobs;
+};
+
+/* NULL if there is nothing to read. */
+static pp_source *source_of(const struct odb_image *record)
+{
+	bool elf = record->kind == ODB_IMAGE_FILE ||
+		   record->kind == ODB_IMAGE_VDSO;
+
+	if (record->symbols)
+		return pp_source_kept;
+	return elf && op_identity_known(&record->identity) ? pp_source_elf :
+							     NULL;
+}
+
+/* Why an image has no source; NULL for the kinds that need not have one. */
+static struct op_error *explain_sourceless(const struct odb_image *record)
+{
+	bool expected = record->kind == ODB_IMAGE_FILE ||
+			record->kind == ODB_IMAGE_KERNEL ||
+			record->kind == ODB_IMAGE_MODULE;
+
+	if (!expected && !record->problem)
+		return NULL;
+	return op_error_new(0, "record as root, with opcontrol",
+			    "%s has no names: %s", record->path,
+			    record->problem ?:
+					      "the recorder could not read it");
+}
+
+static void read_image(void *context, size_t job, FILE *out)
+{
+	const struct naming *naming = context;
+	struct pp_image *image = naming->jobs.at[job].image;
+	struct op_warnings warnings = pp_answer_warnings(out);
+	struct pp_reading reading = { .image = image,
+				      .search = naming->search,
+				      .warnings = &warnings,
+				      .cover.image = image };
+
+	op_warn(&warnings, source_of(image->record)(&reading));
+	op_warn(&warnings, pp_cover_finish(&reading.cover));
+	image->file = reading.file;
+	pp_answer_write(out, image);
+	pp_cover_release(&reading.cover);
+	free(OP_MOVE(reading.file));
+}
+
+static void keep_answer(void *context, size_t index, char *answer, size_t size,
+			int fatal_signal)
+{
+	struct job *job = &((struct naming *)context)->jobs.at[index];
+
+	job->image->strings = answer;
+	job->answer_size = size;
+	job->fatal_signal = fatal_signal;
+}
+
+static void apply_answer(const struct job *job,
+			 const struct op_warnings *warnings)
+{
+	struct op_error *err =
+		pp_answer_read(job->image, job->answer_size, warnings);
+
+	if (job->fatal_signal)
+		err = op_error_wrap(err, "%s", strsignal(job->fatal_signal));
+	err = op_error_wrap(err, "%s has no names", job->image->record->path);
+	op_warn(warnings, op_error_advise(err, "check the file with readelf"));
+}
+
+static struct op_error *plan(struct naming *naming, struct pp_image *image)
+{
+	if (!image->wanted.count || image->symbols.count)
+		return NULL;
+	OP_TRY(pp_image_make_places(image));
+	if (!source_of(image->record))
+		op_warn(naming->warnings, explain_sourceless(image->record));
+	else if (!op_vec_push(&naming->jobs, (struct job){ .image = image }))
+		return op_error_nomem();
+	return NULL;
+}
+
+static struct op_error *name_all(struct naming *naming,
+				 struct pp_image *const *images, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		OP_TRY(plan(naming, images[i]));
+
+	struct pp_jobs jobs = { naming->jobs.count, read_image, keep_answer,
+				naming };
+	OP_TRY(pp_jobs_run(&jobs));
+	op_vec_for_each(job, &naming->jobs)
+		apply_answer(job, naming->warnings);
+	return NULL;
+}
+
+struct op_error *pp_name_images(struct pp_image *const *images, size_t count,
+				const struct pp_search *search,
+				const struct op_warnings *warnings)
+{
+	struct naming naming = { .search = search, .warnings = warnings };
+	struct op_error *err = name_all(&naming, images, count);
+
+	op_vec_release(&naming.jobs);
+	return err;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An ELF file, through libbfd. Only worker processes open one. */
+#ifndef PP_SYMBOLS_OBJECT_H
+#define PP_SYMBOLS_OBJECT_H
+
+#include <bfd.h>
+
+#include "pp/symbols/cover.h"
+
+OP_DEFINE_AUTO(bfd, bfd_close)
+
+/** Read @fd, which stays the caller's, as the ELF file @path. */
+OP_MUST_CHECK struct op_error *pp_object_open(int fd, const char *path,
+					      bfd **ret);
+
+/**
+ * Set the address of each place of @cover's image that lies in the code of
+ * @object, and begin @cover with those places.
+ */
+OP_MUST_CHECK struct op_error *pp_object_place(bfd *object,
+					       struct pp_cover *cover);
+
+/** Whether it has a .symtab. */
+bool pp_object_has_symtab(bfd *object);
+
+/** Offer the functions of its .symtab, or without one, of its .dynsym. */
+OP_MUST_CHECK struct op_error *pp_object_offer(bfd *object,
+					       struct pp_cover *cover);
+
+#endif

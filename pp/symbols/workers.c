@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/symbols/workers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "libutil/vec.h"
+
+#define WORKERS_MAX 16
+#define READ_SIZE 65536
+
+struct worker {
+	pid_t pid;
+	size_t job;
+	OP_VEC(char) answer;
+};
+
+/* The first @running of each array are in use. */
+struct pool {
+	const struct pp_jobs *jobs;
+	struct worker workers[WORKERS_MAX];
+	struct pollfd pipes[WORKERS_MAX];
+	size_t running;
+};
+
+/* One more than the CPUs, since a worker also waits for the disk. */
+static size_t worker_limit(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus) < 0)
+		return WORKERS_MAX;
+	return OP_MIN(CPU_COUNT(&cpus) + 1, WORKERS_MAX);
+}
+
+static _Noreturn void work(const struct pp_jobs *jobs, size_t job, int fd)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+
+	FILE *out = fdopen(fd, "w");
+	if (out) {
+		jobs->work(jobs->context, job, out);
+		fclose(out);
+	}
+	_exit(0); /* not exit(): the parent's buffered output is here too */
+}
+
+static struct op_error *start(struct pool *pool, size_t job)
+{
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return op_error_new(errno, "raise ulimit -n",
+				    "cannot make a pipe");
+
+	OP_AUTO(close) int reading = ends[0];
+	OP_AUTO(close) int writing = ends[1];
+	pid_t pid = fork();
+	if (pid < 0)
+		return op_error_new(errno, "raise ulimit -u, or free memory",
+				    "cannot start a process to read an image");
+	if (pid == 0)
+		work(pool->jobs, job, writing);
+
+	pool->workers[pool->running] =
+		(struct worker){ .pid = pid, .job = job };
+	pool->pipes[pool->running++] =
+		(struct pollfd){ .fd = op_move_fd(&reading), .events = POLLIN };
+	return NULL;
+}
+
+/* Wait for worker @i and drop it. Returns the signal that killed it, or 0. */
+static int reap(struct pool *pool, size_t i)
+{
+	int status = 0;
+
+	close(pool->pipes[i].fd);
+	TEMP_FAILURE_RETRY(waitpid(pool->workers[i].pid, &status, 0));
+	pool->running--;
+	pool->workers[i] = pool->workers[pool->running];
+	pool->pipes[i] = pool->pipes[pool->running];
+	return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static struct op_error *receive(struct pool *pool, size_t i)
+{
+	struct worker *worker = &pool->workers[i];
+	if (!op_vec_reserve(&worker->answer, worker->answer.count + READ_SIZE))
+		return op_error_nomem();
+
+	ssize_t got = TEMP_FAILURE_RETRY(
+		read(pool->pipes[i].fd,
+		     worker->answer.at + worker->answer.count, READ_SIZE));
+	if (got > 0) {
+		worker->answer.count += got;
+		return NULL;
+	}
+
+	struct worker ended = *worker;
+	int fatal_signal = reap(pool, i);
+	pool->jobs->done(pool->jobs->context, ended.job, ended.answer.at,
+			 ended.answer.count, fatal_signal);
+	return NULL;
+}
+
+static struct op_error *run(struct pool *pool)
+{
+	size_t limit = worker_limit(), next = 0;
+
+	while (next < pool->jobs->count || pool->running) {
+		while (next < pool->jobs->count && pool->running < limit)
+			OP_TRY(start(pool, next++));
+		if (TEMP_FAILURE_RETRY(poll(pool->pipes, pool->running, -1)) <
+		    0)
+			return op_error_new(errno, NULL,
+					    "cannot wait for the images");
+		/* Backwards, since the last worker takes an ended one's slot.
+		 */
+		for (size_t i = pool->running; i--;)
+			if (pool->pipes[i].revents)
+				OP_TRY(receive(pool, i));
+	}
+	return NULL;
+}
+
+struct op_error *pp_jobs_run(const struct pp_jobs *jobs)
+{
+	struct pool pool = { .jobs = jobs };
+	struct op_error *err = run(&pool);
+
+	while (pool.running) {
+		size_t last = pool.running - 1;
+
+		kill(pool.workers[last].pid, SIGKILL);
+		op_vec_release(&pool.workers[last].answer);
+		reap(&pool, last);
+	}
+	return err;
+}

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+check_PROGRAMS += tests/unit/test-pp-symbols tests/unit/test-pp-report
+tests_unit_test_pp_symbols_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_pp_report_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
