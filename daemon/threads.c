@@ -79,9 +79,9 @@ static uint64_t wall_ms(const struct opd_threads *threads, uint64_t ns)
 static bool is_current(struct opd_threads *threads, const struct opd_task *task)
 {
 	OP_AUTO(free)
-	char *stat =
-		opd_read_system(threads->opener, NULL, "/proc/%u/task/%u/stat",
-				task->tgid, task->tid);
+	char *stat = opd_read_system(threads->opener, NULL,
+				     "/proc/%u/task/%u/stat", task->tgid,
+				     task->tid);
 	const char *name = stat ? strchr(stat, '(') : NULL;
 	const char *rest = stat ? strrchr(stat, ')') : NULL;
 	size_t length = strnlen(task->name, OPD_COMM_SIZE);

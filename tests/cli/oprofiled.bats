@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The daemon's own command line, signals and files.
+# shellcheck disable=SC2154
 load ../lib/common
 load ../lib/recorder
 
