@@ -30,8 +30,6 @@ static struct op_error *make_directory(const struct odb_writer *writer,
 	int result = odb_folder_mkdir(&samples, name);
 	if (!result && writer->durable)
 		result = odb_folder_sync(&samples, ".");
-	if (!result && writer->durable)
-		result = odb_folder_sync(&top, ".");
 	return odb_folder_error(&samples, result, "create", name);
 }
 
