@@ -3,17 +3,19 @@
 
 bool pp_cells_add(struct pp_cells *cells, size_t column, uint64_t count)
 {
-	struct pp_cell *last = cells->count ? &cells->at[cells->count - 1] :
-					      NULL;
-
-	if (last && last->column == column) {
-		last->count = op_add_saturating(last->count, count);
-		return true;
-	}
 	/* Most rows have one cell, and there may be a million rows. */
 	if (!cells->at) {
-		cells->at = malloc(sizeof(*cells->at));
-		cells->room = cells->at ? 1 : 0;
+		struct pp_cell *first = malloc(sizeof(*first));
+		if (!first)
+			return false;
+		*first = (struct pp_cell){ .column = column };
+		*cells = (struct pp_cells){ first, 1, 1 };
+	}
+
+	struct pp_cell *last = &cells->at[cells->count - 1];
+	if (last->column == column) {
+		last->count = op_add_saturating(last->count, count);
+		return true;
 	}
 	return op_vec_push(cells, (struct pp_cell){ column, count });
 }

@@ -3,7 +3,7 @@
 
 static struct pp_row *last_row(const struct pp_rows *rows)
 {
-	return rows->count ? &rows->at[rows->count - 1] : NULL;
+	return rows->at ? &rows->at[rows->count - 1] : NULL;
 }
 
 /* The last of @rows if it is theirs, else a new one. NULL without memory. */

@@ -33,21 +33,31 @@ static bool covers(const struct pp_candidate *candidate, uint64_t address)
 	       address - candidate->address < candidate->size;
 }
 
-static bool covers_any(const struct pp_cover *cover,
+/* The index of the first place at or after @address, or the count of them. */
+static size_t first_from(const struct pp_cover *cover, uint64_t address)
+{
+	struct pp_place *const *at = cover->places.at;
+	size_t count = cover->places.count, first = 0;
+
+	/* Symbols that come in order mostly lie between the same two places. */
+	size_t hint = cover->last_found;
+	if ((hint == count || at[hint]->address >= address) &&
+	    (hint == 0 || at[hint - 1]->address < address))
+		return hint;
+	for (; count > 1; count -= count / 2)
+		first += at[first + count / 2]->address < address ? count / 2 :
+								    0;
+	return first + (at[first]->address < address);
+}
+
+static bool covers_any(struct pp_cover *cover,
 		       const struct pp_candidate *candidate)
 {
-	size_t low = 0, high = cover->places.count;
+	size_t first = first_from(cover, candidate->address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (cover->places.at[middle]->address < candidate->address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < cover->places.count &&
-	       covers(candidate, cover->places.at[low]->address);
+	cover->last_found = first;
+	return first < cover->places.count &&
+	       covers(candidate, cover->places.at[first]->address);
 }
 
 bool pp_cover_offer(struct pp_cover *cover,

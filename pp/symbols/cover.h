@@ -24,6 +24,7 @@ struct pp_candidate {
 struct pp_cover {
 	struct pp_image *image;
 	OP_VEC(struct pp_place *) places; /* by ascending address */
+	size_t last_found; /* an index of @places, where a search starts */
 	OP_VEC(struct pp_candidate) candidates;
 	OP_VEC(char *) names;
 };
