@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "daemon/images/images.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -137,6 +138,13 @@ static bool has_deleted_mark(const char *path, int fd)
 		named.st_ino != opened.st_ino);
 }
 
+static struct op_error *why_unopened(int error)
+{
+	if (error == ESTALE)
+		return op_error_new(0, NULL, "it changed after it was sampled");
+	return op_error_new(error, NULL, "cannot open it");
+}
+
 struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 				  int fd)
 {
@@ -148,7 +156,7 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 	struct odb_image record = { .kind = ODB_IMAGE_FILE, .path = name };
 	OP_AUTO(op_error_free)
 	struct op_error *problem =
-		fd < 0 ? op_error_new(-fd, NULL, "cannot open it") :
+		fd < 0 ? why_unopened(-fd) :
 			 op_identity_of_file(fd, &record.identity);
 	record.problem = problem ? problem->cause : NULL;
 	return opd_images_get(images, &record);

@@ -4,6 +4,7 @@
 load ../lib/guest
 
 setup() {
+	dmesg --clear
 	modprobe oprofile timer=1
 }
 
