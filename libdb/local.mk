@@ -39,3 +39,4 @@ libdb_libdb_a_SOURCES = \
 	libdb/symbols.h \
 	libdb/writer.c \
 	libdb/writer.h
+dist_man_MANS += doc/oprofile-samples.5

@@ -75,13 +75,22 @@ static void warn_of_missing(struct odb_session *session)
 			odb_snapshot_warn(snapshot, mapped, session->warnings);
 }
 
+/* A writer that went on after damage sealed files, but restored no record. */
+static bool has_seen_damage(const struct odb_commit *commit)
+{
+	op_vec_for_each(file, &commit->files)
+		if ((*file)->sealed)
+			return true;
+	return commit->health != ODB_COMMIT_SOUND;
+}
+
 static struct op_error *load(struct odb_session *session)
 {
 	struct odb_commit *commit = &session->snapshot.commit;
 	struct odb_catalog *catalog = &session->catalog;
 	struct odb_record_sink sink = { TABLE_KINDS, odb_catalog_take,
 					catalog };
-	bool damaged = commit->health != ODB_COMMIT_SOUND;
+	bool damaged = has_seen_damage(commit);
 
 	warn_of_missing(session);
 	OP_TRY(read_files(session, ODB_ROLE_TABLES, &sink, &damaged));
