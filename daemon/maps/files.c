@@ -231,15 +231,16 @@ static int look_up(struct opd_files *files, struct opd_file *file,
 	bool known_before = file->image && !file->ambiguous &&
 			    file->settled_ns <= (int64_t)use->time_ns;
 	OP_AUTO(opd_image_put)
-	struct opd_image *before =
-		known_before ? opd_image_hold(file->image) : NULL;
+	struct opd_image *before = known_before ? opd_image_hold(file->image) :
+						  NULL;
 	int result = identify(files, file, fd);
 	if (result)
 		return result;
 
 	file->checked_pid = use->pid;
-	return file->image == before || was_there(files, file, use) ? 0 :
-								      -ESTALE;
+	if (file->image == before || was_there(files, file, use))
+		return 0;
+	return -ESTALE;
 }
 
 static struct opd_image *unreadable(struct opd_files *files,

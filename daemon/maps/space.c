@@ -47,7 +47,8 @@ static bool make_writable(struct opd_space **space, size_t more)
 		return op_vec_reserve(&old->mappings, count + more);
 
 	OP_AUTO(free) struct opd_space *own = calloc(1, sizeof(*own));
-	if (!own || !op_vec_reserve(&own->mappings, count + more))
+	if (!own || !op_vec_reserve(&own->mappings, count + more) ||
+	    !own->mappings.at)
 		return false;
 	for (size_t i = 0; i < count; i++)
 		own->mappings.at[i] = opd_mapping_copy(&old->mappings.at[i]);
