@@ -21,12 +21,13 @@ teardown() {
 	end_guest_test
 }
 
-# perf records from just before --start to just after --stop.
+# perf records from just before --start to just after --stop. The rates are all but
+# equal: a stalled emulator gives each profiler one sample, whatever its rate.
 record_beside_perf() {
 	export -f mariadb_sysbench
-	perf record -o perf.data -a -e cpu-clock -F 499 -B -N --no-bpf-event -- bash -ec '
+	perf record -o perf.data -a -e cpu-clock -F 997 -B -N --no-bpf-event -- bash -ec '
 		opcontrol --start
-		mariadb_sysbench --threads=4 --time=12 run
+		mariadb_sysbench --threads=4 --time=0 --events=150 run
 		opcontrol --dump
 		opcontrol --stop' 3>&-
 }
