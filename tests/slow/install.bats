@@ -35,5 +35,5 @@ setup() {
 	run -0 env -u OP_BUILD utils/quickstart "$(workload split)"
 	assert_share sixty 60 10 "$output"
 	run -0 env -u OP_BUILD utils/quickstart
-	assert_contains "$output" ggc_internal_alloc
+	assert_contains "$output" Perl_hv_common
 }
