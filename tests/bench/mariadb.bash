@@ -7,7 +7,6 @@ MARIADB_HZ=4000 MARIADB_SAMPLES=100000
 
 row mariadb-samples 'samples stored'
 row mariadb-size 'bytes stored per sample'
-row mariadb-images 'copies of images and symbols, MB'
 row mariadb-cpu "recorder's CPU time, ms"
 row mariadb-memory "recorder's memory beside rings, MB"
 row mariadb-report 'report by function, ms'
@@ -62,7 +61,6 @@ mariadb_run() {
 	result mariadb-samples "$our_count" "$perf_count"
 	result mariadb-size "$(bytes session/samples/current) / $our_count" \
 		"$(bytes perf.data) / $perf_count"
-	result mariadb-images "$(bytes session/images) / 2^20" "$(bytes perf.images) / 2^20"
 
 	# The first round warms the page cache.
 	for _ in 1 2; do
