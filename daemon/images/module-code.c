@@ -187,6 +187,27 @@ static struct op_error *keep_symbols(struct opd_opener *opener,
 	return opd_symbol_file_finish(file, NULL);
 }
 
+static bool read_identity(struct opd_opener *opener, const char *name,
+			  struct op_identity *identity)
+{
+	size_t size;
+	OP_AUTO(free)
+	char *notes = opd_read_system(
+		opener, &size, "/sys/module/%s/notes/.note.gnu.build-id", name);
+
+	return notes && op_identity_of_notes(notes, size, identity);
+}
+
+bool opd_module_code_replaced(struct opd_opener *opener, const char *name,
+			      const struct opd_module_code *code)
+{
+	const struct op_identity *known = &code->image->record.identity;
+	struct op_identity now = { 0 };
+
+	return read_identity(opener, name, &now) &&
+	       memcmp(now.build_id, known->build_id, now.build_id_size) != 0;
+}
+
 struct op_error *opd_module_code_read(struct opd_images *images,
 				      struct opd_opener *opener,
 				      const struct opd_outer_symbols *symbols,
@@ -198,11 +219,7 @@ struct op_error *opd_module_code_read(struct opd_images *images,
 
 	struct odb_image record = { .kind = ODB_IMAGE_MODULE,
 				    .sections = sections };
-	size_t size;
-	OP_AUTO(free)
-	char *notes = opd_read_system(
-		opener, &size, "/sys/module/%s/notes/.note.gnu.build-id", name);
-	if (!notes || !op_identity_of_notes(notes, size, &record.identity))
+	if (!read_identity(opener, name, &record.identity))
 		return op_error_new(0, NULL, "it has no build id");
 
 	OP_AUTO(free) char *path = op_format("/%s", name);

@@ -44,6 +44,10 @@ OP_MUST_CHECK struct op_error *
 opd_module_code_read(struct opd_images *images, struct opd_opener *opener,
 		     const struct opd_outer_symbols *symbols, const char *name,
 		     bool loading, struct opd_module_code *code);
+/** Whether the module that is loaded as @name is another build than @code. */
+bool opd_module_code_replaced(struct opd_opener *opener, const char *name,
+			      const struct opd_module_code *code);
+
 void opd_module_code_release(struct opd_module_code *code);
 
 #endif

@@ -12,6 +12,7 @@ struct module {
 	char *name;
 	uint64_t address;
 	bool loading, listed, read;
+	bool checked; /* for another build, since the last refresh */
 	/* It was there for no longer than this, by CLOCK_MONOTONIC. */
 	uint64_t since_ns, until_ns;
 	struct opd_module_code code;
@@ -103,7 +104,7 @@ void opd_modules_refresh(struct opd_modules *modules)
 		}
 		if (!module->listed)
 			module->until_ns = op_monotonic_ns();
-		module->listed = false;
+		module->listed = module->checked = false;
 		modules->all.at[kept++] = *module;
 	}
 	modules->all.count = kept;
@@ -153,6 +154,24 @@ static bool place(const struct module *module, uint64_t address,
 	return false;
 }
 
+/*
+ * A module that is rebuilt and reloaded between two refreshes tends to get its
+ * old address, and so looks the same in the list. No one can tell which build
+ * had the samples since then; the next refresh takes the new one up.
+ */
+static bool retire_if_replaced(struct opd_modules *modules,
+			       struct module *module)
+{
+	if (module->checked || module->until_ns != STILL_LOADED)
+		return false;
+	module->checked = true;
+	if (!opd_module_code_replaced(modules->opener, module->name,
+				      &module->code))
+		return false;
+	module->until_ns = 0;
+	return true;
+}
+
 struct opd_image *opd_modules_resolve(struct opd_modules *modules,
 				      uint64_t address, uint64_t time_ns,
 				      uint64_t *offset)
@@ -164,7 +183,8 @@ struct opd_image *opd_modules_resolve(struct opd_modules *modules,
 		uint64_t here;
 
 		if (time_ns < module->since_ns || time_ns > module->until_ns ||
-		    !place(module, address, &here))
+		    !place(module, address, &here) ||
+		    retire_if_replaced(modules, module))
 			continue;
 		if (found && (found != module->code.image || here != *offset))
 			return NULL;
