@@ -129,13 +129,18 @@ static struct op_error *serve_locked(struct daemon *daemon, int *status)
 	return err;
 }
 
-/* Any local user may read a system session, whatever root's umask is. */
-static void set_umask(const struct opd_options *options)
+static struct op_error *prepare_dir(const struct opd_options *options,
+				    const char *dir)
 {
-	if (options->settings.private)
-		umask(077);
-	else if (!options->target)
+	/* Any local user may read a system session, whatever root's umask is.
+	 */
+	if (!options->target)
 		umask(022);
+	OP_TRY(op_session_dir_create(dir));
+	if (!options->settings.private)
+		return NULL;
+	umask(077);
+	return op_session_dir_set_private(dir, true);
 }
 
 static struct op_error *serve(struct daemon *daemon, int *status)
@@ -144,8 +149,7 @@ static struct op_error *serve(struct daemon *daemon, int *status)
 
 	if (!dir)
 		dir = geteuid() ? OP_LOCAL_SESSION_DIR : OP_SYSTEM_SESSION_DIR;
-	set_umask(daemon->options);
-	OP_TRY(op_session_dir_create(dir));
+	OP_TRY(prepare_dir(daemon->options, dir));
 	daemon->dir = realpath(dir, NULL);
 	if (!daemon->dir || chdir("/") < 0)
 		return op_error_new(errno, NULL, "cannot find %s", dir);
@@ -166,6 +170,7 @@ static int run_daemon(const struct opd_options *options, int ready_fd)
 	int status = EXIT_FAILURE;
 
 	setsid();
+	signal(SIGXFSZ, SIG_IGN); /* an error says more */
 	op_error_exit_status(PROGRAM, serve(&daemon, &status));
 	free(daemon.dir);
 	return status;

@@ -46,17 +46,45 @@ struct op_error *op_session_dir_create(const char *dir)
 	return advise_other_dir(create_writable(images));
 }
 
-static int open_lock(const char *path, int flags)
+static int open_inside(const char *path, const char *name, int flags)
 {
 	OP_AUTO(op_dir_close) struct op_dir *dir = NULL;
 	OP_AUTO(op_error_free) struct op_error *err = op_dir_open(path, &dir);
 
-	return err ? -err->code : dir->open(dir, OP_LOCK_FILE, flags, 0644);
+	return err ? -err->code : dir->open(dir, name, flags, 0644);
+}
+
+static struct op_error *set_private(const char *dir, const char *name,
+				    bool private)
+{
+	OP_AUTO(close) int fd = open_inside(dir, name, O_RDONLY | O_DIRECTORY);
+	struct stat st;
+
+	if (fd == -ENOENT)
+		return NULL;
+	if (fd >= 0 && fstat(fd, &st) == 0) {
+		mode_t old = st.st_mode & ALLPERMS;
+		mode_t mode = private ? old & ~077 : old | 055;
+
+		if (mode == old || fchmod(fd, mode) == 0)
+			return NULL;
+	}
+	return op_error_new(
+		fd < 0 ? -fd : errno,
+		"run as the owner of that directory, or give another --session-dir",
+		"cannot change who may read %s/%s", dir, name);
+}
+
+struct op_error *op_session_dir_set_private(const char *dir, bool private)
+{
+	OP_TRY(set_private(dir, OP_SAMPLES_DIR, private));
+	return set_private(dir, OP_IMAGES_DIR, private);
 }
 
 static int try_lock(const char *dir)
 {
-	OP_AUTO(close) int fd = open_lock(dir, O_RDWR | O_CREAT);
+	OP_AUTO(close)
+	int fd = open_inside(dir, OP_LOCK_FILE, O_RDWR | O_CREAT);
 	struct stat st;
 
 	if (fd < 0)
@@ -120,7 +148,7 @@ void op_session_unlock(const char *dir, int fd)
 
 int op_session_lock_watch(const char *dir)
 {
-	int fd = open_lock(dir, O_RDONLY);
+	int fd = open_inside(dir, OP_LOCK_FILE, O_RDONLY);
 
 	return OP_MAX(fd, -1);
 }

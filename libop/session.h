@@ -12,6 +12,13 @@
 OP_MUST_CHECK struct op_error *op_session_dir_create(const char *dir);
 
 /**
+ * Close samples/ and images/ of @dir, with all that they hold already, to other
+ * users; or open them again. Those that do not exist are passed over.
+ */
+OP_MUST_CHECK struct op_error *op_session_dir_set_private(const char *dir,
+							  bool private);
+
+/**
  * Become the one writer of @dir: flock() its lock file and put this process's
  * pid in it. The lock lasts while *@ret, a descriptor, is open in any process,
  * so a crash leaves nothing to clean up. If another holds it, even after a

@@ -7,6 +7,7 @@
 #include "libop/control.h"
 #include "libop/event.h"
 #include "libop/layout.h"
+#include "libop/session.h"
 #include "libutil/text.h"
 #include "utils/opcontrol/module.h"
 #include "utils/opcontrol/verbs.h"
@@ -60,7 +61,11 @@ static struct op_error *stage_settings(struct call *call)
 		return NULL;
 	if (gives(call, "session-dir"))
 		OP_TRY(check_writable(call->next_dir));
-	return config_stage(&call->config);
+	OP_TRY(config_stage(&call->config));
+	if (!gives(call, "private"))
+		return NULL;
+	return op_session_dir_set_private(call->next_dir,
+					  call_settings(call)->private);
 }
 
 struct op_error *verb_setup(struct call *call)
