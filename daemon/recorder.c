@@ -224,6 +224,10 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 	/* Half of the counts may have been put, or the session be gone. */
 	if (err->code == ENOMEM || err->code == ENOENT)
 		close_session(recorder);
+	if (err->code == ENOENT && !err->remedy)
+		return op_error_advise(
+			err,
+			"record again, with a --session-dir that nothing removes meanwhile");
 	return err;
 }
 

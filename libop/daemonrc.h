@@ -6,6 +6,8 @@
 #include "libop/assignment.h"
 #include "libop/settings.h"
 
+#define OP_DAEMONRC_MAX (1 << 20) /* bytes */
+
 struct op_daemonrc_line {
 	char *text;
 	size_t number;
@@ -38,6 +40,12 @@ op_daemonrc_parse(const char *name, const char *text, size_t size,
  */
 OP_MUST_CHECK struct op_error *op_daemonrc_format(const struct op_daemonrc *rc,
 						  char **ret);
+
+/** The effective user's daemonrc, to be freed; NULL without memory. */
+char *op_daemonrc_path(void);
+
+/** Where that file has opcontrol record, to be freed; NULL if it is silent. */
+char *op_daemonrc_session_dir(void);
 
 void op_daemonrc_release(struct op_daemonrc *rc);
 OP_DEFINE_AUTO_VALUE(struct op_daemonrc, op_daemonrc_release)

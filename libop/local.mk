@@ -8,6 +8,7 @@ libop_libop_a_SOURCES = \
 	libop/daemonrc.h \
 	libop/daemonrc_keys.h \
 	libop/daemonrc_read.c \
+	libop/daemonrc_user.c \
 	libop/daemonrc_write.c \
 	libop/event.c \
 	libop/event.h \

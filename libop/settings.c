@@ -119,7 +119,7 @@ static struct op_error *check_vmlinux(const char *value)
 		return NULL;
 	return op_error_new(
 		-fd,
-		"correct the path, or give --no-vmlinux: kernel functions are named without it",
+		"correct the path, or leave it out: kernel functions are named without it",
 		"cannot read the vmlinux file %s", value);
 }
 

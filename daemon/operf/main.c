@@ -109,6 +109,7 @@ static struct op_error *profile(struct run *run, int *status)
 					 .signal = on_signal };
 	int lock;
 
+	signal(SIGXFSZ, SIG_IGN); /* an error says more */
 	OP_TRY(op_session_dir_create(run->dir));
 	OP_TRY(op_session_lock(run->dir, &lock));
 	struct op_error *err = opd_split_run(&split, status);

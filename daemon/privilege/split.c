@@ -33,7 +33,6 @@ static int open_signals(void)
 	signal(SIGCHLD,
 	       SIG_DFL); /* were it ignored, none could be waited for */
 	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 

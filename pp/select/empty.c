@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "libop/control.h"
+#include "libop/daemonrc.h"
 #include "libop/layout.h"
 #include "libop/session.h"
 #include "libutil/file.h"
@@ -14,6 +15,7 @@
 
 #define NO_SAMPLE "No sample found"
 #define RECORD "record with operf COMMAND or opcontrol --start"
+#define ELSEWHERE "another directory has that session: use --session-dir=%s"
 #define PATIENCE_S 3
 
 /* The status of the daemon of @dir, to be freed; NULL if none answers. */
@@ -72,41 +74,46 @@ static bool same_directory(const char *a, const char *b)
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-/* A usual session directory, other than @dir, that has session @name; or NULL.
- */
-static const char *other_directory(const char *dir, const char *name)
+static bool is_in_use(const char *dir, const char *name)
 {
-	static const char *const usual[] = { "./" OP_LOCAL_SESSION_DIR,
-					     OP_SYSTEM_SESSION_DIR };
+	OP_AUTO(free)
+	char *path = op_format("%s/" OP_SAMPLES_DIR "/%s", dir, name);
 
-	for (size_t i = 0; i < OP_COUNT(usual); i++) {
-		OP_AUTO(free)
-		char *path =
-			op_format("%s/" OP_SAMPLES_DIR "/%s", usual[i], name);
+	return (path && access(path, F_OK) == 0) ||
+	       (strcmp(name, OP_CURRENT_SESSION) == 0 && op_session_owner(dir));
+}
 
-		if (path && access(path, F_OK) == 0 &&
-		    !same_directory(dir, usual[i]))
-			return usual[i];
-	}
+/* Where else session @name is, quoted for a shell and to be freed; or NULL. */
+static char *other_directory(const char *dir, const char *name)
+{
+	OP_AUTO(free) char *saved = op_daemonrc_session_dir();
+	const char *const usual[] = { saved, "./" OP_LOCAL_SESSION_DIR,
+				      OP_SYSTEM_SESSION_DIR };
+
+	for (size_t i = 0; i < OP_COUNT(usual); i++)
+		if (usual[i] && !same_directory(dir, usual[i]) &&
+		    is_in_use(usual[i], name))
+			return op_shell_quote(usual[i]);
 	return NULL;
 }
 
-/* Give @err the likeliest place of the samples that session @name lacks. */
+/* Advise the likeliest place of the samples that session @name lacks. */
 static struct op_error *point_elsewhere(struct op_error *err, const char *dir,
 					const char *name)
 {
 	OP_AUTO(pp_list_release) struct pp_list others = { 0 };
-	const char *other = other_directory(dir, name);
+	OP_AUTO(free) char *other = other_directory(dir, name);
 
 	list_sessions(dir, name, &others);
+	if (other && others.values.count)
+		return op_error_advise(
+			err, "select with session: one of %s; or " ELSEWHERE,
+			pp_list_text(&others), other);
 	if (others.values.count)
 		return op_error_advise(err, "select with session: one of %s",
 				       pp_list_text(&others));
 	if (other)
-		return op_error_advise(err,
-				       "another directory has that session: "
-				       "use --session-dir=%s",
-				       other);
+		return op_error_advise(err, ELSEWHERE, other);
 	return op_error_advise(err, RECORD ", or name the directory that you "
 					   "recorded to with --session-dir");
 }
@@ -139,12 +146,18 @@ static struct op_error *explain_recorder(const char *dir)
 			0, "run opcontrol --start",
 			NO_SAMPLE
 			": the daemon is up, but sampling was never started");
-	if (status_is(status, "state", "running"))
+	if (!status_is(status, "state", "running"))
+		return NULL;
+	if (status_is(status, "taken", "0"))
 		return op_error_new(
-			0, "run opcontrol --dump",
+			0, "let the program work, then run opcontrol --dump",
 			NO_SAMPLE
-			": sampling is on, but nothing has been dumped yet");
-	return NULL;
+			": sampling is on, but none has been taken yet");
+	if (status_is(status, "stored", "0"))
+		return NULL; /* filtered or lost: a dump would not help */
+	return op_error_new(
+		0, "run opcontrol --dump",
+		NO_SAMPLE ": sampling is on, but nothing has been dumped yet");
 }
 
 static struct op_error *explain_ledger(const struct pp_session *session,

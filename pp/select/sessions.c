@@ -60,6 +60,18 @@ static struct op_error *open_session(const char *dir, const char *name,
 	return NULL;
 }
 
+static struct op_error *advise_access(struct op_error *err)
+{
+	if (err->code == EACCES)
+		return op_error_advise(
+			err, "run as the user who recorded it, or as root");
+	if (err->code == ENOTDIR)
+		return op_error_advise(
+			err,
+			"give --session-dir the directory that was recorded to");
+	return err;
+}
+
 struct op_error *pp_sessions_open(const struct pp_query *query,
 				  const struct op_warnings *warnings,
 				  struct pp_sessions *sessions)
@@ -79,7 +91,7 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 		struct op_error *err = open_session(query->session_dir, *name,
 						    warnings, sessions);
 		if (err && err->code != ENOENT)
-			return err;
+			return advise_access(err);
 		if (!err)
 			continue;
 		op_error_free(err);

@@ -101,3 +101,13 @@ setup() {
 	operf "./$odd" 0.3
 	assert_share sixty 60 10 "$(opreport -l)"
 }
+
+@test "a session directory that the command removes gets a remedy" {
+	run -1 as_user operf --session-dir=gone sh -c 'rm -r gone'
+	assert_contains "$output" 'a --session-dir that nothing removes'
+}
+
+@test "a limit on the size of files is an error, not a signal" {
+	run -1 as_user prlimit --fsize=0 operf true
+	assert_contains "$output" 'File too large'
+}

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -11,24 +10,8 @@
 #include "libutil/path.h"
 #include "libutil/text.h"
 
-#define MAX_CONFIG_BYTES (1 << 20)
 #define NO_CONFIG "/dev/null"
 #define OTHER_CONFIG "name another file with --config=FILE"
-
-/* Under sudo or su, $HOME may still be that of the user who ran it. */
-static const char *home_dir(void)
-{
-	const char *home = getenv("HOME");
-	struct stat st;
-
-	if (geteuid() && home && stat(home, &st) == 0 && st.st_uid == geteuid())
-		return home;
-
-	const struct passwd *user = getpwuid(geteuid());
-	if (user)
-		return user->pw_dir;
-	return geteuid() ? "/nonexistent" : "/root";
-}
 
 static struct op_error *read_text(struct config *config, size_t *size)
 {
@@ -44,7 +27,7 @@ static struct op_error *read_text(struct config *config, size_t *size)
 
 	int result =
 		fd < 0 ? fd :
-			 op_read_all(fd, MAX_CONFIG_BYTES, &config->text, size);
+			 op_read_all(fd, OP_DAEMONRC_MAX, &config->text, size);
 	return result ? op_error_new(-result, OTHER_CONFIG,
 				     "cannot read the settings in %s",
 				     config->path) :
@@ -57,10 +40,8 @@ struct op_error *config_load(const char *path,
 {
 	size_t size = 0;
 
-	*ret = (struct config){
-		.path = path ? strdup(path) :
-			       op_format("%s/.oprofile/daemonrc", home_dir())
-	};
+	*ret = (struct config){ .path = path ? strdup(path) :
+					       op_daemonrc_path() };
 	op_settings_init(&ret->rc.settings);
 	if (!ret->path)
 		return op_error_nomem();
