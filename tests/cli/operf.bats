@@ -28,7 +28,7 @@ setup() {
 @test "options end at the command, and may be shortened" {
 	run -0 --separate-stderr operf --sess="it's here" echo --help -d x
 	assert_equal "$output" '--help -d x'
-	assert_contains "$stderr" "opreport -l --session-dir='it'\\''s here'"
+	assert_contains "$stderr" "opreport -l --session-dir='$PWD/it'\\''s here'"
 	[[ -d "it's here/samples/current" ]]
 }
 
