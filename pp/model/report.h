@@ -8,10 +8,21 @@
 #include "pp/model/row.h"
 #include "pp/model/view.h"
 
+struct pp_query;
+
 struct pp_report {
 	const struct pp_profile *profile;
 	const struct pp_view *view;
 	const struct pp_axis *axis; /* NULL if the format needs none */
+	/* In a difference, the first side, with like columns; else NULL. */
+	const struct pp_profile *baseline;
+	/* What a column's rows are shares of, by its index; also the
+	 * baseline's. */
+	uint64_t *totals, *baseline_totals;
+	/* For the formats that repeat them: the words as typed. */
+	const struct pp_query *query;
+	int argc;
+	const char *const *argv;
 	/*
 	 * In order, and over the threshold. In a summary, an application has
 	 * children unless all its samples are in its own image.

@@ -45,7 +45,10 @@ double pp_percent(uint64_t part, uint64_t whole)
 void pp_row_release(struct pp_row *row)
 {
 	op_vec_release(&row->cells);
+	op_vec_release(&row->before);
 	pp_rows_release(&row->children);
+	pp_rows_release(&row->callers);
+	pp_rows_release(&row->callees);
 }
 
 void pp_rows_release(struct pp_rows *rows)

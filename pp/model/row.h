@@ -21,11 +21,25 @@ struct pp_rows {
 	size_t count, room;
 };
 
+/** In a difference, the sides that have a row. */
+enum pp_presence {
+	PP_IN_BOTH,
+	PP_ONLY_FIRST, /* it has vanished, and its cells are empty */
+	PP_ONLY_SECOND,
+};
+
 struct pp_row {
 	struct pp_image *application, *image;
 	struct pp_symbol *symbol; /* NULL in a summary */
+	const struct pp_place *place; /* only in a row of details */
 	struct pp_cells cells;
 	struct pp_rows children; /* the parts that it is made of, if shown */
+	/* In a call graph, in the order shown. The callees include itself. */
+	struct pp_rows callers, callees;
+	bool self; /* the callee that stands for its parent's own samples */
+	/* In a difference; @cells are the second side's. */
+	enum pp_presence presence;
+	struct pp_cells before;
 };
 
 /** Add to @column; none after it has a count yet. False without memory. */

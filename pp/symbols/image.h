@@ -11,9 +11,17 @@
 /** The index of the symbol that stands for all that no real one covers. */
 #define PP_NO_SYMBOL 0
 
+/** A place in the source. The name lives as long as the image. */
+struct pp_location {
+	const char *
+		file; /* whole, as compiled; NULL if unknown or not asked for */
+	uint32_t line;
+};
+
 struct pp_symbol {
 	const char *name; /* mangled; it lives as long as the image */
 	uint64_t address, size;
+	struct pp_location location; /* of its first instruction */
 	char *shown; /* see pp_symbol_shown() */
 };
 
@@ -23,6 +31,7 @@ struct pp_place {
 	/* At link time; the offset itself where there is no file to tell. */
 	uint64_t address;
 	size_t symbol; /* an index of the image's symbols */
+	struct pp_location location; /* in inlined code, the inlined line */
 };
 
 struct pp_image {

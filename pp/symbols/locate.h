@@ -8,6 +8,9 @@
 /** Where to look, beyond an image's own path and the session's copy. */
 struct pp_search {
 	struct op_strings image_paths; /* searched to any depth, by base name */
+	/* What else to learn of an image: */
+	bool symbol_lines; /* the location of each symbol */
+	bool place_lines; /* the location of each place */
 };
 
 /**
