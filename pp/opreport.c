@@ -13,6 +13,8 @@ struct request {
 	struct pp_view view;
 	const struct pp_format *format;
 	char *output_file;
+	int argc;
+	const char **argv;
 };
 
 static struct op_error *set_format(void *field, const char *value)
@@ -20,11 +22,34 @@ static struct op_error *set_format(void *field, const char *value)
 	return pp_format_find(value, field);
 }
 
+static struct op_error *set_xml(void *field, const char *value)
+{
+	(void)value;
+	return pp_format_find("xml", field);
+}
+
 #define REQUEST(field) offsetof(struct request, field)
 
 static const struct pp_option options[] = {
 	{ "symbols", 'l', NULL, "a row for each symbol", REQUEST(view.symbols),
 	  NULL },
+	{ "details", 'd', NULL, "also a row for each sampled address",
+	  REQUEST(view.details), NULL },
+	{ "callgraph", 'c', NULL, "each symbol's callers and callees",
+	  REQUEST(view.callgraph), NULL },
+	{ "debug-info", 'g', NULL, "show source files and lines",
+	  REQUEST(view.lines), NULL },
+	{ "show-address", 'w', NULL, "show addresses", REQUEST(view.addresses),
+	  NULL },
+	{ "accumulated", 'a', NULL, "show running totals",
+	  REQUEST(view.accumulated), NULL },
+	{ "global-percent", '%', NULL,
+	  "nested rows are shares of the grand total",
+	  REQUEST(view.global_percent), NULL },
+	{ "include-symbols", 'i', "NAMES", "only these symbols",
+	  REQUEST(view.include_symbols), pp_add_strings },
+	{ "exclude-symbols", 'e', "NAMES", "all but these symbols",
+	  REQUEST(view.exclude_symbols), pp_add_strings },
 	{ "threshold", 't', "PERCENT", "leave out the rows below this share",
 	  REQUEST(view.threshold), pp_set_percentage },
 	{ "reverse-sort", 'r', NULL, "the smallest rows first",
@@ -37,6 +62,8 @@ static const struct pp_option options[] = {
 	  REQUEST(view.no_header), NULL },
 	{ "format", 0, "FORMAT", "the output format", REQUEST(format),
 	  set_format },
+	{ "xml", 'X', NULL, "the same as --format=xml", REQUEST(format),
+	  set_xml },
 	{ "output-file", 'o', "FILE", "write here, not to standard output",
 	  REQUEST(output_file), pp_set_text },
 	{ 0 },
@@ -55,9 +82,14 @@ static struct op_error *parse(int argc, const char **argv,
 	OP_TRY(pp_command_parse(PROGRAM, argc, argv, groups, OP_COUNT(groups),
 				&query->spec));
 	OP_TRY(pp_options_check(query));
+	request->view.symbols |= request->view.details ||
+				 request->view.callgraph;
+	request->view.addresses |= request->view.details;
 	if (query->session_dir)
 		return NULL;
 	OP_TRY(pp_query_default_dir(query));
+	if (pp_spec_archive(&query->spec))
+		return NULL;
 	fputs("Using ", stderr);
 	op_print_text(stderr, query->session_dir);
 	fputs("/" OP_SAMPLES_DIR "/ for samples directory.\n", stderr);
@@ -72,7 +104,11 @@ static struct op_error *report_on(const struct request *request)
 	const struct pp_view *view = &request->view;
 	OP_AUTO(pp_profile_release) struct pp_profile profile = { 0 };
 	OP_AUTO(pp_report_release)
-	struct pp_report report = { .profile = &profile, .view = view };
+	struct pp_report report = { .profile = &profile,
+				    .view = view,
+				    .query = &request->query,
+				    .argc = request->argc,
+				    .argv = request->argv };
 
 	struct op_error *err = pp_profile_load(
 		&request->query, view->symbols ? PP_NEED_OFFSETS : 0, &warnings,
@@ -88,11 +124,15 @@ static struct op_error *report_on(const struct request *request)
 
 int main(int argc, const char **argv)
 {
-	struct request request = { .format = &pp_format_text };
+	struct request request = { .format = &pp_format_text,
+				   .argc = argc,
+				   .argv = argv };
 	struct op_error *err = parse(argc, argv, &request) ?:
 							     report_on(&request);
 
 	pp_query_release(&request.query);
+	op_strings_release(&request.view.include_symbols);
+	op_strings_release(&request.view.exclude_symbols);
 	free(request.output_file);
 	return op_error_exit_status(PROGRAM, err);
 }

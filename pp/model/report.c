@@ -9,8 +9,7 @@ static bool reaches_threshold(const struct pp_report *report,
 			      const struct pp_row *row)
 {
 	op_vec_for_each(cell, &row->cells) {
-		uint64_t total =
-			report->profile->columns.at[cell->column]->total;
+		uint64_t total = report->totals[cell->column];
 
 		if ((row->symbol || cell->column == 0) &&
 		    pp_percent(cell->count, total) >= report->view->threshold)
@@ -40,6 +39,20 @@ static void arrange_children(struct pp_row *row, const struct pp_view *view)
 	pp_rows_sort(&row->children, view);
 }
 
+/* NULL without memory. */
+static uint64_t *sum_columns(const struct pp_rows *rows, size_t columns)
+{
+	uint64_t *totals = calloc(columns, sizeof(*totals));
+
+	if (!totals)
+		return NULL;
+	op_vec_for_each(row, rows)
+		op_vec_for_each(cell, &row->cells)
+			totals[cell->column] = op_add_saturating(
+				totals[cell->column], cell->count);
+	return totals;
+}
+
 struct op_error *pp_report_build(struct pp_report *report)
 {
 	const struct pp_view *view = report->view;
@@ -47,6 +60,10 @@ struct op_error *pp_report_build(struct pp_report *report)
 	OP_TRY(view->symbols ?
 		       pp_total_by_symbol(report->profile, &report->rows) :
 		       pp_total_by_application(report->profile, &report->rows));
+	report->totals =
+		sum_columns(&report->rows, report->profile->columns.count);
+	if (!report->totals)
+		return op_error_nomem();
 	apply_threshold(report);
 	pp_rows_sort(&report->rows, view);
 	if (!view->symbols)
@@ -58,4 +75,6 @@ struct op_error *pp_report_build(struct pp_report *report)
 void pp_report_release(struct pp_report *report)
 {
 	pp_rows_release(&report->rows);
+	free(OP_MOVE(report->totals));
+	free(OP_MOVE(report->baseline_totals));
 }

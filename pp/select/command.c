@@ -73,6 +73,8 @@ static struct op_error *apply(const struct binding *binding, poptContext popt)
 {
 	const struct pp_option *option = binding->option;
 
+	if (!option->argument && option->set)
+		return option->set(binding->field, NULL);
 	if (!option->argument) {
 		*(bool *)binding->field = true;
 		return NULL;
@@ -141,6 +143,11 @@ struct op_error *pp_choose(const struct pp_choice *choices, const char *word,
 	return op_error_advise(op_error_new(0, NULL, "unknown value '%s'",
 					    word),
 			       "choose from %s", pp_list_text(&known));
+}
+
+struct op_error *pp_add_strings(void *field, const char *value)
+{
+	return op_strings_split(field, value) ? NULL : op_error_nomem();
 }
 
 struct op_error *pp_set_text(void *field, const char *value)

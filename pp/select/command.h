@@ -13,7 +13,8 @@ struct pp_option {
 	const char *argument; /* its name in help; NULL for a flag */
 	const char *help;
 	size_t offset; /* of its field in the group's target */
-	/** Check @value and store it. A flag has none, and its field is a bool.
+	/** Check @value and store it. A flag gets NULL; without a setter, its
+	 * field is a bool.
 	 */
 	struct op_error *(*set)(void *field, const char *value);
 };
@@ -44,5 +45,8 @@ OP_MUST_CHECK struct op_error *pp_choose(const struct pp_choice *choices,
 
 /** A setter for a char * that the target owns. */
 struct op_error *pp_set_text(void *field, const char *value);
+
+/** A setter that appends a list with commas to a struct op_strings. */
+struct op_error *pp_add_strings(void *field, const char *value);
 
 #endif

@@ -196,8 +196,10 @@ struct op_error *pp_explain_no_samples(const struct pp_query *query,
 				       const struct pp_sessions *sessions)
 {
 	const struct op_strings *names = &query->spec.values[PP_TAG_SESSION];
-	const char *dir = query->session_dir;
+	OP_AUTO(free) char *dir = pp_query_directory(query);
 
+	if (!dir)
+		return op_error_nomem();
 	if (!names->count || op_strings_contain(names, OP_CURRENT_SESSION))
 		OP_TRY(explain_recorder(dir));
 	if (!sessions->count)

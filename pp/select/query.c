@@ -6,16 +6,27 @@
 #include "libop/layout.h"
 #include "libop/settings.h"
 #include "libutil/path.h"
+#include "libutil/text.h"
 
 struct op_error *pp_query_default_dir(struct pp_query *query)
 {
 	struct stat status;
-	bool local = stat(OP_LOCAL_SESSION_DIR, &status) == 0 &&
+	bool local = !pp_spec_archive(&query->spec) &&
+		     stat(OP_LOCAL_SESSION_DIR, &status) == 0 &&
 		     S_ISDIR(status.st_mode);
 
 	return op_path_absolute(local ? OP_LOCAL_SESSION_DIR :
 					OP_SYSTEM_SESSION_DIR,
 				&query->session_dir);
+}
+
+char *pp_query_directory(const struct pp_query *query)
+{
+	const char *archive = pp_spec_archive(&query->spec);
+	const char *dir = query->session_dir;
+
+	return op_format("%s%s%s", archive ?: "",
+			 archive && dir[0] != '/' ? "/" : "", dir);
 }
 
 static bool is_separated(const struct odb_group *group)

@@ -25,8 +25,13 @@ struct pp_query {
 	bool exclude_dependent; /* only the applications' own code */
 };
 
-/** Use ./oprofile_data if that is a directory, else the system's. */
+/** Use ./oprofile_data if that is a directory and no archive is named, else the
+ * system's. */
 OP_MUST_CHECK struct op_error *pp_query_default_dir(struct pp_query *query);
+
+/** Its session directory, inside its archive if any; to be freed. NULL without
+ * memory. */
+char *pp_query_directory(const struct pp_query *query);
 
 /**
  * What @group belongs to. Every group is stored with its true application, but

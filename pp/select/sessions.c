@@ -15,6 +15,7 @@ static void release_session(struct pp_session *session)
 	odb_session_close(session->db);
 	free(session->path);
 	free(session->store);
+	free(session->archive);
 }
 OP_DEFINE_AUTO_VALUE(struct pp_session, release_session)
 
@@ -43,13 +44,15 @@ static bool find_session(const char *dir, const char *name,
 	return ret->path && ret->store;
 }
 
-static struct op_error *open_session(const char *dir, const char *name,
+static struct op_error *open_session(const char *archive, const char *dir,
+				     const char *name,
 				     const struct op_warnings *warnings,
 				     struct pp_sessions *sessions)
 {
 	OP_AUTO(release_session) struct pp_session session = { 0 };
 
-	if (!find_session(dir, name, &session))
+	session.archive = archive ? strdup(archive) : NULL;
+	if ((archive && !session.archive) || !find_session(dir, name, &session))
 		return op_error_nomem();
 	if (is_open(sessions, session.path))
 		return NULL;
@@ -82,21 +85,25 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 						 &values[PP_TAG_SESSION] :
 						 &current;
 	bool any = false;
+	OP_AUTO(free) char *dir = pp_query_directory(query);
 
+	if (!dir)
+		return op_error_nomem();
 	op_vec_for_each(name, names) {
 		if (op_strings_contain(&values[PP_TAG_SESSION_EXCLUDE], *name))
 			continue;
 		any = true;
 
-		struct op_error *err = open_session(query->session_dir, *name,
-						    warnings, sessions);
+		struct op_error *err =
+			open_session(pp_spec_archive(&query->spec), dir, *name,
+				     warnings, sessions);
 		if (err && err->code != ENOENT)
 			return advise_access(err);
 		if (!err)
 			continue;
 		op_error_free(err);
 		if (names->count > 1 || strcmp(*name, OP_CURRENT_SESSION) != 0)
-			return pp_explain_no_session(query->session_dir, *name);
+			return pp_explain_no_session(dir, *name);
 	}
 	return any ? NULL :
 		     op_error_new(0, "name others with session:",

@@ -8,6 +8,7 @@
 struct pp_session {
 	char *path; /* its own directory, with links resolved */
 	char *store; /* its session directory's images/ */
+	char *archive; /* absolute, to go before its images' paths; or NULL */
 	struct odb_session *db;
 };
 

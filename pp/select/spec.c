@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/select/spec.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "libutil/file.h"
 #include "libutil/text.h"
 #include "pp/select/paths.h"
 
@@ -12,6 +14,25 @@
 static struct op_error *add_word(struct op_strings *values, const char *text)
 {
 	return op_strings_add(values, text) ? NULL : op_error_nomem();
+}
+
+static struct op_error *add_archive(struct op_strings *values, const char *text)
+{
+	OP_AUTO(free) char *path = realpath(text, NULL);
+	OP_AUTO(closedir) DIR *dir = path ? opendir(path) : NULL;
+
+	if (!dir)
+		return op_error_new(
+			errno,
+			"give a directory that oparchive wrote, unpacked",
+			"cannot open %s", text);
+	if (op_strings_contain(values, path))
+		return NULL;
+	if (values->count)
+		return op_error_new(
+			0, "compare two with { archive:A } { archive:B }",
+			"a profile has only one archive");
+	return add_word(values, path);
 }
 
 /* Kept in decimal, as subjects give theirs. */
@@ -112,6 +133,8 @@ static const struct tag {
 } tags[PP_TAGS] = {
 	[PP_TAG_PATH] = { "", "images", pp_paths_add, paths_of,
 			  match_path_or_name, false },
+	[PP_TAG_ARCHIVE] = { "archive:", "archives", add_archive, NULL, NULL,
+			     false },
 	[PP_TAG_SESSION] = { "session:", "sessions", add_word, NULL, NULL,
 			     false },
 	[PP_TAG_SESSION_EXCLUDE] = { "session-exclude:", "sessions", add_word,
@@ -148,7 +171,7 @@ static struct op_error *add_values(struct op_strings *values, enum pp_tag tag,
 				   const char *list)
 {
 	OP_AUTO(op_strings_release) struct op_strings items = { 0 };
-	bool whole = tag == PP_TAG_PATH && list[0];
+	bool whole = (tag == PP_TAG_PATH || tag == PP_TAG_ARCHIVE) && list[0];
 
 	if (!(whole ? op_strings_add : op_strings_split)(&items, list))
 		return op_error_nomem();
@@ -172,6 +195,13 @@ struct op_error *pp_spec_add(struct pp_spec *spec, const char *word)
 
 	OP_TRY(op_error_wrap(err, "invalid profile specification '%s'", word));
 	return add_word(&spec->words[tag], word);
+}
+
+const char *pp_spec_archive(const struct pp_spec *spec)
+{
+	const struct op_strings *values = &spec->values[PP_TAG_ARCHIVE];
+
+	return values->count ? values->at[0] : NULL;
 }
 
 void pp_tag_values(enum pp_tag tag, const struct pp_subject *subject,

@@ -12,6 +12,7 @@
 /** Each has a row in the table of spec.c. */
 enum pp_tag {
 	PP_TAG_PATH, /* a word without a tag */
+	PP_TAG_ARCHIVE,
 	PP_TAG_SESSION,
 	PP_TAG_SESSION_EXCLUDE,
 	PP_TAG_IMAGE,
@@ -42,6 +43,9 @@ struct pp_subject {
 
 OP_MUST_CHECK struct op_error *pp_spec_add(struct pp_spec *spec,
 					   const char *word);
+
+/** The absolute directory of its archive, or NULL. */
+const char *pp_spec_archive(const struct pp_spec *spec);
 
 bool pp_spec_matches(const struct pp_spec *spec,
 		     const struct pp_subject *subject);
