@@ -20,6 +20,7 @@ AC_ARG_ENABLE([werror],
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 OP_REQUIRE([POPT], [popt], [libpopt-dev])
+OP_REQUIRE([JSON], [json-c], [libjson-c-dev])
 OP_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 OP_REQUIRE([ELF], [libelf], [libelf-dev])
 OP_BFD

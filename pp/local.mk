@@ -3,11 +3,17 @@ noinst_LIBRARIES += pp/libpp.a
 pp_libpp_a_SOURCES = \
 	pp/format/classic.c \
 	pp/format/classic.h \
+	pp/format/csv_writer.c \
+	pp/format/csv_writer.h \
 	pp/format/fields.c \
 	pp/format/fields.h \
 	pp/format/format.c \
 	pp/format/format.h \
+	pp/format/json_writer.c \
+	pp/format/json_writer.h \
 	pp/format/text.c \
+	pp/format/utf8.c \
+	pp/format/utf8.h \
 	pp/model/columns.c \
 	pp/model/columns.h \
 	pp/model/load.c \
@@ -66,7 +72,7 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/workers.h
 
 # What every report tool links.
-PP_LIBS = pp/libpp.a $(LDADD) $(BFD_LIBS)
+PP_LIBS = pp/libpp.a $(LDADD) $(BFD_LIBS) $(JSON_LIBS)
 
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)

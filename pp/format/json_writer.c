@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/format/json_writer.h"
+
+#include <inttypes.h>
+#include <json_object.h>
+#include <math.h>
+#include <string.h>
+
+#include "pp/format/utf8.h"
+
+OP_DEFINE_AUTO(struct json_object, json_object_put)
+
+static void begin_value(struct pp_json *json, const char *key)
+{
+	if (json->follows)
+		fputc(',', json->out);
+	json->follows = true;
+	if (json->depth == 1 || (json->arrays & 1))
+		fprintf(json->out, "\n%*s", (int)json->depth, "");
+	if (key)
+		fprintf(json->out, "\"%s\":", key);
+}
+
+static void begin_container(struct pp_json *json, const char *key, bool array)
+{
+	begin_value(json, key);
+	fputc(array ? '[' : '{', json->out);
+	json->arrays = json->arrays << 1 | array;
+	json->depth++;
+	json->follows = false;
+}
+
+void pp_json_object(struct pp_json *json, const char *key)
+{
+	begin_container(json, key, false);
+}
+
+void pp_json_array(struct pp_json *json, const char *key)
+{
+	begin_container(json, key, true);
+}
+
+void pp_json_end(struct pp_json *json)
+{
+	if (--json->depth == 0)
+		fputc('\n', json->out);
+	fputc(json->arrays & 1 ? ']' : '}', json->out);
+	json->arrays >>= 1;
+	json->follows = true;
+}
+
+/* json-c would pass invalid bytes through, and strict readers refuse them. */
+static char *as_utf8(const char *text)
+{
+	char *valid = malloc(strlen(text) * strlen("\\xNN") + 1);
+	char *end = valid;
+
+	if (!valid)
+		return NULL;
+	while (*text) {
+		size_t size = pp_utf8_size(text);
+
+		if (size)
+			end = mempcpy(end, text, size);
+		else
+			end += sprintf(end, PP_BYTE_ESCAPE,
+				       (unsigned char)*text);
+		text += size ?: 1;
+	}
+	*end = '\0';
+	return valid;
+}
+
+static bool write_string(FILE *out, const char *text)
+{
+	OP_AUTO(free) char *valid = as_utf8(text);
+	OP_AUTO(json_object_put)
+	struct json_object *string =
+		valid ? json_object_new_string(valid) : NULL;
+	if (!string)
+		return false;
+
+	const char *quoted = json_object_to_json_string_ext(
+		string, JSON_C_TO_STRING_NOSLASHESCAPE);
+	if (quoted)
+		fputs(quoted, out);
+	return quoted;
+}
+
+void pp_json_text(struct pp_json *json, const char *key, const char *text)
+{
+	begin_value(json, key);
+	if (!text)
+		fputs("null", json->out);
+	else if (!write_string(json->out, text))
+		json->failed = true;
+}
+
+void pp_json_number(struct pp_json *json, const char *key, uint64_t number)
+{
+	begin_value(json, key);
+	fprintf(json->out, "%" PRIu64, number);
+}
+
+void pp_json_real(struct pp_json *json, const char *key, double number)
+{
+	begin_value(json, key);
+	if (isfinite(number))
+		fprintf(json->out, "%.9g", number);
+	else
+		fputs("null", json->out);
+}
+
+void pp_json_address(struct pp_json *json, const char *key, uint64_t address)
+{
+	begin_value(json, key);
+	fprintf(json->out, "\"0x%" PRIx64 "\"", address);
+}
+
+void pp_json_bool(struct pp_json *json, const char *key, bool value)
+{
+	begin_value(json, key);
+	fputs(value ? "true" : "false", json->out);
+}
+
+void pp_json_null(struct pp_json *json, const char *key)
+{
+	pp_json_text(json, key, NULL);
+}
+
+struct op_error *pp_json_finish(struct pp_json *json)
+{
+	while (json->depth)
+		pp_json_end(json);
+	fputc('\n', json->out);
+	return json->failed ? op_error_nomem() : NULL;
+}
