@@ -23,6 +23,7 @@ OP_REQUIRE([POPT], [popt], [libpopt-dev])
 OP_REQUIRE([JSON], [json-c], [libjson-c-dev])
 OP_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 OP_REQUIRE([ELF], [libelf], [libelf-dev])
+OP_REQUIRE([DW], [libdw], [libdw-dev])
 OP_BFD
 
 OP_CHECK_MODULE

@@ -57,6 +57,10 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/demangle.h \
 	pp/symbols/image.c \
 	pp/symbols/image.h \
+	pp/symbols/lines.c \
+	pp/symbols/lines.h \
+	pp/symbols/lines_dwarf.c \
+	pp/symbols/lines_dwarf.h \
 	pp/symbols/locate.c \
 	pp/symbols/locate.h \
 	pp/symbols/naming.c \
@@ -72,7 +76,7 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/workers.h
 
 # What every report tool links.
-PP_LIBS = pp/libpp.a $(LDADD) $(BFD_LIBS) $(JSON_LIBS)
+PP_LIBS = pp/libpp.a $(LDADD) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS)
 
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)

@@ -12,6 +12,11 @@ enum kind {
 	ANSWER_SYMBOL, /* address, size; the name */
 	ANSWER_RUN, /* how many next places, their symbol, address less offset
 		     */
+	ANSWER_DEBUG_FILE,
+	/* An index, a line; the file, unless it is that of the last location.
+	 */
+	ANSWER_SYMBOL_LOCATION,
+	ANSWER_PLACE_LOCATION,
 	ANSWER_END,
 	ANSWER_KINDS
 };
@@ -77,14 +82,41 @@ static void put_symbol(FILE *out, const struct pp_symbol *symbol)
 	put(out, record);
 }
 
+static void put_location(FILE *out, enum kind kind, size_t index,
+			 const struct pp_location *location, const char **last)
+{
+	if (!location->file)
+		return;
+	put(out,
+	    (struct record){ kind,
+			     2,
+			     { index, location->line },
+			     location->file == *last ? NULL : location->file });
+	*last = location->file;
+}
+
+static void put_locations(FILE *out, const struct pp_image *image)
+{
+	const char *last = NULL;
+
+	for (size_t i = 0; i < image->symbols.count; i++)
+		put_location(out, ANSWER_SYMBOL_LOCATION, i,
+			     &image->symbols.at[i].location, &last);
+	for (size_t i = 0; i < image->places.count; i++)
+		put_location(out, ANSWER_PLACE_LOCATION, i,
+			     &image->places.at[i].location, &last);
+}
+
 void pp_answer_write(FILE *out, const struct pp_image *image)
 {
 	put_text(out, ANSWER_FILE, image->file);
+	put_text(out, ANSWER_DEBUG_FILE, image->debug_file);
 	for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++)
 		put_symbol(out, &image->symbols.at[i]);
 	for (size_t i = 0; i < image->places.count;)
 		i += put_run(out, image->places.at + i,
 			     image->places.count - i);
+	put_locations(out, image);
 	put_text(out, ANSWER_END, "");
 }
 
@@ -93,6 +125,7 @@ struct reader {
 	struct pp_image *image;
 	const struct op_warnings *warnings;
 	const char *remedy;
+	const char *source; /* the file of the last location */
 	size_t next_place;
 	bool ended;
 };
@@ -163,6 +196,31 @@ static bool read_run(struct reader *reader, const struct record *record)
 	return true;
 }
 
+static bool read_debug_file(struct reader *reader, const struct record *record)
+{
+	reader->image->debug_file = record->text;
+	return true;
+}
+
+static bool read_location(struct reader *reader, const struct record *record)
+{
+	struct pp_image *image = reader->image;
+	bool of_place = record->kind == ANSWER_PLACE_LOCATION;
+	uint64_t index = record->numbers[0];
+
+	if (index >= (of_place ? image->places.count : image->symbols.count))
+		return false;
+	if (record->text[0])
+		reader->source = record->text;
+
+	struct pp_location location = { reader->source, record->numbers[1] };
+	if (of_place)
+		image->places.at[index].location = location;
+	else
+		image->symbols.at[index].location = location;
+	return true;
+}
+
 static bool read_end(struct reader *reader, const struct record *record)
 {
 	(void)record;
@@ -172,9 +230,15 @@ static bool read_end(struct reader *reader, const struct record *record)
 
 static bool (*const readers[ANSWER_KINDS])(struct reader *,
 					   const struct record *) = {
-	[ANSWER_REMEDY] = read_remedy, [ANSWER_WARNING] = read_warning,
-	[ANSWER_FILE] = read_file,     [ANSWER_SYMBOL] = read_symbol,
-	[ANSWER_RUN] = read_run,       [ANSWER_END] = read_end,
+	[ANSWER_REMEDY] = read_remedy,
+	[ANSWER_WARNING] = read_warning,
+	[ANSWER_FILE] = read_file,
+	[ANSWER_SYMBOL] = read_symbol,
+	[ANSWER_RUN] = read_run,
+	[ANSWER_DEBUG_FILE] = read_debug_file,
+	[ANSWER_SYMBOL_LOCATION] = read_location,
+	[ANSWER_PLACE_LOCATION] = read_location,
+	[ANSWER_END] = read_end,
 };
 
 struct op_error *pp_answer_read(struct pp_image *image, size_t size,

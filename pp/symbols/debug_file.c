@@ -7,7 +7,13 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 
-#define BUILD_ID_DIR "/usr/lib/debug/.build-id"
+struct hunt {
+	bfd *object;
+	char *link; /* the name in its .gnu_debuglink, while that is sought */
+	uint32_t crc;
+	bfd *found;
+	struct op_error *refusal; /* of the first file that was passed over */
+};
 
 static bool same_build_id(const bfd *a, const bfd *b)
 {
@@ -33,37 +39,151 @@ static bool same_code_addresses(const bfd *object, bfd *debug)
 	return true;
 }
 
-/* Without a file at @path, *@ret stays as it is. */
-static struct op_error *try_file(const bfd *object, const char *path, bfd **ret)
+static bool has_crc(int fd, uint32_t wanted)
 {
-	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, path);
-	if (fd < 0)
-		return NULL;
+	unsigned char block[1 << 16];
+	unsigned long crc = 0;
+	ssize_t size;
 
+	for (off_t at = 0; (size = pread(fd, block, sizeof(block), at)) > 0;
+	     at += size)
+		crc = bfd_calc_gnu_debuglink_crc32(crc, block, size);
+	return size == 0 && crc == wanted;
+}
+
+static struct op_error *take_file(struct hunt *hunt, int fd, const char *path)
+{
 	OP_AUTO(bfd_close) bfd *debug = NULL;
 	OP_TRY(pp_object_open(fd, path, &debug));
-	if (!same_build_id(object, debug) ||
-	    !same_code_addresses(object, debug))
+
+	bool same = hunt->link ? has_crc(fd, hunt->crc) :
+				 same_build_id(hunt->object, debug);
+	if (!same || !same_code_addresses(hunt->object, debug))
 		return op_error_new(0, "install the debug file of that build",
 				    "passed over %s, which does not match %s",
-				    path, bfd_get_filename(object));
-	*ret = OP_MOVE(debug);
+				    path, bfd_get_filename(hunt->object));
+	hunt->found = OP_MOVE(debug);
 	return NULL;
 }
 
-bfd *pp_debug_file_open(bfd *object, const struct op_warnings *warnings)
+/* This frees @candidate, which may be NULL. */
+static bool try_file(struct hunt *hunt, char *candidate)
 {
-	const struct bfd_build_id *id = object->build_id;
-	if (!id || id->size < 2 || id->size > OP_BUILD_ID_MAX)
+	OP_AUTO(free) char *path = candidate;
+	if (!path || strcmp(path, bfd_get_filename(hunt->object)) == 0)
+		return false;
+
+	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, path);
+	struct op_error *err = fd < 0 ? NULL : take_file(hunt, fd, path);
+	if (hunt->refusal)
+		op_error_free(err);
+	else
+		hunt->refusal = err;
+	return hunt->found;
+}
+
+char *pp_debug_path(const char *prefix, const uint8_t *build_id, size_t size)
+{
+	char hex[2 * OP_BUILD_ID_MAX + 1];
+
+	if (size < 2 || size > OP_BUILD_ID_MAX)
+		return NULL;
+	op_hex(hex, build_id, size);
+	return op_format("%s" PP_DEBUG_DIR "/.build-id/%.2s/%s.debug", prefix,
+			 hex, hex + 2);
+}
+
+static bool try_build_id(struct hunt *hunt, const char *prefix)
+{
+	const struct bfd_build_id *id = hunt->object->build_id;
+
+	return id && try_file(hunt, pp_debug_path(prefix, id->data, id->size));
+}
+
+/* The three places of the debug link of the file @prefix@path. */
+static bool try_link(struct hunt *hunt, const char *prefix, const char *path)
+{
+	int dir = (int)(op_base_name(path) - path);
+
+	return try_file(hunt, op_format("%s%.*s.debug/%s", prefix, dir, path,
+					hunt->link)) ||
+	       try_file(hunt, op_format("%s" PP_DEBUG_DIR "%.*s%s", prefix, dir,
+					path, hunt->link)) ||
+	       try_file(hunt,
+			op_format("%s%.*s%s", prefix, dir, path, hunt->link));
+}
+
+/* The name, a NUL, padding to four bytes, and the CRC. */
+static bool read_link(struct hunt *hunt)
+{
+	asection *section =
+		bfd_get_section_by_name(hunt->object, ".gnu_debuglink");
+	OP_AUTO(free) bfd_byte *bytes = NULL;
+	if (!section || section->size < 8 ||
+	    !bfd_malloc_and_get_section(hunt->object, section, &bytes))
+		return false;
+
+	size_t length = strnlen((char *)bytes, section->size);
+	size_t crc_at = (length + 4) & ~(size_t)3;
+	if (crc_at + 4 > section->size || memchr(bytes, '/', length))
+		return false;
+	hunt->crc = bfd_get_32(hunt->object, bytes + crc_at);
+	hunt->link = (char *)OP_MOVE(bytes);
+	return true;
+}
+
+/* The root or archive in which the image @recorded was found as @file. */
+static char *prefix_of(const char *file, const char *recorded)
+{
+	return strndup(file, op_has_suffix(file, recorded) ?
+				     strlen(file) - strlen(recorded) :
+				     0);
+}
+
+static bool try_all(struct hunt *hunt, const char *recorded)
+{
+	const char *file = bfd_get_filename(hunt->object);
+	OP_AUTO(free) char *prefix = prefix_of(file, recorded);
+	bool prefixed = prefix && prefix[0];
+
+	if ((prefixed && try_build_id(hunt, prefix)) || try_build_id(hunt, ""))
+		return true;
+	if (!read_link(hunt))
+		return false;
+	if (prefixed ? try_link(hunt, prefix, recorded) :
+		       strcmp(file, recorded) != 0 && try_link(hunt, "", file))
+		return true;
+	return try_link(hunt, "", recorded);
+}
+
+bfd *pp_debug_file_open(struct pp_reading *reading, bfd *object)
+{
+	struct hunt hunt = { .object = object };
+
+	if (try_all(&hunt, reading->image->record->path)) {
+		reading->debug_file = strdup(bfd_get_filename(hunt.found));
+		op_error_free(hunt.refusal);
+	} else {
+		op_warn(reading->warnings, hunt.refusal);
+	}
+	free(hunt.link);
+	return hunt.found;
+}
+
+bool pp_debug_has_lines(bfd *object)
+{
+	return bfd_get_section_by_name(object, ".debug_line") ||
+	       bfd_get_section_by_name(object, ".zdebug_line");
+}
+
+struct op_error *pp_debug_use_lines(struct pp_reading *reading, bfd *object,
+				    bfd *debug)
+{
+	bfd *holder = pp_debug_has_lines(object) ? object : debug;
+	if (!holder || !pp_debug_has_lines(holder))
 		return NULL;
 
-	char hex[2 * OP_BUILD_ID_MAX + 1];
-	op_hex(hex, id->data, id->size);
-
-	OP_AUTO(free)
-	char *path = op_format(BUILD_ID_DIR "/%.2s/%s.debug", hex, hex + 2);
-	bfd *debug = NULL;
-	op_warn(warnings,
-		path ? try_file(object, path, &debug) : op_error_nomem());
-	return debug;
+	/* The very file that was checked, whatever its name leads to now. */
+	return pp_lines_use(&reading->lines, fileno(holder->iostream),
+			    bfd_get_filename(holder));
 }

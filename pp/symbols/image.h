@@ -13,9 +13,9 @@
 
 /** A place in the source. The name lives as long as the image. */
 struct pp_location {
-	const char *
-		file; /* whole, as compiled; NULL if unknown or not asked for */
-	uint32_t line;
+	/* Whole, as compiled; NULL if unknown or not asked for. */
+	const char *file;
+	uint32_t line; /* 0 for code that the compiler gave to no one line */
 };
 
 struct pp_symbol {
@@ -48,7 +48,9 @@ struct pp_image {
 	OP_VEC(struct pp_place) places; /* by ascending offset */
 	OP_VEC(struct pp_symbol) symbols; /* only those that have a place */
 	const char *file; /* where its bytes were found, or NULL */
-	char *strings; /* the memory that holds the names and @file */
+	/* Sought for the symbols or the lines that @file lacks; or NULL. */
+	const char *debug_file;
+	char *strings; /* the memory that holds the names and the paths */
 };
 
 /** Ask for the name of @offset. False without memory. */

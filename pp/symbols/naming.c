@@ -58,10 +58,15 @@ static void read_image(void *context, size_t job, FILE *out)
 
 	op_warn(&warnings, source_of(image->record)(&reading));
 	op_warn(&warnings, pp_cover_finish(&reading.cover));
+	op_warn(&warnings,
+		pp_lines_find(&reading.lines, &reading.cover, reading.search));
 	image->file = reading.file;
+	image->debug_file = reading.debug_file;
 	pp_answer_write(out, image);
 	pp_cover_release(&reading.cover);
+	pp_lines_release(&reading.lines);
 	free(OP_MOVE(reading.file));
+	free(OP_MOVE(reading.debug_file));
 }
 
 static void keep_answer(void *context, size_t index, char *answer, size_t size,

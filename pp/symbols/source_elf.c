@@ -2,11 +2,9 @@
 #include "pp/symbols/debug_file.h"
 #include "pp/symbols/sources.h"
 
-/* True if a debug file gave the symbols. */
-static bool offer_debug_file(struct pp_reading *reading, bfd *object)
+/* True if @debug, which may be NULL, gave the symbols. */
+static bool offer_debug_file(struct pp_reading *reading, bfd *debug)
 {
-	OP_AUTO(bfd_close)
-	bfd *debug = pp_debug_file_open(object, reading->warnings);
 	if (!debug || !pp_object_has_symtab(debug))
 		return false;
 
@@ -14,6 +12,20 @@ static bool offer_debug_file(struct pp_reading *reading, bfd *object)
 	bool offered = !err;
 	op_warn(reading->warnings, err);
 	return offered;
+}
+
+static struct op_error *use_lines(struct pp_reading *reading, bfd *object,
+				  bfd *debug)
+{
+	/* Every section of a relocatable file begins at address 0. */
+	if (!(object->flags & (EXEC_P | DYNAMIC))) {
+		const asection *text = bfd_get_section_by_name(object, ".text");
+
+		if (!pp_lines_add_span(&reading->lines, ".text", 0,
+				       text ? text->size : 0))
+			return op_error_nomem();
+	}
+	return pp_debug_use_lines(reading, object, debug);
 }
 
 struct op_error *pp_source_elf(struct pp_reading *reading)
@@ -24,7 +36,15 @@ struct op_error *pp_source_elf(struct pp_reading *reading)
 	OP_AUTO(bfd_close) bfd *object = NULL;
 	OP_TRY(pp_object_open(fd, reading->file, &object));
 	OP_TRY(pp_object_place(object, &reading->cover));
-	if (!pp_object_has_symtab(object) && offer_debug_file(reading, object))
+
+	bool stripped = !pp_object_has_symtab(object);
+	bool lines = pp_lines_wanted(reading->search);
+	OP_AUTO(bfd_close) bfd *debug = NULL;
+	if (stripped || (lines && !pp_debug_has_lines(object)))
+		debug = pp_debug_file_open(reading, object);
+	if (lines)
+		op_warn(reading->warnings, use_lines(reading, object, debug));
+	if (stripped && offer_debug_file(reading, debug))
 		return NULL;
 	return pp_object_offer(object, &reading->cover);
 }

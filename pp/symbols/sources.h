@@ -3,8 +3,7 @@
 #ifndef PP_SYMBOLS_SOURCES_H
 #define PP_SYMBOLS_SOURCES_H
 
-#include "pp/symbols/cover.h"
-#include "pp/symbols/locate.h"
+#include "pp/symbols/lines.h"
 
 /** The work on one image. */
 struct pp_reading {
@@ -13,6 +12,8 @@ struct pp_reading {
 	const struct op_warnings *warnings;
 	struct pp_cover cover;
 	char *file; /* where the image was found, if it was */
+	char *debug_file; /* likewise */
+	struct pp_lines lines; /* a source that finds DWARF says so here */
 };
 
 /**
