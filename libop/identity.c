@@ -4,8 +4,9 @@
 #include <errno.h>
 #include <gelf.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <xxhash.h>
+
+#include "libutil/file.h"
 
 /* Linkers write some hundred bytes of notes; a file may claim gigabytes. */
 #define NOTES_MAX 65536
@@ -118,12 +119,12 @@ static int hash_range(int fd, uint64_t start, uint64_t size,
 
 struct op_error *op_identity_of_file(int fd, struct op_identity *ret)
 {
-	struct stat st;
-	if (fstat(fd, &st) < 0)
-		return op_error_new(errno, NULL, "cannot read it");
+	off_t length = op_file_size(fd);
+	if (length < 0)
+		return op_error_new((int)-length, NULL, "cannot read it");
 
-	struct op_identity identity = { .size = st.st_size };
-	uint64_t start = 0, size = st.st_size;
+	struct op_identity identity = { .size = length };
+	uint64_t start = 0, size = length;
 	read_headers(fd, &identity, &start, &size);
 
 	int result = hash_range(fd, start, size, identity.hash);

@@ -85,6 +85,15 @@ int op_open_regular(int dir_fd, const char *path)
 	return result ? result : op_move_fd(&fd);
 }
 
+off_t op_file_size(int fd)
+{
+	off_t here = lseek(fd, 0, SEEK_CUR), end = lseek(fd, 0, SEEK_END);
+
+	if (here < 0 || end < 0 || lseek(fd, here, SEEK_SET) < 0)
+		return -errno;
+	return end;
+}
+
 static int make_directory(const char *path, mode_t mode)
 {
 	struct stat st;

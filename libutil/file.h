@@ -30,6 +30,12 @@ OP_MUST_CHECK struct op_error *op_file_read(const char *path, size_t limit,
  */
 OP_MUST_CHECK int op_open_regular(int dir_fd, const char *path);
 
+/**
+ * How many bytes can be read from @fd, or -errno. fstat() may differ: on an
+ * overlay it describes the file that has replaced the open one.
+ */
+off_t op_file_size(int fd);
+
 /** Create the directory @path and those above it, where they are missing. */
 OP_MUST_CHECK struct op_error *op_make_directories(const char *path,
 						   mode_t mode);

@@ -175,6 +175,8 @@ struct oprofile_sample {
  * with it is in a ring. So: copy the ledgers, call NEXT_FILE until EAGAIN, and
  * then read the records. A cookie retires the earlier one that is equal to it
  * modulo cookie_slots, though samples with that one may still be in the rings.
+ * Take the size of the file from lseek(): before Linux 6.7, fstat() on an
+ * overlay describes the copy that has replaced it.
  */
 struct oprofile_file {
 	__u64 cookie;

@@ -35,3 +35,8 @@ lint-flags: Makefile $(BUILT_SOURCES)
 	$(AM_V_GEN)printf '%s\n' $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) \
 		-std=gnu11 >$@
 CLEANFILES += lint-flags
+
+# A folder in EXTRA_DIST is taken whole, with whatever was built in it.
+dist-hook:
+	find "$(distdir)/tests" \( -name .deps -o -name .dirstamp -o -name '*.o' \
+		-o -name device-test \) -prune -exec rm -rf {} +

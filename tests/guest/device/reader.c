@@ -103,6 +103,8 @@ static struct stat stat_and_close(int fd)
 	assert_int_equal(fcntl(fd, F_GETFL) & O_ACCMODE, O_RDONLY);
 	assert_int_equal(fcntl(fd, F_GETFD), FD_CLOEXEC);
 	assert_int_equal(fstat(fd, &status), 0);
+	/* On an overlay, fstat() may describe a later copy of the file. */
+	status.st_size = lseek(fd, 0, SEEK_END);
 	close(fd);
 	return status;
 }
