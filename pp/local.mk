@@ -16,8 +16,12 @@ pp_libpp_a_SOURCES = \
 	pp/format/utf8.h \
 	pp/model/columns.c \
 	pp/model/columns.h \
+	pp/model/details.c \
+	pp/model/details.h \
 	pp/model/load.c \
 	pp/model/load.h \
+	pp/model/pairing.c \
+	pp/model/pairing.h \
 	pp/model/profile.c \
 	pp/model/profile.h \
 	pp/model/report.c \
@@ -28,6 +32,7 @@ pp_libpp_a_SOURCES = \
 	pp/model/sort.h \
 	pp/model/totals.c \
 	pp/model/totals.h \
+	pp/model/view.c \
 	pp/model/view.h \
 	pp/select/command.c \
 	pp/select/command.h \

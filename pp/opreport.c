@@ -131,8 +131,7 @@ int main(int argc, const char **argv)
 							     report_on(&request);
 
 	pp_query_release(&request.query);
-	op_strings_release(&request.view.include_symbols);
-	op_strings_release(&request.view.exclude_symbols);
+	pp_view_release(&request.view);
 	free(request.output_file);
 	return op_error_exit_status(PROGRAM, err);
 }

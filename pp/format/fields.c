@@ -2,77 +2,282 @@
 #include "pp/format/fields.h"
 
 #include <inttypes.h>
+#include <math.h>
 
+#include "libutil/text.h"
 #include "pp/format/classic.h"
 
-static const char *samples(struct pp_cursor *cursor)
+#define VANISHED "---"
+
+/* Where in a report a field's value is asked for. */
+struct cursor {
+	const struct pp_fields *fields;
+	const struct pp_view *view;
+	const struct pp_row *row; /* NULL for the titles */
+	/* For a field that each column repeats: */
+	size_t column;
+	uint64_t count, running, total;
+};
+
+struct pp_field {
+	const char *title;
+	size_t width;
+	enum {
+		PLACE,
+		COLUMN,
+		NAME
+	} part;
+	/* Whether @report has it; NULL if all do. */
+	bool (*present)(const struct pp_report *report);
+	/* Returns the bytes written. */
+	size_t (*print)(FILE *out, const struct cursor *at);
+};
+
+static size_t print_number(FILE *out, uint64_t number)
 {
-	if (!cursor->count)
-		return "0";
-	snprintf(cursor->buffer, sizeof(cursor->buffer), "%" PRIu64,
-		 cursor->count);
-	return cursor->buffer;
+	return number ? fprintf(out, "%" PRIu64, number) :
+			fputc('0', out) != EOF;
 }
 
-static const char *percent(struct pp_cursor *cursor)
+static size_t print_share(FILE *out, const struct cursor *at, uint64_t part)
 {
-	return pp_classic_percent(cursor->count, cursor->total, cursor->buffer);
+	char buffer[PP_LABEL_SIZE];
+
+	return op_print_text(out, at->row->presence == PP_ONLY_FIRST ?
+					  VANISHED :
+					  pp_classic_percent(part, at->total,
+							     buffer));
+}
+
+static uint64_t address_of(const struct pp_row *row)
+{
+	return row->place ? row->place->address : row->symbol->address;
+}
+
+static size_t address(FILE *out, const struct cursor *at)
+{
+	return fprintf(out, "%0*" PRIx64, at->fields->address_digits,
+		       address_of(at->row));
+}
+
+static size_t samples(FILE *out, const struct cursor *at)
+{
+	return print_number(out, at->count);
+}
+
+static size_t running_samples(FILE *out, const struct cursor *at)
+{
+	return at->row->presence == PP_ONLY_FIRST ?
+		       op_print_text(out, VANISHED) :
+		       print_number(out, at->running);
+}
+
+static size_t percent(FILE *out, const struct cursor *at)
+{
+	return print_share(out, at, at->count);
+}
+
+static size_t running_percent(FILE *out, const struct cursor *at)
+{
+	return print_share(out, at, at->running);
+}
+
+static size_t change(FILE *out, const struct cursor *at)
+{
+	double value =
+		pp_report_change(at->fields->report, at->row, at->column);
+
+	if (isinf(value))
+		return op_print_text(out, value > 0 ? "+++" : VANISHED);
+	if (value == 0)
+		return fprintf(out, "%7d", 0);
+	return fprintf(out, fabs(value) > 0.001 ? "%+7.4f" : "%+7.1e", value);
+}
+
+static size_t line(FILE *out, const struct cursor *at)
+{
+	const struct pp_row *row = at->row;
+	const struct pp_location *location =
+		row->place ? &row->place->location : &row->symbol->location;
+	const char *file = pp_view_file_name(at->view, location);
+	size_t length = op_print_text(out, file ?: "(no location information)");
+
+	return file ? length + fprintf(out, ":%" PRIu32, location->line) :
+		      length;
+}
+
+static size_t image(FILE *out, const struct cursor *at)
+{
+	return op_print_text(out, pp_view_image_name(at->view, at->row->image));
+}
+
+static size_t application(FILE *out, const struct cursor *at)
+{
+	return op_print_text(out, pp_view_image_name(at->view,
+						     at->row->application));
+}
+
+static size_t symbol(FILE *out, const struct cursor *at)
+{
+	return op_print_text(out, pp_symbol_shown(at->row->symbol,
+						  at->view->demangle));
+}
+
+static bool has_addresses(const struct pp_report *report)
+{
+	return report->view->addresses;
+}
+
+static bool has_running_totals(const struct pp_report *report)
+{
+	return report->view->accumulated;
+}
+
+static bool has_changes(const struct pp_report *report)
+{
+	return report->baseline;
+}
+
+static bool has_lines(const struct pp_report *report)
+{
+	return report->view->lines;
+}
+
+/* Whether @test holds for one of @rows, or for one that is shown with it. */
+static bool any_row(const struct pp_rows *rows,
+		    bool (*test)(const struct pp_row *row))
+{
+	op_vec_for_each(row, rows) {
+		const struct pp_rows *lists[] = { &row->children, &row->callers,
+						  &row->callees };
+
+		if (test(row))
+			return true;
+		for (size_t i = 0; i < OP_COUNT(lists); i++)
+			op_vec_for_each(nested, lists[i])
+				if (test(nested))
+					return true;
+	}
+	return false;
+}
+
+static bool is_dependent(const struct pp_row *row)
+{
+	return row->image != row->application;
+}
+
+static bool has_long_address(const struct pp_row *row)
+{
+	return address_of(row) > UINT32_MAX;
 }
 
 static bool has_dependent_rows(const struct pp_report *report)
 {
-	op_vec_for_each(row, &report->rows)
-		if (row->image != row->application)
-			return true;
-	return false;
+	return any_row(&report->rows, is_dependent);
 }
 
-static const char *image(struct pp_cursor *cursor)
+static bool mixes_applications(const struct pp_profile *profile)
 {
-	return pp_image_name(cursor->row->image, cursor->view->long_filenames);
-}
-
-static bool has_several_applications(const struct pp_report *report)
-{
-	op_vec_for_each(column, &report->profile->columns)
+	op_vec_for_each(column, &profile->columns)
 		if ((*column)->several_applications)
 			return true;
 	return false;
 }
 
-static const char *application(struct pp_cursor *cursor)
+/* The two sides of a difference share their columns. */
+static bool has_several_applications(const struct pp_report *report)
 {
-	return pp_image_name(cursor->row->application,
-			     cursor->view->long_filenames);
+	return mixes_applications(report->profile) ||
+	       (report->baseline && mixes_applications(report->baseline));
 }
 
-static const char *symbol(struct pp_cursor *cursor)
-{
-	return pp_symbol_shown(cursor->row->symbol, cursor->view->demangle);
-}
-
-/* Those that each column repeats stand together. */
+/* Those that each column repeats stand together, and the names come last. */
 static const struct pp_field table[] = {
-	{ "samples", 9, true, NULL, samples },
-	{ "%", 9, true, NULL, percent },
-	{ "image name", 25, false, has_dependent_rows, image },
-	{ "app name", 25, false, has_several_applications, application },
-	{ "symbol name", 0, false, NULL, symbol },
+	{ "vma", 9, PLACE, has_addresses, address },
+	{ "samples", 9, COLUMN, NULL, samples },
+	{ "cum. samples", 14, COLUMN, has_running_totals, running_samples },
+	{ "%", 9, COLUMN, NULL, percent },
+	{ "cum. %", 11, COLUMN, has_running_totals, running_percent },
+	{ "diff %", 10, COLUMN, has_changes, change },
+	{ "linenr info", 28, PLACE, has_lines, line },
+	{ "image name", 25, NAME, has_dependent_rows, image },
+	{ "app name", 25, NAME, has_several_applications, application },
+	{ "symbol name", 0, NAME, NULL, symbol },
 };
 _Static_assert(OP_COUNT(table) <= PP_FIELDS_MAX, "raise PP_FIELDS_MAX");
 
 struct pp_fields pp_fields_of(const struct pp_report *report)
 {
-	struct pp_fields fields = { 0 };
+	struct pp_fields fields = {
+		.report = report,
+		.address_digits =
+			any_row(&report->rows, has_long_address) ? 16 : 8,
+	};
 
 	for (size_t i = 0; i < OP_COUNT(table); i++) {
 		if (table[i].present && !table[i].present(report))
 			continue;
-		if (table[i].per_column && !fields.repeat_end)
+		if (table[i].part == COLUMN && !fields.repeat_end)
 			fields.repeat_start = fields.count;
 		fields.at[fields.count++] = &table[i];
-		if (table[i].per_column)
+		if (table[i].part == COLUMN)
 			fields.repeat_end = fields.count;
+		if (table[i].part != NAME)
+			fields.names_start = fields.count;
 	}
 	return fields;
+}
+
+/* A field's padding is only owed, in *@blanks, since the last has none. */
+static void print_fields(FILE *out, const struct cursor *at, size_t start,
+			 size_t end, size_t *blanks)
+{
+	for (size_t i = start; i < end; i++) {
+		const struct pp_field *field = at->fields->at[i];
+
+		for (; *blanks; --*blanks)
+			putc_unlocked(' ', out);
+
+		size_t length = at->row ? field->print(out, at) :
+					  op_print_text(out, field->title);
+		*blanks = length < field->width ? field->width - length : 1;
+	}
+}
+
+static void enter_column(struct cursor *at, const struct pp_series *series)
+{
+	uint64_t *running = &series->running[at->column];
+
+	*running = op_add_saturating(*running,
+				     pp_cells_get(&at->row->cells, at->column));
+	at->count = pp_cells_get(pp_row_counts(at->row), at->column);
+	at->running = *running;
+	at->total = series->totals[at->column];
+}
+
+void pp_fields_print_row(FILE *out, const struct pp_fields *fields,
+			 const struct pp_row *row,
+			 const struct pp_series *series)
+{
+	const struct pp_report *report = fields->report;
+	struct cursor at = { .fields = fields,
+			     .view = report->view,
+			     .row = row };
+	size_t blanks = 0;
+
+	print_fields(out, &at, 0, fields->repeat_start, &blanks);
+	for (; at.column < report->profile->columns.count; at.column++) {
+		if (row)
+			enter_column(&at, series);
+		print_fields(out, &at, fields->repeat_start, fields->repeat_end,
+			     &blanks);
+	}
+	print_fields(out, &at, fields->repeat_end,
+		     row && row->place ? fields->names_start : fields->count,
+		     &blanks);
+}
+
+void pp_fields_print_titles(FILE *out, const struct pp_fields *fields)
+{
+	pp_fields_print_row(out, fields, NULL, NULL);
 }

@@ -1,38 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The fields of a symbol's row. A new one is a row in the table of fields.c. */
+/* The classic table of symbols. A new field is a row in the table of fields.c.
+ */
 #ifndef PP_FORMAT_FIELDS_H
 #define PP_FORMAT_FIELDS_H
 
 #include "pp/model/report.h"
 
-/** Where in a report a field's value is asked for. */
-struct pp_cursor {
-	const struct pp_view *view;
-	const struct pp_row *row;
-	/* For a field that each column repeats: */
-	uint64_t count, total;
-	char buffer[PP_LABEL_SIZE];
-};
-
-struct pp_field {
-	const char *title;
-	size_t width;
-	bool per_column;
-	/** Whether @report has it; NULL if all do. */
-	bool (*present)(const struct pp_report *report);
-	/** The value, unescaped. It may be in the cursor's buffer. */
-	const char *(*text)(struct pp_cursor *cursor);
-};
-
 #define PP_FIELDS_MAX 16
 
-/** In order. Those from @repeat_start to @repeat_end are per column. */
+/** The fields that a report has, in order. */
 struct pp_fields {
+	const struct pp_report *report;
 	const struct pp_field *at[PP_FIELDS_MAX];
-	size_t count, repeat_start, repeat_end;
+	size_t count;
+	size_t repeat_start, repeat_end; /* those that each column repeats */
+	size_t names_start; /* where a row of details ends */
+	int address_digits;
 };
 
-/** The fields that @report has. */
+/** What some rows are shares of, and their running totals; both by column. */
+struct pp_series {
+	const uint64_t *totals;
+	uint64_t *running;
+};
+
 struct pp_fields pp_fields_of(const struct pp_report *report);
+
+/* These leave the line open. */
+void pp_fields_print_titles(FILE *out, const struct pp_fields *fields);
+/** Print @row, and add it to the running totals of @series. */
+void pp_fields_print_row(FILE *out, const struct pp_fields *fields,
+			 const struct pp_row *row,
+			 const struct pp_series *series);
 
 #endif

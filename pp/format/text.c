@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The classic layouts: the summary, and the table of symbols. */
+/* The classic layouts: the summary, and the table of symbols with what is
+ * nested in it. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #include "pp/format/format.h"
 
 #define SUMMARY_NAME_WIDTH 17
+#define RULE_WIDTH 79
 
 static void print_column_name(FILE *out, const struct pp_axis *axis,
 			      const struct pp_column *column)
@@ -78,55 +80,81 @@ static void print_summary(FILE *out, const struct pp_report *report)
 			print_summary_titles(out, report, "\t");
 		op_vec_for_each(child, &row->children) {
 			fputc('\t', out);
-			print_summary_row(out, report, child, row);
+			print_summary_row(out, report, child,
+					  report->view->global_percent ? NULL :
+									 row);
 		}
 	}
 }
 
-/* Fields @start to @end: their values, or for a cursor with no row, titles. */
-static void print_fields(FILE *out, const struct pp_fields *fields,
-			 size_t start, size_t end, struct pp_cursor *cursor)
-{
-	for (size_t i = start; i < end; i++) {
-		const struct pp_field *field = fields->at[i];
-		size_t length = op_print_text(
-			out, cursor->row ? field->text(cursor) : field->title);
+struct table {
+	FILE *out;
+	struct pp_fields fields;
+	struct pp_series top;
+	uint64_t *nested; /* room for the totals and the running totals of a
+			     list */
+};
 
-		if (i + 1 == fields->count)
-			return;
-		do
-			putc_unlocked(' ', out);
-		while (++length < field->width);
+/* Details, callers or callees: shares of their sum, or of the grand total. */
+static void print_nested(const struct table *table, const struct pp_rows *rows)
+{
+	const struct pp_report *report = table->fields.report;
+	size_t columns = report->profile->columns.count;
+	uint64_t *sums = table->nested;
+	struct pp_series series = { report->view->global_percent ?
+					    report->totals :
+					    sums,
+				    sums + columns };
+
+	if (!rows->count)
+		return;
+	memset(sums, 0, 2 * columns * sizeof(*sums));
+	pp_rows_add_up(rows, sums);
+	op_vec_for_each(row, rows) {
+		fputs("  ", table->out);
+		pp_fields_print_row(table->out, &table->fields, row, &series);
+		fputs(row->self ? " [self]\n" : "\n", table->out);
 	}
 }
 
-/* With no @row, the titles. */
-static void print_symbol_row(FILE *out, const struct pp_report *report,
-			     const struct pp_fields *fields,
-			     const struct pp_row *row)
+static void print_rule(const struct table *table)
 {
-	struct pp_cursor cursor = { .view = report->view, .row = row };
-
-	print_fields(out, fields, 0, fields->repeat_start, &cursor);
-	op_vec_for_each(column, &report->profile->columns) {
-		cursor.count =
-			row ? pp_cells_get(&row->cells, (*column)->index) : 0;
-		cursor.total = (*column)->total;
-		print_fields(out, fields, fields->repeat_start,
-			     fields->repeat_end, &cursor);
-	}
-	print_fields(out, fields, fields->repeat_end, fields->count, &cursor);
-	fputc('\n', out);
+	if (!table->fields.report->view->callgraph)
+		return;
+	for (int i = 0; i < RULE_WIDTH; i++)
+		fputc('-', table->out);
+	fputc('\n', table->out);
 }
 
-static void print_symbols(FILE *out, const struct pp_report *report)
+static void print_block(const struct table *table, const struct pp_row *row)
 {
-	struct pp_fields fields = pp_fields_of(report);
+	print_nested(table, &row->callers);
+	pp_fields_print_row(table->out, &table->fields, row, &table->top);
+	fputc('\n', table->out);
+	print_nested(table, &row->children);
+	print_nested(table, &row->callees);
+	print_rule(table);
+}
 
-	if (!report->view->no_header)
-		print_symbol_row(out, report, &fields, NULL);
-	op_vec_for_each(row, &report->rows)
-		print_symbol_row(out, report, &fields, row);
+static struct op_error *print_symbols(FILE *out, const struct pp_report *report)
+{
+	size_t columns = report->profile->columns.count;
+	OP_AUTO(free) uint64_t *running = calloc(columns, sizeof(*running));
+	OP_AUTO(free) uint64_t *nested = calloc(columns, 2 * sizeof(*nested));
+	struct table table = {
+		out, pp_fields_of(report), { report->totals, running }, nested
+	};
+
+	if (!running || !nested)
+		return op_error_nomem();
+	if (!report->view->no_header) {
+		pp_fields_print_titles(out, &table.fields);
+		fputc('\n', out);
+	}
+	print_rule(&table);
+	for (size_t i = 0; i < report->rows.count && !ferror(out); i++)
+		print_block(&table, &report->rows.at[i]);
+	return NULL;
 }
 
 static struct op_error *write_text(FILE *out, const struct pp_report *report)
@@ -134,9 +162,8 @@ static struct op_error *write_text(FILE *out, const struct pp_report *report)
 	if (!report->view->no_header)
 		pp_classic_preamble(out, report->profile, report->axis);
 	if (report->view->symbols)
-		print_symbols(out, report);
-	else
-		print_summary(out, report);
+		return print_symbols(out, report);
+	print_summary(out, report);
 	return NULL;
 }
 

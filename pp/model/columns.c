@@ -117,3 +117,46 @@ struct op_error *pp_axis_find(const struct pp_profile *profile,
 	*ret = found ?: &axes[EVENT];
 	return NULL;
 }
+
+#define INCOMPATIBLE "profile classes are incompatible: "
+
+/* Threads and processes have other numbers in each run, so go by position. */
+static bool axes_match(const struct pp_axis *a, const struct pp_axis *b)
+{
+	return (a == &axes[TGID] ? &axes[TID] : a) ==
+	       (b == &axes[TGID] ? &axes[TID] : b);
+}
+
+static struct op_error *match_events(const struct pp_column *a,
+				     const struct pp_column *b)
+{
+	char first[PP_LABEL_SIZE], second[PP_LABEL_SIZE];
+
+	if (strcmp(a->event->name, b->event->name) == 0 &&
+	    a->event->count == b->event->count)
+		return NULL;
+	return op_error_new(0, "compare recordings of one event and count",
+			    INCOMPATIBLE "the first has %s, the second %s",
+			    pp_axis_value(&axes[EVENT], a, first),
+			    pp_axis_value(&axes[EVENT], b, second));
+}
+
+struct op_error *pp_columns_match(const struct pp_profile *first,
+				  const struct pp_profile *second)
+{
+	const struct pp_axis *a = axes, *b = axes;
+	size_t count = first->columns.count;
+
+	OP_TRY(pp_axis_find(first, &a));
+	OP_TRY(pp_axis_find(second, &b));
+	if (count != second->columns.count || !axes_match(a, b))
+		return op_error_new(
+			0, "select, or use --merge, until they have the same",
+			INCOMPATIBLE
+			"the first has %zu column(s) by %s, the second %zu by %s",
+			count, a->tag, second->columns.count, b->tag);
+	for (size_t i = 0; i < count; i++)
+		OP_TRY(match_events(first->columns.at[i],
+				    second->columns.at[i]));
+	return NULL;
+}

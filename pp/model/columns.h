@@ -25,6 +25,11 @@ int pp_column_compare(const struct pp_column *a, const struct pp_column *b);
 OP_MUST_CHECK struct op_error *pp_axis_find(const struct pp_profile *profile,
 					    const struct pp_axis **ret);
 
+/** Check that each column of @first can be compared with that of @second. */
+OP_MUST_CHECK struct op_error *
+pp_columns_match(const struct pp_profile *first,
+		 const struct pp_profile *second);
+
 /** The value of @column on @axis: a number, "all", or "EVENT:COUNT". */
 const char *pp_axis_value(const struct pp_axis *axis,
 			  const struct pp_column *column,

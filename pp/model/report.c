@@ -1,13 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/model/report.h"
 
+#include <math.h>
+
+#include "pp/model/details.h"
+#include "pp/model/pairing.h"
 #include "pp/model/sort.h"
 #include "pp/model/totals.h"
 
-/* A symbol may reach it in any column; an application, only in the first. */
-static bool reaches_threshold(const struct pp_report *report,
-			      const struct pp_row *row)
+double pp_report_change(const struct pp_report *report,
+			const struct pp_row *row, size_t column)
 {
+	double before = pp_percent(pp_cells_get(&row->before, column),
+				   report->baseline_totals[column]);
+	double after = pp_percent(pp_cells_get(&row->cells, column),
+				  report->totals[column]);
+
+	if (row->presence == PP_ONLY_FIRST)
+		return -INFINITY;
+	if (row->presence == PP_ONLY_SECOND || (before == 0 && after > 0))
+		return INFINITY;
+	return before > 0 ? 100 * (after - before) / before : 0;
+}
+
+static bool change_reaches_threshold(const struct pp_row *row,
+				     const void *context)
+{
+	const struct pp_report *report = context;
+
+	for (size_t i = 0; i < report->profile->columns.count; i++)
+		if (fabs(pp_report_change(report, row, i)) >=
+		    report->view->threshold)
+			return true;
+	return false;
+}
+
+/* A symbol may reach it in any column; an application, only in the first. */
+static bool share_reaches_threshold(const struct pp_row *row,
+				    const void *context)
+{
+	const struct pp_report *report = context;
+
 	op_vec_for_each(cell, &row->cells) {
 		uint64_t total = report->totals[cell->column];
 
@@ -18,19 +51,6 @@ static bool reaches_threshold(const struct pp_report *report,
 	return report->view->threshold == 0;
 }
 
-static void apply_threshold(struct pp_report *report)
-{
-	size_t kept = 0;
-
-	op_vec_for_each(row, &report->rows) {
-		if (reaches_threshold(report, row))
-			report->rows.at[kept++] = *row;
-		else
-			pp_row_release(row);
-	}
-	report->rows.count = kept;
-}
-
 static void arrange_children(struct pp_row *row, const struct pp_view *view)
 {
 	if (row->children.count == 1 &&
@@ -39,37 +59,52 @@ static void arrange_children(struct pp_row *row, const struct pp_view *view)
 	pp_rows_sort(&row->children, view);
 }
 
-/* NULL without memory. */
-static uint64_t *sum_columns(const struct pp_rows *rows, size_t columns)
+static bool is_shown(const struct pp_row *row, const void *view)
 {
-	uint64_t *totals = calloc(columns, sizeof(*totals));
+	return !row->symbol || pp_view_shows(view, row->symbol->name);
+}
 
-	if (!totals)
-		return NULL;
-	op_vec_for_each(row, rows)
-		op_vec_for_each(cell, &row->cells)
-			totals[cell->column] = op_add_saturating(
-				totals[cell->column], cell->count);
-	return totals;
+/* The rows of @profile that pass the lists of symbols, and their totals. */
+static struct op_error *total(const struct pp_profile *profile,
+			      const struct pp_view *view, struct pp_rows *rows,
+			      uint64_t **totals)
+{
+	OP_TRY(view->symbols ? pp_total_by_symbol(profile, rows) :
+			       pp_total_by_application(profile, rows));
+	pp_rows_filter(rows, is_shown, view);
+	*totals = calloc(profile->columns.count, sizeof(**totals));
+	if (!*totals)
+		return op_error_nomem();
+	pp_rows_add_up(rows, *totals);
+	return NULL;
+}
+
+static struct op_error *add_baseline(struct pp_report *report)
+{
+	OP_AUTO(pp_rows_release) struct pp_rows rows = { 0 };
+
+	OP_TRY(total(report->baseline, report->view, &rows,
+		     &report->baseline_totals));
+	return pp_rows_pair(&rows, &report->rows);
 }
 
 struct op_error *pp_report_build(struct pp_report *report)
 {
 	const struct pp_view *view = report->view;
 
-	OP_TRY(view->symbols ?
-		       pp_total_by_symbol(report->profile, &report->rows) :
-		       pp_total_by_application(report->profile, &report->rows));
-	report->totals =
-		sum_columns(&report->rows, report->profile->columns.count);
-	if (!report->totals)
-		return op_error_nomem();
-	apply_threshold(report);
+	OP_TRY(total(report->profile, view, &report->rows, &report->totals));
+	if (report->baseline)
+		OP_TRY(add_baseline(report));
+	pp_rows_filter(&report->rows,
+		       report->baseline ? change_reaches_threshold :
+					  share_reaches_threshold,
+		       report);
 	pp_rows_sort(&report->rows, view);
 	if (!view->symbols)
 		op_vec_for_each(row, &report->rows)
 			arrange_children(row, view);
-	return NULL;
+	return view->details ? pp_details_add(report->profile, &report->rows) :
+			       NULL;
 }
 
 void pp_report_release(struct pp_report *report)

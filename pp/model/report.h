@@ -33,6 +33,13 @@ struct pp_report {
 /** Make the rows of @report, whose profile is named if its view has symbols. */
 OP_MUST_CHECK struct op_error *pp_report_build(struct pp_report *report);
 
+/**
+ * In a difference, by how many percent the share of @row in @column has
+ * changed: INFINITY if it had none, -INFINITY if the row has vanished.
+ */
+double pp_report_change(const struct pp_report *report,
+			const struct pp_row *row, size_t column);
+
 void pp_report_release(struct pp_report *report);
 OP_DEFINE_AUTO_VALUE(struct pp_report, pp_report_release)
 

@@ -42,6 +42,29 @@ double pp_percent(uint64_t part, uint64_t whole)
 	return whole ? 100.0 * part / whole : 0;
 }
 
+void pp_rows_add_up(const struct pp_rows *rows, uint64_t *sums)
+{
+	op_vec_for_each(row, rows)
+		op_vec_for_each(cell, &row->cells)
+			sums[cell->column] = op_add_saturating(
+				sums[cell->column], cell->count);
+}
+
+void pp_rows_filter(struct pp_rows *rows,
+		    bool (*keep)(const struct pp_row *row, const void *context),
+		    const void *context)
+{
+	size_t kept = 0;
+
+	op_vec_for_each(row, rows) {
+		if (keep(row, context))
+			rows->at[kept++] = *row;
+		else
+			pp_row_release(row);
+	}
+	rows->count = kept;
+}
+
 void pp_row_release(struct pp_row *row)
 {
 	op_vec_release(&row->cells);

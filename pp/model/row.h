@@ -51,7 +51,22 @@ uint64_t pp_cells_get(const struct pp_cells *cells, size_t column);
 /** 0 if @whole is. */
 double pp_percent(uint64_t part, uint64_t whole);
 
+/** The counts that @row shows and is sorted by: if it has vanished, the old. */
+static inline const struct pp_cells *pp_row_counts(const struct pp_row *row)
+{
+	return row->presence == PP_ONLY_FIRST ? &row->before : &row->cells;
+}
+
+/** Add the cells of @rows to @sums, by column. */
+void pp_rows_add_up(const struct pp_rows *rows, uint64_t *sums);
+
+/** Release the rows that @keep refuses. The others stay in order. */
+void pp_rows_filter(struct pp_rows *rows,
+		    bool (*keep)(const struct pp_row *row, const void *context),
+		    const void *context);
+
 void pp_row_release(struct pp_row *row);
 void pp_rows_release(struct pp_rows *rows);
+OP_DEFINE_AUTO_VALUE(struct pp_rows, pp_rows_release)
 
 #endif

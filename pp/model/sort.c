@@ -9,8 +9,8 @@ typedef int key(const struct pp_row *a, const struct pp_row *b,
 static int by_samples(const struct pp_row *a, const struct pp_row *b,
 		      const struct pp_view *view)
 {
-	uint64_t first = pp_cells_get(&a->cells, 0);
-	uint64_t second = pp_cells_get(&b->cells, 0);
+	uint64_t first = pp_cells_get(pp_row_counts(a), 0);
+	uint64_t second = pp_cells_get(pp_row_counts(b), 0);
 
 	(void)view;
 	return OP_COMPARE(second, first);
@@ -44,6 +44,18 @@ static int by_symbol(const struct pp_row *a, const struct pp_row *b,
 			   0;
 }
 
+static int by_line(const struct pp_row *a, const struct pp_row *b,
+		   const struct pp_view *view)
+{
+	if (!a->symbol || !pp_view_needs_lines(view))
+		return 0;
+
+	const struct pp_location *x = &a->symbol->location;
+	const struct pp_location *y = &b->symbol->location;
+	return strcmp(pp_view_file_name(view, x) ?: "", pp_view_file_name(view, y) ?: "") ?:
+		       OP_COMPARE(x->line, y->line);
+}
+
 static int by_address(const struct pp_row *a, const struct pp_row *b,
 		      const struct pp_view *view)
 {
@@ -52,15 +64,23 @@ static int by_address(const struct pp_row *a, const struct pp_row *b,
 			   0;
 }
 
-/* Each breaks the ties of those before it. */
-static key *const keys[] = { by_samples, by_image, by_application, by_symbol,
-			     by_address };
+static key *const keys[PP_SORT_KEYS] = {
+	[PP_SORT_SAMPLE] = by_samples,
+	[PP_SORT_IMAGE] = by_image,
+	[PP_SORT_APPLICATION] = by_application,
+	[PP_SORT_SYMBOL] = by_symbol,
+	[PP_SORT_LINE] = by_line,
+	[PP_SORT_ADDRESS] = by_address,
+};
 
 static int compare_rows(const void *a, const void *b, void *context)
 {
 	const struct pp_view *view = context;
 	int result = 0;
 
+	for (size_t i = 0; view->symbols && !result && i < view->order.count;
+	     i++)
+		result = keys[view->order.at[i]](a, b, view);
 	for (size_t i = 0; !result && i < OP_COUNT(keys); i++)
 		result = keys[i](a, b, view);
 	return view->reverse ? -result : result;

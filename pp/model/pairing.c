@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/model/pairing.h"
+
+#include <string.h>
+
+#include "libutil/text.h"
+
+/* The rows of one side that have one application, image and name. */
+struct group {
+	struct pp_row *at;
+	size_t count;
+};
+
+static int compare_names(const struct pp_row *a, const struct pp_row *b)
+{
+	return strcmp(a->symbol->name, b->symbol->name)			      ?:
+		       strcmp(a->image->record->path, b->image->record->path) ?:
+		       strcmp(a->application->record->path,
+			      b->application->record->path);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct pp_row *a = left, *b = right;
+
+	return compare_names(a, b) ?:
+		       OP_COMPARE(a->symbol->address, b->symbol->address);
+}
+
+static bool same_build(const struct pp_image *first,
+		       const struct pp_image *second)
+{
+	const struct odb_image *a = first->record, *b = second->record;
+
+	if (op_identity_known(&a->identity) || op_identity_known(&b->identity))
+		return op_identity_equal(&a->identity, &b->identity);
+	return a->mtime_s && a->mtime_s == b->mtime_s;
+}
+
+static bool same_address(const struct pp_row *a, const struct pp_row *b)
+{
+	return same_build(a->image, b->image) &&
+	       a->symbol->address == b->symbol->address;
+}
+
+/* One build has a function at one address only, whatever else is alike. */
+static bool same_path(const struct pp_row *a, const struct pp_row *b)
+{
+	const char *file = a->symbol->location.file;
+
+	return !same_build(a->image, b->image) && file &&
+	       op_text_equal(file, b->symbol->location.file);
+}
+
+/* The builds may have been made in different directories. */
+static bool same_file_name(const struct pp_row *a, const struct pp_row *b)
+{
+	const char *first = a->symbol->location.file;
+	const char *second = b->symbol->location.file;
+
+	return !same_build(a->image, b->image) && first && second &&
+	       strcmp(op_base_name(first), op_base_name(second)) == 0;
+}
+
+static bool same_name_alone(const struct pp_row *a, const struct pp_row *b)
+{
+	return !same_build(a->image, b->image);
+}
+
+/* The surest evidence comes first. */
+static bool (*const tests[])(const struct pp_row *, const struct pp_row *) = {
+	same_address,
+	same_path,
+	same_file_name,
+	same_name_alone,
+};
+
+static void pair_group(struct group first, struct group second)
+{
+	for (size_t i = 0; i < OP_COUNT(tests); i++)
+		op_vec_for_each(old, &first)
+			op_vec_for_each(row, &second) {
+				if (old->presence == PP_IN_BOTH ||
+				    row->presence == PP_IN_BOTH ||
+				    !tests[i](old, row))
+					continue;
+				row->presence = old->presence = PP_IN_BOTH;
+				row->before = old->before;
+				old->before = (struct pp_cells){ 0 };
+			}
+}
+
+/* The group of @like, from *@next on in the sorted @rows; *@next moves past. */
+static struct group take_group(const struct pp_rows *rows, size_t *next,
+			       const struct pp_row *like)
+{
+	while (*next < rows->count && compare_names(&rows->at[*next], like) < 0)
+		++*next;
+
+	struct group group = { rows->at + *next, 0 };
+	for (; *next < rows->count && !compare_names(&rows->at[*next], like);
+	     ++*next)
+		group.count++;
+	return group;
+}
+
+static bool append_vanished(struct pp_rows *first, struct pp_rows *second)
+{
+	op_vec_for_each(old, first) {
+		if (old->presence == PP_IN_BOTH)
+			continue;
+		if (!op_vec_push(second, *old))
+			return false;
+		*old = (struct pp_row){ 0 };
+	}
+	return true;
+}
+
+struct op_error *pp_rows_pair(struct pp_rows *first, struct pp_rows *second)
+{
+	op_vec_for_each(old, first) {
+		old->presence = PP_ONLY_FIRST;
+		old->before = old->cells;
+		old->cells = (struct pp_cells){ 0 };
+	}
+	op_vec_for_each(row, second)
+		row->presence = PP_ONLY_SECOND;
+	op_vec_sort(first, by_name);
+	op_vec_sort(second, by_name);
+	for (size_t i = 0, j = 0; i < first->count && j < second->count;) {
+		const struct pp_row *like = &first->at[i];
+
+		pair_group(take_group(first, &i, like),
+			   take_group(second, &j, like));
+	}
+	return append_vanished(first, second) ? NULL : op_error_nomem();
+}
