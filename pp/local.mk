@@ -12,6 +12,8 @@ pp_libpp_a_SOURCES = \
 	pp/format/json_writer.c \
 	pp/format/json_writer.h \
 	pp/format/text.c \
+	pp/format/verbose.c \
+	pp/format/verbose.h \
 	pp/format/utf8.c \
 	pp/format/utf8.h \
 	pp/model/columns.c \
@@ -50,6 +52,8 @@ pp_libpp_a_SOURCES = \
 	pp/select/query.h \
 	pp/select/sessions.c \
 	pp/select/sessions.h \
+	pp/select/sides.c \
+	pp/select/sides.h \
 	pp/select/spec.c \
 	pp/select/spec.h \
 	pp/symbols/answer.c \

@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* opreport: where the samples of a session are, by image or by symbol. */
+#include <string.h>
+
 #include "libop/layout.h"
 #include "libutil/text.h"
 #include "pp/format/format.h"
+#include "pp/format/verbose.h"
 #include "pp/model/load.h"
 #include "pp/select/options.h"
+#include "pp/select/sides.h"
 
 #define PROGRAM "opreport"
 
 struct request {
-	struct pp_query query;
+	struct pp_query query; /* in a difference, of the second side */
+	struct pp_spec baseline; /* the first side */
+	bool compares;
 	struct pp_view view;
 	const struct pp_format *format;
 	char *output_file;
@@ -52,8 +58,10 @@ static const struct pp_option options[] = {
 	  REQUEST(view.exclude_symbols), pp_add_strings },
 	{ "threshold", 't', "PERCENT", "leave out the rows below this share",
 	  REQUEST(view.threshold), pp_set_percentage },
-	{ "reverse-sort", 'r', NULL, "the smallest rows first",
-	  REQUEST(view.reverse), NULL },
+	{ "sort", 's', "KEYS", "by sample, image, app-name, symbol, debug, vma",
+	  REQUEST(view.order), pp_add_sort_keys },
+	{ "reverse-sort", 'r', NULL, "reverse the order", REQUEST(view.reverse),
+	  NULL },
 	{ "demangle", 'D', "STYLE", "none, normal or smart",
 	  REQUEST(view.demangle), pp_set_demangle },
 	{ "long-filenames", 'f', NULL, "show whole paths",
@@ -69,56 +77,174 @@ static const struct pp_option options[] = {
 	{ 0 },
 };
 
-static struct op_error *parse(int argc, const char **argv,
-			      struct request *request)
+static bool is_xml(const struct request *request)
+{
+	return strcmp(request->format->name, "xml") == 0;
+}
+
+/* Set what the options imply. */
+static void complete_view(struct request *request)
+{
+	struct pp_view *view = &request->view;
+	struct pp_search *search = &request->query.search;
+
+	if (is_xml(request))
+		view->order.count = 0;
+	view->symbols |= view->details || view->callgraph || is_xml(request);
+	view->addresses |= view->details;
+	/* In a difference, their files tell namesakes apart. */
+	search->symbol_lines = pp_view_needs_lines(view) || request->compares;
+	search->place_lines = view->lines && view->details;
+}
+
+static struct op_error *check_mix(const struct request *request)
+{
+	const struct pp_view *view = &request->view;
+	const char *difference = "a difference";
+	bool summary = !view->symbols, xml = is_xml(request);
+	bool flat = view->symbols && !view->details && !view->callgraph;
+	/* Without @other, the option needs symbols. */
+	const struct {
+		bool broken;
+		const char *option, *other;
+	} rules[] = {
+		{ summary && view->lines, "--debug-info", NULL },
+		{ summary && view->addresses, "--show-address", NULL },
+		{ summary && view->accumulated, "--accumulated", NULL },
+		{ summary && view->include_symbols.count, "--include-symbols",
+		  NULL },
+		{ summary && view->exclude_symbols.count, "--exclude-symbols",
+		  NULL },
+		{ summary && request->compares, difference, NULL },
+		{ view->callgraph && view->details, "--callgraph",
+		  "--details" },
+		{ request->compares && view->details, difference, "--details" },
+		{ request->compares && view->callgraph, difference,
+		  "--callgraph" },
+		{ request->compares && xml, difference, "--xml" },
+		{ xml && view->accumulated, "--accumulated", "--xml" },
+		{ xml && view->global_percent, "--global-percent", "--xml" },
+		{ flat && view->global_percent, "--global-percent",
+		  "--symbols, which nests no rows" },
+	};
+
+	for (size_t i = 0; i < OP_COUNT(rules); i++) {
+		if (rules[i].broken && rules[i].other)
+			return op_error_new(0, "leave one of them out",
+					    "%s is incompatible with %s",
+					    rules[i].option, rules[i].other);
+		if (rules[i].broken)
+			return op_error_new(
+				0, "add -l",
+				"%s is meaningless without --symbols",
+				rules[i].option);
+	}
+	return pp_options_check(&request->query);
+}
+
+static struct op_error *parse(struct request *request)
 {
 	struct pp_query *query = &request->query;
+	OP_AUTO(op_strings_release) struct op_strings words = { 0 };
 	const struct pp_option_group groups[] = {
 		{ options, request },
 		{ pp_grouping_options, query },
 		{ pp_location_options, query },
 	};
 
-	OP_TRY(pp_command_parse(PROGRAM, argc, argv, groups, OP_COUNT(groups),
-				&query->spec));
-	OP_TRY(pp_options_check(query));
-	request->view.symbols |= request->view.details ||
-				 request->view.callgraph;
-	request->view.addresses |= request->view.details;
+	OP_TRY(pp_command_read(PROGRAM, request->argc, request->argv, groups,
+			       OP_COUNT(groups), &words));
+	OP_TRY(pp_sides_parse(&words, &request->baseline, &query->spec,
+			      &request->compares));
+	complete_view(request);
+	return check_mix(request);
+}
+
+static struct op_error *choose_directory(struct pp_query *query)
+{
+	static bool announced;
+
 	if (query->session_dir)
 		return NULL;
 	OP_TRY(pp_query_default_dir(query));
-	if (pp_spec_archive(&query->spec))
+	if (announced || pp_spec_archive(&query->spec))
 		return NULL;
 	fputs("Using ", stderr);
 	op_print_text(stderr, query->session_dir);
 	fputs("/" OP_SAMPLES_DIR "/ for samples directory.\n", stderr);
+	announced = true;
 	return NULL;
 }
 
-static struct op_error *report_on(const struct request *request)
+static struct op_error *load(struct pp_query *query, const struct pp_view *view,
+			     const struct op_warnings *warnings,
+			     struct pp_profile *profile)
+{
+	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
+	unsigned int needs = (view->symbols ? PP_NEED_OFFSETS : 0);
+
+	OP_TRY(choose_directory(query));
+
+	struct op_error *err = pp_profile_load(query, needs, warnings, profile);
+	pp_sessions_warn_of_losses(&profile->sessions, &losses);
+	return err;
+}
+
+/* The first side has the options of the second, and a default of its own. */
+static struct op_error *load_baseline(const struct request *request,
+				      const struct op_warnings *warnings,
+				      struct pp_profile *profile)
+{
+	struct pp_query query = request->query;
+
+	query.spec = request->baseline;
+
+	struct op_error *err = load(&query, &request->view, warnings, profile);
+	if (!request->query.session_dir)
+		free(query.session_dir);
+	return op_error_wrap(err, "the first profile");
+}
+
+static struct op_error *name(const struct pp_query *query,
+			     const struct op_warnings *warnings,
+			     struct pp_profile *profile)
+{
+	OP_TRY(pp_profile_name(profile, &query->search, warnings));
+	pp_verbose_print(stderr, profile, query->verbose);
+	return NULL;
+}
+
+static struct op_error *report_on(struct request *request)
 {
 	struct op_warnings warnings =
 		op_warnings_to_stderr(PROGRAM ": warning");
-	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
-	const struct pp_view *view = &request->view;
+	struct pp_query *query = &request->query;
+	OP_AUTO(pp_profile_release) struct pp_profile baseline = { 0 };
 	OP_AUTO(pp_profile_release) struct pp_profile profile = { 0 };
 	OP_AUTO(pp_report_release)
 	struct pp_report report = { .profile = &profile,
-				    .view = view,
-				    .query = &request->query,
+				    .baseline = request->compares ? &baseline :
+								    NULL,
+				    .view = &request->view,
+				    .query = query,
 				    .argc = request->argc,
 				    .argv = request->argv };
 
-	struct op_error *err = pp_profile_load(
-		&request->query, view->symbols ? PP_NEED_OFFSETS : 0, &warnings,
-		&profile);
-	pp_sessions_warn_of_losses(&profile.sessions, &losses);
-	OP_TRY(err);
+	if (report.baseline)
+		OP_TRY(load_baseline(request, &warnings, &baseline));
+
+	struct op_error *err = load(query, report.view, &warnings, &profile);
+	OP_TRY(report.baseline ? op_error_wrap(err, "the second profile") :
+				 err);
 	if (request->format->needs_axis)
 		OP_TRY(pp_axis_find(&profile, &report.axis));
-	OP_TRY(pp_profile_name(&profile, &request->query.search, &warnings));
+	if (report.baseline) {
+		OP_TRY(pp_columns_match(&baseline, &profile));
+		OP_TRY(name(query, &warnings, &baseline));
+	}
+	OP_TRY(name(query, &warnings, &profile));
 	OP_TRY(pp_report_build(&report));
+	pp_report_warn_of_absent_symbols(&report, &warnings);
 	return pp_format_write(request->format, &report, request->output_file);
 }
 
@@ -127,10 +253,10 @@ int main(int argc, const char **argv)
 	struct request request = { .format = &pp_format_text,
 				   .argc = argc,
 				   .argv = argv };
-	struct op_error *err = parse(argc, argv, &request) ?:
-							     report_on(&request);
+	struct op_error *err = parse(&request) ?: report_on(&request);
 
 	pp_query_release(&request.query);
+	pp_spec_release(&request.baseline);
 	pp_view_release(&request.view);
 	free(request.output_file);
 	return op_error_exit_status(PROGRAM, err);

@@ -2,6 +2,7 @@
 #include "pp/model/report.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "pp/model/details.h"
 #include "pp/model/pairing.h"
@@ -105,6 +106,29 @@ struct op_error *pp_report_build(struct pp_report *report)
 			arrange_children(row, view);
 	return view->details ? pp_details_add(report->profile, &report->rows) :
 			       NULL;
+}
+
+static bool has_symbol(const struct pp_profile *profile, const char *name)
+{
+	op_vec_for_each(image, &profile->images)
+		op_vec_for_each(symbol, &(*image)->symbols)
+			if (strcmp(symbol->name, name) == 0)
+				return true;
+	return false;
+}
+
+void pp_report_warn_of_absent_symbols(const struct pp_report *report,
+				      const struct op_warnings *warnings)
+{
+	op_vec_for_each(name, &report->view->include_symbols)
+		if (!has_symbol(report->profile, *name) &&
+		    !(report->baseline && has_symbol(report->baseline, *name)))
+			op_warn(warnings,
+				op_error_new(
+					0,
+					"give exact names, as opreport -l --demangle=none shows them",
+					"no sample is in a symbol '%s'",
+					*name));
 }
 
 void pp_report_release(struct pp_report *report)

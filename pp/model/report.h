@@ -40,6 +40,10 @@ OP_MUST_CHECK struct op_error *pp_report_build(struct pp_report *report);
 double pp_report_change(const struct pp_report *report,
 			const struct pp_row *row, size_t column);
 
+/** Warn of each name of --include-symbols that no sampled symbol has. */
+void pp_report_warn_of_absent_symbols(const struct pp_report *report,
+				      const struct op_warnings *warnings);
+
 void pp_report_release(struct pp_report *report);
 OP_DEFINE_AUTO_VALUE(struct pp_report, pp_report_release)
 

@@ -107,10 +107,10 @@ static struct op_error *read_options(const struct parser *parser,
 			       "see %s --help", parser->program);
 }
 
-struct op_error *pp_command_parse(const char *program, int argc,
-				  const char **argv,
-				  const struct pp_option_group *groups,
-				  size_t count, struct pp_spec *spec)
+struct op_error *pp_command_read(const char *program, int argc,
+				 const char **argv,
+				 const struct pp_option_group *groups,
+				 size_t count, struct op_strings *words)
 {
 	OP_AUTO(release_parser) struct parser parser = { .program = program };
 	if (!build_table(&parser, groups, count))
@@ -124,7 +124,21 @@ struct op_error *pp_command_parse(const char *program, int argc,
 	poptSetOtherOptionHelp(popt, "[OPTION...] [SPECIFICATION...]");
 	OP_TRY(read_options(&parser, popt));
 	for (const char *word; (word = poptGetArg(popt));)
-		OP_TRY(pp_spec_add(spec, word));
+		if (!op_strings_add(words, word))
+			return op_error_nomem();
+	return NULL;
+}
+
+struct op_error *pp_command_parse(const char *program, int argc,
+				  const char **argv,
+				  const struct pp_option_group *groups,
+				  size_t count, struct pp_spec *spec)
+{
+	OP_AUTO(op_strings_release) struct op_strings words = { 0 };
+
+	OP_TRY(pp_command_read(program, argc, argv, groups, count, &words));
+	op_vec_for_each(word, &words)
+		OP_TRY(pp_spec_add(spec, *word));
 	return NULL;
 }
 

@@ -33,6 +33,12 @@ pp_command_parse(const char *program, int argc, const char **argv,
 		 const struct pp_option_group *groups, size_t count,
 		 struct pp_spec *spec);
 
+/** Likewise, for a tool that takes braces: append the other words to @words. */
+OP_MUST_CHECK struct op_error *
+pp_command_read(const char *program, int argc, const char **argv,
+		const struct pp_option_group *groups, size_t count,
+		struct op_strings *words);
+
 /** A word that an option takes. A table of these ends with a NULL word. */
 struct pp_choice {
 	const char *word;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "libutil/file.h"
-#include "pp/symbols/demangle.h"
+#include "pp/model/view.h"
 
 static struct op_error *add_directories(void *field, const char *value)
 {
@@ -25,6 +25,21 @@ static struct op_error *add_directories(void *field, const char *value)
 	return NULL;
 }
 
+static struct op_error *add_flags(const struct pp_choice *choices,
+				  const char *list, unsigned int *flags)
+{
+	OP_AUTO(op_strings_release) struct op_strings words = { 0 };
+
+	OP_TRY(pp_add_strings(&words, list));
+	op_vec_for_each(word, &words) {
+		unsigned int flag = 0;
+
+		OP_TRY(pp_choose(choices, *word, &flag));
+		*flags |= flag;
+	}
+	return NULL;
+}
+
 static struct op_error *add_merges(void *field, const char *value)
 {
 	static const struct pp_choice choices[] = {
@@ -36,15 +51,47 @@ static struct op_error *add_merges(void *field, const char *value)
 		{ "all", PP_MERGE_ALL },
 		{ 0 },
 	};
+
+	return add_flags(choices, value, field);
+}
+
+static struct op_error *add_verbose(void *field, const char *value)
+{
+	static const struct pp_choice choices[] = {
+		{ "all", PP_VERBOSE_ALL },
+		{ "debug", PP_VERBOSE_ALL },
+		{ "bfd", PP_VERBOSE_IMAGES },
+		{ "level1", PP_VERBOSE_SESSIONS },
+		{ "sfile", PP_VERBOSE_SAMPLES },
+		{ "stats", PP_VERBOSE_SESSIONS },
+		{ "xml", 0 },
+		{ 0 },
+	};
+
+	return add_flags(choices, value, field);
+}
+
+struct op_error *pp_add_sort_keys(void *field, const char *value)
+{
+	static const struct pp_choice choices[] = {
+		{ "sample", PP_SORT_SAMPLE },
+		{ "image", PP_SORT_IMAGE },
+		{ "app-name", PP_SORT_APPLICATION },
+		{ "symbol", PP_SORT_SYMBOL },
+		{ "debug", PP_SORT_LINE },
+		{ "vma", PP_SORT_ADDRESS },
+		{ 0 },
+	};
 	OP_AUTO(op_strings_release) struct op_strings words = { 0 };
+	struct pp_order *order = field;
 
-	if (!op_strings_split(&words, value))
-		return op_error_nomem();
+	OP_TRY(pp_add_strings(&words, value));
 	op_vec_for_each(word, &words) {
-		unsigned int merge = 0;
+		unsigned int key = 0;
 
-		OP_TRY(pp_choose(choices, *word, &merge));
-		*(unsigned int *)field |= merge;
+		OP_TRY(pp_choose(choices, *word, &key));
+		if (!pp_order_has(order, key))
+			order->at[order->count++] = key;
 	}
 	return NULL;
 }
@@ -84,6 +131,8 @@ const struct pp_option pp_location_options[] = {
 	  QUERY(session_dir), pp_set_text },
 	{ "image-path", 'p', "DIRS", "also look for images below these",
 	  QUERY(search.image_paths), add_directories },
+	{ "verbose", 'V', "LIST", "tell what was read: stats, sfile, bfd, all",
+	  QUERY(verbose), add_verbose },
 	{ 0 },
 };
 

@@ -17,6 +17,9 @@ extern const struct pp_option pp_grouping_options[];
 struct op_error *pp_set_demangle(void *field, const char *value);
 struct op_error *pp_set_percentage(void *field, const char *value);
 
+/** A setter that appends to a struct pp_order. */
+struct op_error *pp_add_sort_keys(void *field, const char *value);
+
 /** Check @query once every option is in. */
 OP_MUST_CHECK struct op_error *pp_options_check(const struct pp_query *query);
 

@@ -16,12 +16,21 @@ enum pp_merge {
 	PP_MERGE_ALL = 31,
 };
 
+/** What --verbose tells of. */
+enum pp_verbose {
+	PP_VERBOSE_SESSIONS = 1,
+	PP_VERBOSE_SAMPLES = 2,
+	PP_VERBOSE_IMAGES = 4,
+	PP_VERBOSE_ALL = 7,
+};
+
 /** It owns its strings. All zero is the default. */
 struct pp_query {
 	struct pp_spec spec;
 	char *session_dir; /* NULL until given, or pp_query_default_dir() */
 	struct pp_search search;
 	unsigned int merge; /* enum pp_merge */
+	unsigned int verbose; /* enum pp_verbose */
 	bool exclude_dependent; /* only the applications' own code */
 };
 

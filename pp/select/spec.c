@@ -183,18 +183,53 @@ static struct op_error *add_values(struct op_strings *values, enum pp_tag tag,
 	return NULL;
 }
 
+/* A file inside the archive also stands for the path that it was copied from.
+ */
+static bool add_original_paths(struct op_strings *paths, const char *archive)
+{
+	for (size_t i = 0, count = paths->count; i < count; i++) {
+		const char *rest = op_skip_prefix(paths->at[i], archive);
+
+		if (rest && rest[0] == '/' &&
+		    !op_strings_contain(paths, rest) &&
+		    !op_strings_add(paths, rest))
+			return false;
+	}
+	return true;
+}
+
 struct op_error *pp_spec_add(struct pp_spec *spec, const char *word)
 {
 	enum pp_tag tag = tag_of(word);
 	const char *list = word + strlen(tags[tag].prefix);
 	struct op_error *err =
 		word[0] && !word[strspn(word, "{}")] ?
-			op_error_new(0, "report on each profile by itself",
-				     "profiles cannot be compared") :
+			op_error_new(
+				0, "report on each by itself, or use opreport",
+				"this tool compares no profiles") :
 			add_values(&spec->values[tag], tag, list);
 
 	OP_TRY(op_error_wrap(err, "invalid profile specification '%s'", word));
+
+	const char *archive = pp_spec_archive(spec);
+	for (size_t i = 0; archive && i < PP_TAGS; i++)
+		if (tags[i].add == pp_paths_add &&
+		    !add_original_paths(&spec->values[i], archive))
+			return op_error_nomem();
 	return add_word(&spec->words[tag], word);
+}
+
+struct op_error *pp_spec_inherit(struct pp_spec *spec,
+				 const struct op_strings *words)
+{
+	bool settled[PP_TAGS] = { 0 };
+
+	for (enum pp_tag tag = PP_TAG_PATH + 1; tag < PP_TAGS; tag++)
+		settled[tag] = spec->words[tag].count && !tags[tag].excludes;
+	op_vec_for_each(word, words)
+		if (!settled[tag_of(*word)])
+			OP_TRY(pp_spec_add(spec, *word));
+	return NULL;
 }
 
 const char *pp_spec_archive(const struct pp_spec *spec)

@@ -44,6 +44,13 @@ struct pp_subject {
 OP_MUST_CHECK struct op_error *pp_spec_add(struct pp_spec *spec,
 					   const char *word);
 
+/**
+ * Add @words, but none of a tag that @spec already has. Bare paths and
+ * exclusions are always added.
+ */
+OP_MUST_CHECK struct op_error *pp_spec_inherit(struct pp_spec *spec,
+					       const struct op_strings *words);
+
 /** The absolute directory of its archive, or NULL. */
 const char *pp_spec_archive(const struct pp_spec *spec);
 
