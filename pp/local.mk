@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 noinst_LIBRARIES += pp/libpp.a
 pp_libpp_a_SOURCES = \
+	pp/annotate/assembly_model.c \
+	pp/annotate/assembly_model.h \
 	pp/format/classic.c \
 	pp/format/classic.h \
 	pp/format/csv_writer.c \
@@ -64,8 +66,18 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/debug_file.h \
 	pp/symbols/demangle.c \
 	pp/symbols/demangle.h \
+	pp/symbols/disassemble.c \
+	pp/symbols/disassemble.h \
+	pp/symbols/disassemble_names.c \
+	pp/symbols/disassemble_names.h \
+	pp/symbols/disassemble_objdump.c \
+	pp/symbols/disassemble_opcodes.c \
+	pp/symbols/disassemble_worker.c \
+	pp/symbols/disassemble_worker.h \
 	pp/symbols/image.c \
 	pp/symbols/image.h \
+	pp/symbols/kernel_file.c \
+	pp/symbols/kernel_file.h \
 	pp/symbols/lines.c \
 	pp/symbols/lines.h \
 	pp/symbols/lines_dwarf.c \
@@ -85,7 +97,7 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/workers.h
 
 # What every report tool links.
-PP_LIBS = pp/libpp.a $(LDADD) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS)
+PP_LIBS = pp/libpp.a $(LDADD) $(OPCODES_LIBS) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS)
 
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "pp/symbols/answer.h"
+#include "pp/symbols/kernel_file.h"
 #include "pp/symbols/sources.h"
 #include "pp/symbols/workers.h"
 
@@ -60,6 +61,8 @@ static void read_image(void *context, size_t job, FILE *out)
 	op_warn(&warnings, pp_cover_finish(&reading.cover));
 	op_warn(&warnings,
 		pp_lines_find(&reading.lines, &reading.cover, reading.search));
+	if (pp_is_kernel_image(image->record))
+		pp_kept_set_addresses(&reading);
 	image->file = reading.file;
 	image->debug_file = reading.debug_file;
 	pp_answer_write(out, image);

@@ -82,6 +82,20 @@ struct op_error *pp_object_place(bfd *object, struct pp_cover *cover)
 	return NULL;
 }
 
+asection *pp_object_section_at(bfd *object, uint64_t address, flagword flags)
+{
+	for (asection *at = object->sections; at; at = at->next)
+		if ((at->flags & flags) == flags &&
+		    address - at->vma < at->size)
+			return at;
+	return NULL;
+}
+
+uint64_t pp_object_symbol_size(const asymbol *symbol)
+{
+	return ((const struct elf_symbol *)symbol)->st_size;
+}
+
 bool pp_object_has_symtab(bfd *object)
 {
 	return bfd_get_symtab_upper_bound(object) > (long)sizeof(asymbol *);

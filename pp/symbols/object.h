@@ -20,6 +20,12 @@ OP_MUST_CHECK struct op_error *pp_object_open(int fd, const char *path,
 OP_MUST_CHECK struct op_error *pp_object_place(bfd *object,
 					       struct pp_cover *cover);
 
+/** The first section with all of @flags that holds @address, or NULL. */
+asection *pp_object_section_at(bfd *object, uint64_t address, flagword flags);
+
+/** The size of @symbol, which comes from a symbol table of an ELF file. */
+uint64_t pp_object_symbol_size(const asymbol *symbol);
+
 /** Whether it has a .symtab. */
 bool pp_object_has_symtab(bfd *object);
 

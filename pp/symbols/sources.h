@@ -13,6 +13,7 @@ struct pp_reading {
 	struct pp_cover cover;
 	char *file; /* where the image was found, if it was */
 	char *debug_file; /* likewise */
+	uint64_t kernel_base; /* the address of offset 0 in a kernel's file */
 	struct pp_lines lines; /* a source that finds DWARF says so here */
 };
 
@@ -27,5 +28,11 @@ pp_source pp_source_elf;
 
 /** The symbols that the recorder kept, for the kernel and its modules. */
 pp_source pp_source_kept;
+
+/**
+ * Kept symbols and their lines are found by offset. After that, this gives
+ * places and symbols the addresses that the file has.
+ */
+void pp_kept_set_addresses(const struct pp_reading *reading);
 
 #endif
