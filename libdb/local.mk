@@ -11,6 +11,20 @@ libdb_libdb_a_SOURCES = \
 	libdb/bytes.h \
 	libdb/catalog.c \
 	libdb/catalog.h \
+	libdb/classic/classic.c \
+	libdb/classic/classic.h \
+	libdb/classic/describe.c \
+	libdb/classic/describe.h \
+	libdb/classic/file.c \
+	libdb/classic/file.h \
+	libdb/classic/layout.c \
+	libdb/classic/layout.h \
+	libdb/classic/name.c \
+	libdb/classic/name.h \
+	libdb/classic/stats.c \
+	libdb/classic/stats.h \
+	libdb/classic/words.c \
+	libdb/classic/words.h \
 	libdb/commit.c \
 	libdb/commit.h \
 	libdb/counts.c \

@@ -4,12 +4,14 @@
 #define LIBDB_READER_H
 
 #include "libdb/catalog.h"
+#include "libdb/classic/classic.h"
 #include "libdb/snapshot.h"
 
 struct odb_session {
 	const struct op_warnings *warnings;
 	struct odb_snapshot snapshot;
 	struct odb_catalog catalog;
+	struct odb_classic classic;
 };
 
 /** Raise the ids in @state to the highest that any file of @folder uses. */

@@ -35,6 +35,21 @@ enum odb_image_kind {
 #define ODB_MODULE_OFFSET(section, offset) \
 	((uint64_t)(section) << 32 | (offset))
 
+/**
+ * Where an image's samples come from. The offsets of a classic kernel or module
+ * are into its .text, and those of "/no-vmlinux" are addresses. Classic
+ * anonymous memory whose path is absolute has its code in that ELF file.
+ */
+enum odb_origin {
+	ODB_OWN = 0,
+	ODB_CLASSIC = 1,
+	/* Known to count from the start of the file's executable mapping. */
+	ODB_CLASSIC_MAPPED = 2,
+};
+
+/** The path of a classic kernel that was named from the live symbol table. */
+#define ODB_CLASSIC_KALLSYMS "/proc/kallsyms"
+
 struct odb_image {
 	uint64_t id;
 	uint64_t kind; /* enum odb_image_kind */
@@ -51,7 +66,7 @@ struct odb_image {
 	const char *sections; /* a module's code sections, comma-separated */
 	uint64_t tgid, process_start_ms; /* whose anonymous memory it is */
 	uint64_t start, end; /* its addresses, where it is one mapping */
-	uint64_t classic; /* 1 if its samples come from a classic session */
+	uint64_t classic; /* enum odb_origin */
 	uint64_t mtime_s; /* the only identity that such an image has */
 };
 
@@ -104,6 +119,9 @@ struct odb_interval {
 struct odb_label {
 	const char *key, *value;
 };
+
+/** The key of a classic session that was throttled, for a time not known. */
+#define ODB_LABEL_THROTTLED "classic.throttled"
 
 /** A named moment. */
 struct odb_mark {

@@ -200,5 +200,5 @@ struct op_error *odb_session_scan(struct odb_session *session,
 		if (err)
 			return err;
 	}
-	return NULL;
+	return odb_classic_scan(&session->classic, scan);
 }

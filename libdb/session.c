@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <errno.h>
+
 #include "libdb/fields.h"
 #include "libdb/reader.h"
 
@@ -102,7 +104,26 @@ static struct op_error *load(struct odb_session *session)
 						  OP_MOVE(commit->interval)))
 		return op_error_nomem();
 	catalog->tables.ledger = commit->ledger;
-	return odb_catalog_list(catalog) ? NULL : op_error_nomem();
+	return NULL;
+}
+
+/* A session has files of ours, classic ones, or both. */
+static struct op_error *load_parts(struct odb_session *session,
+				   const char *path)
+{
+	bool classic = odb_classic_exists(path);
+	struct op_error *err = odb_snapshot_open(path, &session->snapshot);
+
+	if (err && (err->code != ENOENT || !classic))
+		return err;
+	if (err)
+		op_error_free(err);
+	else
+		OP_TRY(load(session));
+	return classic ?
+		       odb_classic_load(path, session->warnings,
+					&session->catalog, &session->classic) :
+		       NULL;
 }
 
 struct op_error *odb_session_open(const char *path,
@@ -115,8 +136,9 @@ struct op_error *odb_session_open(const char *path,
 		return op_error_nomem();
 
 	session->warnings = warnings;
-	OP_TRY(odb_snapshot_open(path, &session->snapshot));
-	OP_TRY(load(session));
+	OP_TRY(load_parts(session, path));
+	if (!odb_catalog_list(&session->catalog))
+		return op_error_nomem();
 	*ret = OP_MOVE(session);
 	return NULL;
 }
@@ -150,6 +172,7 @@ void odb_session_close(struct odb_session *session)
 {
 	if (!session)
 		return;
+	odb_classic_release(&session->classic);
 	odb_catalog_release(&session->catalog);
 	odb_snapshot_release(&session->snapshot);
 	free(session);

@@ -168,3 +168,14 @@ void op_reserve_standard_fds(void)
 	while (fd >= 0 && fd <= STDERR_FILENO);
 	op_close(&fd);
 }
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+FTS *op_tree_open(const char *path)
+{
+	return fts_open((char *[]){ (char *)path, NULL },
+			FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+}

@@ -4,12 +4,14 @@
 #define LIBUTIL_FILE_H
 
 #include <dirent.h>
+#include <fts.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
 #include "libutil/error.h"
 
 OP_DEFINE_AUTO(DIR, closedir)
+OP_DEFINE_AUTO(FTS, fts_close)
 
 /** Write all of @data, whatever the interruptions. Returns 0 or -errno. */
 OP_MUST_CHECK int op_write_all(int fd, const void *data, size_t size);
@@ -35,6 +37,12 @@ OP_MUST_CHECK int op_open_regular(int dir_fd, const char *path);
  * overlay it describes the file that has replaced the open one.
  */
 off_t op_file_size(int fd);
+
+/**
+ * Begin a walk of @path in the order of names, which follows no link below it.
+ * NULL without memory.
+ */
+FTS *op_tree_open(const char *path);
 
 /** Create the directory @path and those above it, where they are missing. */
 OP_MUST_CHECK struct op_error *op_make_directories(const char *path,

@@ -60,6 +60,8 @@ pp_libpp_a_SOURCES = \
 	pp/select/spec.h \
 	pp/symbols/answer.c \
 	pp/symbols/answer.h \
+	pp/symbols/classic_keys.c \
+	pp/symbols/classic_keys.h \
 	pp/symbols/cover.c \
 	pp/symbols/cover.h \
 	pp/symbols/debug_file.c \
@@ -91,6 +93,7 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/shorten.c \
 	pp/symbols/shorten.h \
 	pp/symbols/source_elf.c \
+	pp/symbols/source_kallsyms.c \
 	pp/symbols/source_kept.c \
 	pp/symbols/sources.h \
 	pp/symbols/workers.c \

@@ -14,7 +14,7 @@ static XXH128_hash_t hash_text(const char *text)
 }
 
 struct image_key {
-	uint64_t kind, tgid, process_start_ms, start, mtime_s;
+	uint64_t kind, tgid, process_start_ms, start, mtime_s, origin;
 	XXH128_hash_t path, sections, symbols;
 	struct op_identity identity;
 };
@@ -24,6 +24,7 @@ static struct image_key key_of(const struct odb_image *record)
 	struct image_key key = {
 		.kind = record->kind,
 		.mtime_s = record->mtime_s,
+		.origin = record->classic,
 		.path = hash_text(record->path),
 		/* A module's offsets depend on the order of its sections. */
 		.sections = hash_text(record->sections),
@@ -47,6 +48,15 @@ static int kept_files(const struct odb_image *record)
 	return !!record->copy + !!record->symbols;
 }
 
+static const char *archive_of(const struct pp_profile *profile,
+			      const char *store)
+{
+	op_vec_for_each(session, &profile->sessions)
+		if (session->store == store)
+			return session->archive;
+	return NULL;
+}
+
 struct pp_image *pp_profile_image(struct pp_profile *profile,
 				  const struct odb_image *record,
 				  const char *store)
@@ -64,6 +74,7 @@ struct pp_image *pp_profile_image(struct pp_profile *profile,
 	if (!image->record || kept_files(record) > kept_files(image->record)) {
 		image->record = record;
 		image->store = store;
+		image->archive = archive_of(profile, store);
 	}
 	return image;
 }

@@ -2,6 +2,7 @@
 #include "pp/select/options.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 
 #include "libutil/file.h"
@@ -38,6 +39,16 @@ static struct op_error *add_flags(const struct pp_choice *choices,
 		*flags |= flag;
 	}
 	return NULL;
+}
+
+static struct op_error *set_directory(void *field, const char *value)
+{
+	OP_AUTO(close) int fd = open(value, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		return op_error_new(errno, "give a directory", "cannot open %s",
+				    value);
+	return pp_set_text(field, value);
 }
 
 static struct op_error *add_merges(void *field, const char *value)
@@ -133,6 +144,11 @@ const struct pp_option pp_location_options[] = {
 	  QUERY(search.image_paths), add_directories },
 	{ "verbose", 'V', "LIST", "tell what was read: stats, sfile, bfd, all",
 	  QUERY(verbose), add_verbose },
+	{ "root", 'R', "DIR", "put this before the paths of images",
+	  QUERY(search.root), set_directory },
+	{ "trust-images", 0, NULL,
+	  "name a classic session's images whatever their time stamps",
+	  QUERY(search.trust_images), NULL },
 	{ 0 },
 };
 

@@ -67,5 +67,6 @@ void pp_query_release(struct pp_query *query)
 {
 	pp_spec_release(&query->spec);
 	op_strings_release(&query->search.image_paths);
+	free(query->search.root);
 	free(query->session_dir);
 }

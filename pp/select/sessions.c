@@ -138,6 +138,13 @@ void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
 			&odb_session_tables(session->db)->ledger;
 
 		op_warn(warnings, describe_losses(name, ledger));
+		op_vec_for_each(label, &odb_session_tables(session->db)->labels)
+			if (strcmp((*label)->key, ODB_LABEL_THROTTLED) == 0)
+				op_warn(warnings,
+					op_error_new(
+						0, "record with a larger count",
+						"the kernel throttled session %s",
+						name));
 		if (ledger->throttled_ns)
 			op_warn(warnings,
 				op_error_new(

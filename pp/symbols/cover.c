@@ -1,7 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/symbols/cover.h"
 
+#include <ctype.h>
 #include <string.h>
+
+enum pp_binding pp_binding_of_letter(char type)
+{
+	if (type == 'W' || type == 'w')
+		return PP_WEAK;
+	return isupper((unsigned char)type) ? PP_GLOBAL : PP_LOCAL;
+}
 
 bool pp_cover_add(struct pp_cover *cover, struct pp_place *place)
 {
@@ -25,6 +33,17 @@ void pp_cover_begin(struct pp_cover *cover)
 			return;
 		}
 	}
+}
+
+struct op_error *pp_cover_begin_at(struct pp_cover *cover, uint64_t base)
+{
+	op_vec_for_each(place, &cover->image->places) {
+		place->address = base + place->offset;
+		if (!pp_cover_add(cover, place))
+			return op_error_nomem();
+	}
+	pp_cover_begin(cover);
+	return NULL;
 }
 
 static bool covers(const struct pp_candidate *candidate, uint64_t address)

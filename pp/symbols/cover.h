@@ -15,6 +15,9 @@ enum pp_binding {
 	PP_LOCAL
 };
 
+/** The binding of a symbol that has this @type in nm's output. */
+enum pp_binding pp_binding_of_letter(char type);
+
 struct pp_candidate {
 	const char *name;
 	uint64_t address, size;
@@ -34,6 +37,10 @@ OP_MUST_CHECK bool pp_cover_add(struct pp_cover *cover, struct pp_place *place);
 
 /** Call between the last pp_cover_add() and the first pp_cover_offer(). */
 void pp_cover_begin(struct pp_cover *cover);
+
+/** Begin with every place of the image, at @base plus its offset. */
+OP_MUST_CHECK struct op_error *pp_cover_begin_at(struct pp_cover *cover,
+						 uint64_t base);
 
 /** The name is copied if it is needed. False without memory. */
 OP_MUST_CHECK bool pp_cover_offer(struct pp_cover *cover,

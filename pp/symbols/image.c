@@ -7,7 +7,9 @@ struct op_error *pp_image_make_places(struct pp_image *image)
 {
 	size_t count = image->wanted.count;
 	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&image->wanted);
-	struct pp_symbol none = { .name = "(no symbols)" };
+	struct pp_symbol none = { .name = image->record->classic ?
+						  image->record->path :
+						  "(no symbols)" };
 
 	if (!sorted || !op_vec_reserve(&image->places, count) ||
 	    !op_vec_push(&image->symbols, none))
@@ -36,6 +38,12 @@ const struct pp_place *pp_image_place(const struct pp_image *image,
 const char *pp_image_name(const struct pp_image *image, bool whole_path)
 {
 	const char *path = image->record->path;
+
+	/* The name of the session's own copy would mean nothing to people. */
+	if (image->file && (whole_path || image->record->classic) &&
+	    !(image->record->copy &&
+	      op_has_suffix(image->file, image->record->copy)))
+		path = image->file;
 
 	return whole_path || path[0] != '/' ? path : op_base_name(path);
 }

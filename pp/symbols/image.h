@@ -37,6 +37,7 @@ struct pp_place {
 struct pp_image {
 	const struct odb_image *record;
 	const char *store; /* the directory of the record's copy and symbols */
+	const char *archive; /* the tree that stands in for "/", or NULL */
 	size_t index; /* the order in which its profile met it */
 
 	struct op_tally wanted; /* the offsets to name, as keys */
@@ -67,7 +68,7 @@ OP_MUST_CHECK struct op_error *pp_image_make_places(struct pp_image *image);
 const struct pp_place *pp_image_place(const struct pp_image *image,
 				      uint64_t offset);
 
-/** Its whole path, or only the last part. */
+/** Its whole path, as found if it was named; or only the last part. */
 const char *pp_image_name(const struct pp_image *image, bool whole_path);
 
 /** Release what @image holds, but not @image. */

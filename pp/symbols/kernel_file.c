@@ -9,8 +9,6 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 
-OP_DEFINE_AUTO(FTS, fts_close)
-
 struct hunt {
 	const struct odb_image *record;
 	bfd *found;

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -12,31 +12,58 @@
 #define REMEDY \
 	"name a directory that holds the profiled build with --image-path"
 
-OP_DEFINE_AUTO(FTS, fts_close)
-
 struct hunt {
+	const struct pp_image *image;
 	const struct odb_image *record;
+	const struct pp_search *search;
+	bool unchecked; /* any file of the right name will do */
 	int fd;
 	char *path;
 	/* Why the first file that exists was passed over. */
 	struct op_error *refusal;
 };
 
-static struct op_error *check(const struct odb_image *record, int fd,
-			      const char *path)
+static struct op_error *check_time(const struct odb_image *record, int fd,
+				   const char *path)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) < 0)
+		return op_error_new(errno, NULL, "cannot read %s", path);
+	if ((uint64_t)status.st_mtime == record->mtime_s)
+		return NULL;
+	return op_error_new(
+		0, "if it is the same build, give --trust-images; else " REMEDY,
+		"the last modified time of %s is not that of the file that was profiled",
+		path);
+}
+
+static struct op_error *check(const struct hunt *hunt, int fd, const char *path)
 {
 	if (fd < 0)
 		return op_error_new(-fd,
 				    "run as a user who can read it, or " REMEDY,
 				    "cannot read %s", path);
+	if (hunt->unchecked)
+		return NULL;
+	if (hunt->record->classic)
+		return check_time(hunt->record, fd, path);
 
 	struct op_identity identity;
 	OP_TRY(op_error_wrap(op_identity_of_file(fd, &identity),
 			     "cannot identify %s", path));
-	if (op_identity_equal(&identity, &record->identity))
+	if (op_identity_equal(&identity, &hunt->record->identity))
 		return NULL;
 	return op_error_new(0, "record again, or " REMEDY,
 			    "%s has changed since it was profiled", path);
+}
+
+static void refuse(struct hunt *hunt, struct op_error *err)
+{
+	if (hunt->refusal)
+		op_error_free(err);
+	else
+		hunt->refusal = err;
 }
 
 static bool try_file(struct hunt *hunt, const char *path)
@@ -45,65 +72,135 @@ static bool try_file(struct hunt *hunt, const char *path)
 	if (fd == -ENOENT || fd == -ENOTDIR)
 		return false;
 
-	struct op_error *err = check(hunt->record, fd, path);
-	if (!err) {
-		hunt->path = strdup(path);
-		if (hunt->path)
-			hunt->fd = op_move_fd(&fd);
-		return hunt->path;
+	struct op_error *err = check(hunt, fd, path);
+	if (err) {
+		refuse(hunt, err);
+		return false;
 	}
-	if (hunt->refusal)
-		op_error_free(err);
-	else
-		hunt->refusal = err;
-	return false;
+	hunt->path = strdup(path);
+	if (hunt->path)
+		hunt->fd = op_move_fd(&fd);
+	return hunt->path;
 }
 
-static bool try_copy(struct hunt *hunt, const char *store)
+static bool try_copy(struct hunt *hunt)
 {
 	if (!hunt->record->copy)
 		return false;
 
 	OP_AUTO(free)
-	char *path = op_format("%s/%s", store, hunt->record->copy);
+	char *path = op_format("%s/%s", hunt->image->store, hunt->record->copy);
 	return path && try_file(hunt, path);
 }
 
-static bool try_tree(struct hunt *hunt, char *root)
+/* @prefix may be NULL, for none to try. */
+static bool try_below(struct hunt *hunt, const char *prefix)
 {
-	const char *name = op_base_name(hunt->record->path);
-	OP_AUTO(fts_close)
-	FTS *tree = fts_open((char *[]){ root, NULL },
-			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	if (!prefix)
+		return false;
 
-	for (FTSENT *entry; tree && (entry = fts_read(tree));)
-		if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
-		    strcmp(entry->fts_name, name) == 0 &&
-		    try_file(hunt, entry->fts_path))
+	OP_AUTO(free) char *real = realpath(prefix, NULL);
+	OP_AUTO(free)
+	char *path = real ? op_format("%s%s", real[1] ? real : "",
+				      hunt->record->path) :
+			    NULL;
+	return path && try_file(hunt, path);
+}
+
+/* A classic module is known by its name in the kernel, not by its file's. */
+static bool is_bare_module(const struct odb_image *record)
+{
+	return record->classic && record->kind == ODB_IMAGE_MODULE &&
+	       !op_has_suffix(record->path, ".ko");
+}
+
+static bool try_in_place(struct hunt *hunt)
+{
+	const char *archive = hunt->image->archive, *root = hunt->search->root;
+
+	if (hunt->record->path[0] != '/' || is_bare_module(hunt->record))
+		return false;
+	if (try_below(hunt, archive) || try_below(hunt, root))
+		return true;
+	/* This machine's file must prove that it is the other machine's. */
+	if ((archive || root) && hunt->unchecked &&
+	    hunt->record->kind != ODB_IMAGE_ANONYMOUS)
+		return false;
+	return try_file(hunt, hunt->record->path);
+}
+
+static bool is_file_of(const struct odb_image *record, const char *file)
+{
+	const char *name = op_base_name(record->path);
+
+	if (!is_bare_module(record))
+		return strcmp(file, name) == 0;
+	for (; *name; name++, file++)
+		if (*file != *name && !(*file == '-' && *name == '_'))
+			return false;
+	return strcmp(file, ".ko") == 0;
+}
+
+static void list_namesakes(const struct hunt *hunt, const char *root,
+			   struct op_strings *list)
+{
+	OP_AUTO(fts_close) FTS *tree = op_tree_open(root);
+
+	for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+		if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP ||
+		    !is_file_of(hunt->record, entry->fts_name))
+			continue;
+
+		OP_AUTO(free) char *real = realpath(entry->fts_path, NULL);
+		if (real && !op_strings_contain(list, real) &&
+		    !op_strings_add(list, real))
+			return;
+	}
+}
+
+static bool try_trees(struct hunt *hunt)
+{
+	OP_AUTO(op_strings_release) struct op_strings files = { 0 };
+
+	op_vec_for_each(root, &hunt->search->image_paths)
+		list_namesakes(hunt, *root, &files);
+	if (hunt->unchecked && files.count > 1) {
+		op_error_free(hunt->refusal);
+		hunt->refusal = op_error_new(
+			0, "give an --image-path that holds only one of them",
+			"%s may be %s or %s", hunt->record->path, files.at[0],
+			files.at[1]);
+		return false;
+	}
+	op_vec_for_each(file, &files)
+		if (try_file(hunt, *file))
 			return true;
 	return false;
 }
 
-static bool try_all(struct hunt *hunt, const struct pp_image *image,
-		    const struct pp_search *search)
+static bool try_all(struct hunt *hunt, bool unchecked)
 {
-	const char *path = image->record->path;
+	hunt->unchecked = unchecked;
+	return try_in_place(hunt) || try_copy(hunt) || try_trees(hunt);
+}
 
-	if ((path[0] == '/' && try_file(hunt, path)) ||
-	    try_copy(hunt, image->store))
-		return true;
-	op_vec_for_each(root, &search->image_paths)
-		if (try_tree(hunt, *root))
-			return true;
-	return false;
+static bool find(struct hunt *hunt)
+{
+	const struct odb_image *record = hunt->record;
+
+	if (record->classic && !record->mtime_s)
+		return try_all(hunt, true);
+	return try_all(hunt, false) ||
+	       (record->classic && hunt->search->trust_images &&
+		try_all(hunt, true));
 }
 
 struct op_error *pp_locate(const struct pp_image *image,
 			   const struct pp_search *search, int *fd, char **path)
 {
-	struct hunt hunt = { .record = image->record, .fd = -1 };
+	struct hunt hunt = { image, image->record, search, .fd = -1 };
 
-	if (!try_all(&hunt, image, search))
+	if (!find(&hunt))
 		return hunt.refusal ?:
 			       op_error_new(0, REMEDY, "%s could not be found",
 					    image->record->path);

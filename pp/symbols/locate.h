@@ -8,13 +8,16 @@
 /** Where to look, beyond an image's own path and the session's copy. */
 struct pp_search {
 	struct op_strings image_paths; /* searched to any depth, by base name */
+	char *root; /* a tree that stands in for "/", or NULL */
+	bool trust_images; /* use a classic image whatever its time stamp */
 	/* What else to learn of an image: */
 	bool symbol_lines; /* the location of each symbol */
 	bool place_lines; /* the location of each place */
 };
 
 /**
- * Open a file that has the identity of @image. The caller closes *@fd and frees
+ * Open a file that has the identity of @image, or for a classic one its time
+ * stamp, if that is known. The caller closes *@fd and frees
  * *@path. The error says whether the file is missing or has changed.
  */
 OP_MUST_CHECK struct op_error *pp_locate(const struct pp_image *image,

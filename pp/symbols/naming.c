@@ -20,12 +20,23 @@ struct naming {
 	OP_VEC(struct job) jobs;
 };
 
+static pp_source *classic_source_of(const struct odb_image *record)
+{
+	if (strcmp(record->path, ODB_CLASSIC_KALLSYMS) == 0)
+		return pp_source_kallsyms;
+	if (record->path[0] != '/' || strcmp(record->path, "/no-vmlinux") == 0)
+		return NULL;
+	return pp_source_elf;
+}
+
 /* NULL if there is nothing to read. */
 static pp_source *source_of(const struct odb_image *record)
 {
 	bool elf = record->kind == ODB_IMAGE_FILE ||
 		   record->kind == ODB_IMAGE_VDSO;
 
+	if (record->classic)
+		return classic_source_of(record);
 	if (record->symbols)
 		return pp_source_kept;
 	return elf && op_identity_known(&record->identity) ? pp_source_elf :
@@ -39,7 +50,7 @@ static struct op_error *explain_sourceless(const struct odb_image *record)
 			record->kind == ODB_IMAGE_KERNEL ||
 			record->kind == ODB_IMAGE_MODULE;
 
-	if (!expected && !record->problem)
+	if (record->classic || (!expected && !record->problem))
 		return NULL;
 	return op_error_new(0, "record as root, with opcontrol",
 			    "%s has no names: %s", record->path,

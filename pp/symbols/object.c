@@ -66,15 +66,22 @@ static const asection *section_at(const bfd *object, uint64_t offset)
 
 struct op_error *pp_object_place(bfd *object, struct pp_cover *cover)
 {
+	return pp_object_place_shifted(object, 0, cover);
+}
+
+struct op_error *pp_object_place_shifted(bfd *object, uint64_t shift,
+					 struct pp_cover *cover)
+{
 	const asection *section = NULL;
 
 	op_vec_for_each(place, &cover->image->places) {
-		if (!section || !holds(section, place->offset))
-			section = section_at(object, place->offset);
+		uint64_t offset = place->offset + shift;
+
+		if (!section || !holds(section, offset))
+			section = section_at(object, offset);
 		if (!section)
 			continue;
-		place->address =
-			place->offset - section->filepos + section->vma;
+		place->address = offset - section->filepos + section->vma;
 		if (!pp_cover_add(cover, place))
 			return op_error_nomem();
 	}
@@ -123,6 +130,63 @@ static bool offer(struct pp_cover *cover, const asymbol *symbol)
 	return pp_cover_offer(cover, &candidate);
 }
 
+static int by_position(const void *left, const void *right)
+{
+	const asymbol *a = *(asymbol *const *)left;
+	const asymbol *b = *(asymbol *const *)right;
+
+	return OP_COMPARE(a->section->id, b->section->id) ?:
+		       OP_COMPARE(a->value, b->value);
+}
+
+/*
+ * A classic symbol reaches to @limit, where the next begins. A gap that is too
+ * wide for padding may hold a function whose symbol is gone, so it stays out.
+ */
+static void extend(asymbol *symbol, uint64_t limit)
+{
+	bfd_vma *size = &((struct elf_symbol *)symbol)->st_size;
+	uint64_t reach = limit - symbol->value;
+	unsigned int power = OP_MIN(symbol->section->alignment_power, 6);
+
+	if (symbol->value < limit &&
+	    (!*size || reach - *size < OP_MAX(1U << power, 16)))
+		*size = reach;
+}
+
+/* Those that mark code and data on Arm, and the assembler's own labels. */
+static bool is_marker(const asymbol *symbol)
+{
+	return symbol->flags & (BSF_SECTION_SYM | BSF_FILE) ||
+	       (!((const struct elf_symbol *)symbol)->st_size &&
+		(symbol->name[0] == '$' || symbol->name[0] == '.'));
+}
+
+/* Keep the symbols that classic keys can reach, and return their number. */
+static long apply_classic_rules(const struct odb_image *record, asymbol **table,
+				long count)
+{
+	long kept = 0;
+	uint64_t limit = 0;
+
+	for (long i = 0; i < count; i++)
+		if (!is_marker(table[i]) &&
+		    (record->kind != ODB_IMAGE_MODULE ||
+		     strcmp(table[i]->section->name, ".text") == 0))
+			table[kept++] = table[i];
+	qsort(table, kept, sizeof(asymbol *), by_position);
+	for (long i = kept; i--;) {
+		const asymbol *next = i + 1 < kept ? table[i + 1] : NULL;
+
+		if (!next || next->section != table[i]->section)
+			limit = table[i]->section->size;
+		else if (next->value > table[i]->value)
+			limit = next->value;
+		extend(table[i], limit);
+	}
+	return kept;
+}
+
 /* A .symtab has "name@@VERSION" where the .dynsym has the name alone. */
 static void drop_versions(struct pp_cover *cover, size_t first)
 {
@@ -146,6 +210,9 @@ struct op_error *pp_object_offer(bfd *object, struct pp_cover *cover)
 			    bfd_canonicalize_dynamic_symtab(object, table);
 	if (count < 0)
 		return failure(bfd_get_filename(object));
+
+	if (full && cover->image->record->classic)
+		count = apply_classic_rules(cover->image->record, table, count);
 
 	size_t first = cover->names.count;
 	for (long i = 0; i < count; i++)

@@ -26,6 +26,10 @@ asection *pp_object_section_at(bfd *object, uint64_t address, flagword flags);
 /** The size of @symbol, which comes from a symbol table of an ELF file. */
 uint64_t pp_object_symbol_size(const asymbol *symbol);
 
+/** The same, for offsets that count from byte @shift of the file. */
+OP_MUST_CHECK struct op_error *
+pp_object_place_shifted(bfd *object, uint64_t shift, struct pp_cover *cover);
+
 /** Whether it has a .symtab. */
 bool pp_object_has_symtab(bfd *object);
 

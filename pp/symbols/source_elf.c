@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/symbols/classic_keys.h"
 #include "pp/symbols/debug_file.h"
 #include "pp/symbols/sources.h"
 
@@ -35,7 +36,9 @@ struct op_error *pp_source_elf(struct pp_reading *reading)
 
 	OP_AUTO(bfd_close) bfd *object = NULL;
 	OP_TRY(pp_object_open(fd, reading->file, &object));
-	OP_TRY(pp_object_place(object, &reading->cover));
+	OP_TRY(reading->image->record->classic ?
+		       pp_classic_place(object, fd, &reading->cover) :
+		       pp_object_place(object, &reading->cover));
 
 	bool stripped = !pp_object_has_symtab(object);
 	bool lines = pp_lines_wanted(reading->search);

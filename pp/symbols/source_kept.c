@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -11,19 +10,13 @@
 #include "pp/symbols/kernel_file.h"
 #include "pp/symbols/sources.h"
 
-static enum pp_binding binding_of(char type)
-{
-	if (type == 'W' || type == 'w')
-		return PP_WEAK;
-	return isupper((unsigned char)type) ? PP_GLOBAL : PP_LOCAL;
-}
-
 static struct op_error *offer(void *cover, const struct odb_symbol *symbol)
 {
 	struct pp_candidate candidate = { .name = symbol->name,
 					  .address = symbol->offset,
 					  .size = symbol->size,
-					  .binding = binding_of(symbol->type) };
+					  .binding = pp_binding_of_letter(
+						  symbol->type) };
 
 	return pp_cover_offer(cover, &candidate) ? NULL : op_error_nomem();
 }
@@ -117,10 +110,7 @@ struct op_error *pp_source_kept(struct pp_reading *reading)
 
 	if (pp_is_kernel_image(image->record))
 		seek_kernel_file(reading);
-	op_vec_for_each(place, &image->places)
-		if (!pp_cover_add(&reading->cover, place))
-			return op_error_nomem();
-	pp_cover_begin(&reading->cover);
+	OP_TRY(pp_cover_begin_at(&reading->cover, 0));
 	return op_error_wrap(offer_file(path, &reading->cover),
 			     "cannot read the symbols of %s",
 			     image->record->path);

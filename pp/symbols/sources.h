@@ -35,4 +35,7 @@ pp_source pp_source_kept;
  */
 void pp_kept_set_addresses(const struct pp_reading *reading);
 
+/** The running kernel's symbols, for a classic session that relied on them. */
+pp_source pp_source_kallsyms;
+
 #endif
