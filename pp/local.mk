@@ -5,12 +5,18 @@ pp_libpp_a_SOURCES = \
 	pp/annotate/assembly_model.h \
 	pp/format/classic.c \
 	pp/format/classic.h \
+	pp/format/csv.c \
 	pp/format/csv_writer.c \
 	pp/format/csv_writer.h \
+	pp/format/facts.c \
+	pp/format/facts.h \
 	pp/format/fields.c \
 	pp/format/fields.h \
 	pp/format/format.c \
 	pp/format/format.h \
+	pp/format/json.c \
+	pp/format/json_profile.c \
+	pp/format/json_profile.h \
 	pp/format/json_writer.c \
 	pp/format/json_writer.h \
 	pp/format/text.c \
@@ -18,6 +24,14 @@ pp_libpp_a_SOURCES = \
 	pp/format/verbose.h \
 	pp/format/utf8.c \
 	pp/format/utf8.h \
+	pp/format/xml.c \
+	pp/format/xml_header.c \
+	pp/format/xml_plan.c \
+	pp/format/xml_plan.h \
+	pp/format/xml_tables.c \
+	pp/format/xml_tables.h \
+	pp/format/xml_writer.c \
+	pp/format/xml_writer.h \
 	pp/model/columns.c \
 	pp/model/columns.h \
 	pp/model/details.c \

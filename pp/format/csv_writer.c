@@ -80,6 +80,14 @@ void pp_csv_number(struct pp_csv *csv, uint64_t number)
 	fprintf(csv->out, "%" PRIu64, number);
 }
 
+void pp_csv_number_unless(struct pp_csv *csv, uint64_t number, uint64_t absent)
+{
+	if (number == absent)
+		pp_csv_empty(csv);
+	else
+		pp_csv_number(csv, number);
+}
+
 void pp_csv_real(struct pp_csv *csv, double number)
 {
 	pp_csv_empty(csv);

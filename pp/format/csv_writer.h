@@ -20,6 +20,8 @@ struct pp_csv {
  */
 void pp_csv_text(struct pp_csv *csv, const char *text);
 void pp_csv_number(struct pp_csv *csv, uint64_t number);
+/** Empty if @number is @absent. */
+void pp_csv_number_unless(struct pp_csv *csv, uint64_t number, uint64_t absent);
 /** With up to nine significant digits; empty if it is not finite. */
 void pp_csv_real(struct pp_csv *csv, double number);
 /** As 0x... */

@@ -9,6 +9,9 @@
 
 static const struct pp_format *const formats[] = {
 	&pp_format_text,
+	&pp_format_xml,
+	&pp_format_json,
+	&pp_format_csv,
 };
 
 struct op_error *pp_format_find(const char *name, const struct pp_format **ret)

@@ -13,7 +13,8 @@ struct pp_format {
 	struct op_error *(*write)(FILE *out, const struct pp_report *report);
 };
 
-extern const struct pp_format pp_format_text;
+extern const struct pp_format pp_format_text, pp_format_xml, pp_format_json,
+	pp_format_csv;
 
 /** The format called @name; the error lists them all. */
 OP_MUST_CHECK struct op_error *pp_format_find(const char *name,

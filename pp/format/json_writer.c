@@ -75,8 +75,8 @@ static bool write_string(FILE *out, const char *text)
 {
 	OP_AUTO(free) char *valid = as_utf8(text);
 	OP_AUTO(json_object_put)
-	struct json_object *string =
-		valid ? json_object_new_string(valid) : NULL;
+	struct json_object *string = valid ? json_object_new_string(valid) :
+					     NULL;
 	if (!string)
 		return false;
 
@@ -100,6 +100,15 @@ void pp_json_number(struct pp_json *json, const char *key, uint64_t number)
 {
 	begin_value(json, key);
 	fprintf(json->out, "%" PRIu64, number);
+}
+
+void pp_json_number_unless(struct pp_json *json, const char *key,
+			   uint64_t number, uint64_t absent)
+{
+	if (number == absent)
+		pp_json_null(json, key);
+	else
+		pp_json_number(json, key, number);
 }
 
 void pp_json_real(struct pp_json *json, const char *key, double number)

@@ -31,6 +31,9 @@ void pp_json_end(struct pp_json *json);
 /** NULL is null. A byte that is not valid UTF-8 becomes the text \xNN. */
 void pp_json_text(struct pp_json *json, const char *key, const char *text);
 void pp_json_number(struct pp_json *json, const char *key, uint64_t number);
+/** Null if @number is @absent. */
+void pp_json_number_unless(struct pp_json *json, const char *key,
+			   uint64_t number, uint64_t absent);
 /** With up to nine significant digits; null if it is not finite. */
 void pp_json_real(struct pp_json *json, const char *key, double number);
 /** As the string "0x...", since many readers keep only 53 bits of a number. */
