@@ -120,3 +120,4 @@ bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)
 pp_opreport_SOURCES = pp/opreport.c
 dist_man_MANS += doc/opreport.1
+dist_man_MANS += doc/oprofile-reports.5

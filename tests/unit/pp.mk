@@ -2,3 +2,5 @@
 check_PROGRAMS += tests/unit/test-pp-symbols tests/unit/test-pp-report
 tests_unit_test_pp_symbols_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_pp_report_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += tests/unit/test-pp-writers
+tests_unit_test_pp_writers_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
