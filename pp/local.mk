@@ -1,6 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 noinst_LIBRARIES += pp/libpp.a
 pp_libpp_a_SOURCES = \
+	pp/annotate/annotate.c \
+	pp/annotate/annotate.h \
+	pp/annotate/listing.c \
+	pp/annotate/listing.h \
+	pp/annotate/source.c \
+	pp/annotate/source.h \
+	pp/annotate/source_files.c \
+	pp/annotate/source_files.h \
+	pp/annotate/source_listing.c \
+	pp/annotate/source_text.c \
+	pp/annotate/source_text.h \
+	pp/annotate/source_tree.c \
 	pp/annotate/assembly_model.c \
 	pp/annotate/assembly_model.h \
 	pp/format/classic.c \
@@ -115,6 +127,10 @@ pp_libpp_a_SOURCES = \
 
 # What every report tool links.
 PP_LIBS = pp/libpp.a $(LDADD) $(OPCODES_LIBS) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS)
+
+bin_PROGRAMS += pp/opannotate
+pp_opannotate_LDADD = $(PP_LIBS)
+pp_opannotate_SOURCES = pp/opannotate.c
 
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)
