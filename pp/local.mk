@@ -37,6 +37,7 @@ pp_libpp_a_SOURCES = \
 	pp/format/utf8.c \
 	pp/format/utf8.h \
 	pp/format/xml.c \
+	pp/format/xml_bytes.c \
 	pp/format/xml_header.c \
 	pp/format/xml_plan.c \
 	pp/format/xml_plan.h \

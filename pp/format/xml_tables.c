@@ -1,16 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/format/xml_tables.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 
 #include "libutil/text.h"
 #include "pp/format/facts.h"
-
-struct listing {
-	struct pp_xml_symbol **at;
-	size_t count, room;
-};
 
 struct pp_xml_symbol *pp_xml_mention(struct pp_xml *xml,
 				     const struct pp_row *row)
@@ -40,7 +34,7 @@ bool pp_xml_add_details(struct pp_xml_symbol *symbol, const struct pp_row *row,
 }
 
 static bool list_row(const struct pp_xml *xml, const struct pp_row *row,
-		     struct listing *listing)
+		     struct pp_xml_symbols *listing)
 {
 	uintptr_t key = (uintptr_t)row->symbol;
 	struct pp_xml_symbol *symbol =
@@ -53,7 +47,7 @@ static bool list_row(const struct pp_xml *xml, const struct pp_row *row,
 }
 
 static bool list_arcs(const struct pp_xml *xml, const struct pp_rows *arcs,
-		      struct listing *listing)
+		      struct pp_xml_symbols *listing)
 {
 	op_vec_for_each(arc, arcs)
 		if (!list_row(xml, arc, listing))
@@ -123,32 +117,9 @@ static void write_details(const struct pp_xml *xml)
 	fputs("</detailtable>\n", xml->out);
 }
 
-/* A symbol lies in one section, so any place in it tells where it begins. */
-static void write_code(FILE *out, const struct pp_xml_symbol *entry)
-{
-	const struct pp_image *image = entry->row->image;
-	const struct pp_symbol *symbol = entry->row->symbol;
-	if (!pp_row_is_named(entry->row) || !entry->details.count ||
-	    !image->file || image->record->kind != ODB_IMAGE_FILE)
-		return;
-
-	const struct pp_place *place = entry->details.at[0].row->place;
-	off_t start = (off_t)(place->offset - place->address + symbol->address);
-	OP_AUTO(close) int fd = open(image->file, O_RDONLY | O_CLOEXEC);
-	OP_AUTO(free) uint8_t *code = malloc(symbol->size);
-	if (fd < 0 || !code ||
-	    pread(fd, code, symbol->size, start) != (ssize_t)symbol->size)
-		return;
-
-	fprintf(out, "<bytes  id=\"%zu\">\n", entry->id);
-	for (size_t i = 0; i < symbol->size; i++)
-		fprintf(out, "%02X", code[i]);
-	fputs("</bytes>\n", out);
-}
-
 struct op_error *pp_xml_tables(struct pp_xml *xml)
 {
-	OP_AUTO(op_vec_release) struct listing listing = { 0 };
+	OP_AUTO(op_vec_release) struct pp_xml_symbols listing = { 0 };
 
 	op_vec_for_each(row, &xml->plan.rows)
 		if (!list_row(xml, *row, &listing) ||
@@ -164,11 +135,7 @@ struct op_error *pp_xml_tables(struct pp_xml *xml)
 		return NULL;
 
 	write_details(xml);
-	fputs("<bytestable>\n", xml->out);
-	op_vec_for_each(entry, &listing)
-		write_code(xml->out, *entry);
-	fputs("</bytestable>\n", xml->out);
-	return NULL;
+	return pp_xml_bytes(xml, &listing);
 }
 
 void pp_xml_tables_release(struct pp_xml *xml)

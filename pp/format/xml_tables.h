@@ -31,6 +31,10 @@ OP_MUST_CHECK bool pp_xml_add_details(struct pp_xml_symbol *symbol,
 /** Write the tables of what was mentioned. */
 OP_MUST_CHECK struct op_error *pp_xml_tables(struct pp_xml *xml);
 
+/** The last of them. A symbol whose code no file holds is left out. */
+OP_MUST_CHECK struct op_error *
+pp_xml_bytes(const struct pp_xml *xml, const struct pp_xml_symbols *listing);
+
 void pp_xml_tables_release(struct pp_xml *xml);
 
 #endif

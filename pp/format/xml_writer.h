@@ -5,13 +5,18 @@
 
 #include "pp/format/xml_plan.h"
 
+struct pp_xml_symbols {
+	struct pp_xml_symbol **at;
+	size_t count, room;
+};
+
 struct pp_xml {
 	FILE *out;
 	const struct pp_report *report;
 	struct pp_xml_plan plan;
 	/* The symbols mentioned so far (xml_tables.h); the map owns them. */
 	struct op_map symbol_map;
-	OP_VEC(struct pp_xml_symbol *) symbols; /* by id */
+	struct pp_xml_symbols symbols; /* by id */
 };
 
 /** Escaped. What XML cannot hold, and control characters, become \xNN. */

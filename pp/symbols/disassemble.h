@@ -44,6 +44,7 @@ struct pp_disassembler {
 	/* Options for objdump. It is run only if one is not -M. */
 	const struct op_strings *objdump_params;
 	bool objdump_source; /* if it is run, it adds the source */
+	bool hex; /* a symbol is one instruction: its bytes in hexadecimal */
 };
 
 bool pp_disassembler_runs_objdump(const struct pp_disassembler *how);

@@ -71,6 +71,26 @@ static void widen(struct pp_stretch *at, const struct pp_place *place,
 	at->symbol = symbol;
 }
 
+static struct op_error *put_hex(struct pp_decoding *decoding,
+				const struct pp_stretch *at)
+{
+	OP_AUTO(free) uint8_t *bytes = malloc(at->size);
+	if (!bytes)
+		return op_error_nomem();
+	if (!bfd_get_section_contents(
+		    decoding->names.object, at->section, bytes,
+		    (file_ptr)(at->address - at->section->vma), at->size))
+		return op_error_new(0, NULL, "%s", bfd_errmsg(bfd_get_error()));
+
+	pp_piece_begin(decoding->out,
+		       (struct pp_piece){ PP_PIECE_INSTRUCTION, at->offset,
+					  at->address, at->size });
+	for (size_t i = 0; i < at->size; i++)
+		fprintf(decoding->out, "%02X", bytes[i]);
+	putc('\0', decoding->out);
+	return NULL;
+}
+
 static struct op_error *decode(struct pp_decoding *decoding,
 			       const struct pp_stretch *stretch)
 {
@@ -79,6 +99,8 @@ static struct op_error *decode(struct pp_decoding *decoding,
 			0, "name the file that has the code with --image-path",
 			"%s holds only debug information",
 			bfd_get_filename(decoding->names.object));
+	if (decoding->how->hex)
+		return put_hex(decoding, stretch);
 	return pp_disassembler_runs_objdump(decoding->how) ?
 		       pp_decode_with_objdump(decoding, stretch) :
 		       pp_decode_with_libopcodes(decoding, stretch);
