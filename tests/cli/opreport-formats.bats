@@ -108,8 +108,9 @@ text_rows() {
 
 @test "a difference has both sides" {
 	record ./split 0.2
-	local before after sides=(-l '{' session:previous '}' '{' session:current '}')
+	local before after sides=(-l -p old '{' session:previous '}' '{' session:current '}')
 	before=$(report -l)
+	install -D split old/split
 	objcopy --redefine-sym thirty=thirty_by_another_name split
 	record ./split 0.2
 	after=$(report -l)
