@@ -94,6 +94,7 @@ static void complete_view(struct request *request)
 	view->addresses |= view->details;
 	/* In a difference, their files tell namesakes apart. */
 	search->symbol_lines = pp_view_needs_lines(view) || request->compares;
+	search->namesakes = request->compares;
 	search->place_lines = view->lines && view->details;
 }
 
@@ -205,10 +206,27 @@ static struct op_error *load_baseline(const struct request *request,
 	return op_error_wrap(err, "the first profile");
 }
 
-static struct op_error *name(const struct pp_query *query,
+/* Only an image that is named gets looked for, and so shown where it is. */
+static bool want_applications(const struct pp_profile *profile)
+{
+	op_vec_for_each(slice, &profile->slices) {
+		struct pp_image *application = (*slice)->application;
+
+		if (application->archive && !pp_image_want(application, 0))
+			return false;
+	}
+	return true;
+}
+
+static struct op_error *name(const struct request *request,
 			     const struct op_warnings *warnings,
 			     struct pp_profile *profile)
 {
+	const struct pp_query *query = &request->query;
+
+	if (request->view.symbols && request->view.long_filenames &&
+	    !want_applications(profile))
+		return op_error_nomem();
 	OP_TRY(pp_profile_name(profile, &query->search, warnings));
 	pp_verbose_print(stderr, profile, query->verbose);
 	return NULL;
@@ -240,9 +258,9 @@ static struct op_error *report_on(struct request *request)
 		OP_TRY(pp_axis_find(&profile, &report.axis));
 	if (report.baseline) {
 		OP_TRY(pp_columns_match(&baseline, &profile));
-		OP_TRY(name(query, &warnings, &baseline));
+		OP_TRY(name(request, &warnings, &baseline));
 	}
-	OP_TRY(name(query, &warnings, &profile));
+	OP_TRY(name(request, &warnings, &profile));
 	OP_TRY(pp_report_build(&report));
 	pp_report_warn_of_absent_symbols(&report, &warnings);
 	return pp_format_write(request->format, &report, request->output_file);

@@ -46,9 +46,9 @@ static void print_event(FILE *out, const struct pp_column *column)
 	fputs(" events (", out);
 	op_print_text(out, event->description ?: event->name);
 	fputc(')', out);
-	if (column->unit_mask != PP_ALL) {
+	if (!column->several_masks) {
 		fprintf(out, " with a unit mask of 0x%02" PRIx64 " (",
-			column->unit_mask);
+			(uint64_t)event->unit_mask);
 		op_print_text(out, event->unit_mask_text ?: "No unit mask");
 		fputc(')', out);
 	}

@@ -108,13 +108,14 @@ static size_t line(FILE *out, const struct cursor *at)
 
 static size_t image(FILE *out, const struct cursor *at)
 {
-	return op_print_text(out, pp_view_image_name(at->view, at->row->image));
+	return op_print_text(out, pp_image_name(at->row->image,
+						at->view->long_filenames));
 }
 
 static size_t application(FILE *out, const struct cursor *at)
 {
-	return op_print_text(out, pp_view_image_name(at->view,
-						     at->row->application));
+	return op_print_text(out, pp_image_name(at->row->application,
+						at->view->long_filenames));
 }
 
 static size_t symbol(FILE *out, const struct cursor *at)

@@ -62,32 +62,75 @@ static bool same_file_name(const struct pp_row *a, const struct pp_row *b)
 	       strcmp(op_base_name(first), op_base_name(second)) == 0;
 }
 
-static bool same_name_alone(const struct pp_row *a, const struct pp_row *b)
+static bool both_unique(const struct pp_row *a, const struct pp_row *b)
 {
-	return !same_build(a->image, b->image);
+	return !a->symbol->namesakes && !b->symbol->namesakes;
 }
 
-/* The surest evidence comes first. */
-static bool (*const tests[])(const struct pp_row *, const struct pp_row *) = {
-	same_address,
-	same_path,
-	same_file_name,
-	same_name_alone,
-};
+static bool files_may_agree(const struct pp_row *a, const struct pp_row *b)
+{
+	return !a->symbol->location.file || !b->symbol->location.file ||
+	       same_file_name(a, b);
+}
 
+typedef bool evidence(const struct pp_row *a, const struct pp_row *b);
+
+static void pair(struct pp_row *old, struct pp_row *row)
+{
+	row->presence = old->presence = PP_IN_BOTH;
+	row->before = old->before;
+	old->before = (struct pp_cells){ 0 };
+}
+
+/* The one unpaired row of @group that fits @row; NULL if none or several do. */
+static struct pp_row *only_fit(struct group group, const struct pp_row *row,
+			       evidence *fits)
+{
+	struct pp_row *found = NULL;
+
+	op_vec_for_each(other, &group) {
+		if (other->presence == PP_IN_BOTH || !fits(row, other))
+			continue;
+		if (found)
+			return NULL;
+		found = other;
+	}
+	return found;
+}
+
+static void pair_by(struct group first, struct group second, evidence *fits)
+{
+	op_vec_for_each(old, &first) {
+		struct pp_row *row = only_fit(second, old, fits);
+
+		if (row && only_fit(first, row, fits) == old)
+			pair(old, row);
+	}
+}
+
+/* Whether every function of its name has samples, so that none is skipped. */
+static bool is_complete(struct group group)
+{
+	return group.count && group.count == group.at->symbol->namesakes + 1;
+}
+
+/* The surest evidence comes first; the last resort is the order of linking. */
 static void pair_group(struct group first, struct group second)
 {
-	for (size_t i = 0; i < OP_COUNT(tests); i++)
-		op_vec_for_each(old, &first)
-			op_vec_for_each(row, &second) {
-				if (old->presence == PP_IN_BOTH ||
-				    row->presence == PP_IN_BOTH ||
-				    !tests[i](old, row))
-					continue;
-				row->presence = old->presence = PP_IN_BOTH;
-				row->before = old->before;
-				old->before = (struct pp_cells){ 0 };
-			}
+	pair_by(first, second, same_address);
+	pair_by(first, second, same_path);
+	pair_by(first, second, same_file_name);
+	pair_by(first, second, both_unique);
+	if (first.count != second.count || !is_complete(first) ||
+	    !is_complete(second))
+		return;
+	for (size_t i = 0; i < first.count; i++) {
+		struct pp_row *old = &first.at[i], *row = &second.at[i];
+
+		if (old->presence != PP_IN_BOTH &&
+		    row->presence != PP_IN_BOTH && files_may_agree(old, row))
+			pair(old, row);
+	}
 }
 
 /* The group of @like, from *@next on in the sorted @rows; *@next moves past. */

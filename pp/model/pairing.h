@@ -9,8 +9,8 @@
  * Move the counts of each of @first to the @before of its partner in @second,
  * or append it there as vanished. Both hold symbols, in any order. Partners
  * have the same application, image and name; namesakes are told apart by
- * address in one build, and by source file across builds. Release @first
- * whatever the result.
+ * address in one build, and by source file across builds. Those that cannot be
+ * told apart stay unpaired. Release @first whatever the result.
  */
 OP_MUST_CHECK struct op_error *pp_rows_pair(struct pp_rows *first,
 					    struct pp_rows *second);

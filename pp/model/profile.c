@@ -89,8 +89,13 @@ struct pp_column *pp_profile_column(struct pp_profile *profile,
 	struct pp_column *column = op_map_ensure(&profile->column_map, key,
 						 sizeof(key), sizeof(*column));
 
-	if (!column || column->event)
+	if (!column)
+		return NULL;
+	if (column->event) {
+		column->several_masks |= column->event->unit_mask !=
+					 like->event->unit_mask;
 		return column;
+	}
 	*column = *like;
 	return op_vec_push(&profile->columns, column) ? column : NULL;
 }

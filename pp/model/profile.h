@@ -18,6 +18,7 @@
 struct pp_column {
 	const struct odb_event *event;
 	uint64_t unit_mask, tgid, tid, cpu;
+	bool several_masks; /* were merged, so that of @event is only one */
 	/* Set by pp_profile_finish(): */
 	size_t index;
 	uint64_t total;

@@ -39,15 +39,14 @@ static int by_application(const struct pp_row *a, const struct pp_row *b,
 static int by_symbol(const struct pp_row *a, const struct pp_row *b,
 		     const struct pp_view *view)
 {
-	return a->symbol ? strcmp(pp_symbol_shown(a->symbol, view->demangle),
-				  pp_symbol_shown(b->symbol, view->demangle)) :
-			   0;
+	return strcmp(pp_symbol_shown(a->symbol, view->demangle),
+		      pp_symbol_shown(b->symbol, view->demangle));
 }
 
 static int by_line(const struct pp_row *a, const struct pp_row *b,
 		   const struct pp_view *view)
 {
-	if (!a->symbol || !pp_view_needs_lines(view))
+	if (!pp_view_needs_lines(view))
 		return 0;
 
 	const struct pp_location *x = &a->symbol->location;
@@ -60,8 +59,7 @@ static int by_address(const struct pp_row *a, const struct pp_row *b,
 		      const struct pp_view *view)
 {
 	(void)view;
-	return a->symbol ? OP_COMPARE(a->symbol->address, b->symbol->address) :
-			   0;
+	return OP_COMPARE(a->symbol->address, b->symbol->address);
 }
 
 static key *const keys[PP_SORT_KEYS] = {
@@ -73,16 +71,34 @@ static key *const keys[PP_SORT_KEYS] = {
 	[PP_SORT_ADDRESS] = by_address,
 };
 
-static int compare_rows(const void *a, const void *b, void *context)
+static int compare_symbols(const struct pp_row *a, const struct pp_row *b,
+			   const struct pp_view *view)
 {
-	const struct pp_view *view = context;
 	int result = 0;
 
-	for (size_t i = 0; view->symbols && !result && i < view->order.count;
-	     i++)
+	for (size_t i = 0; !result && i < view->order.count; i++)
 		result = keys[view->order.at[i]](a, b, view);
 	for (size_t i = 0; !result && i < OP_COUNT(keys); i++)
 		result = keys[i](a, b, view);
+	return result;
+}
+
+/* Among equals, an application's own image comes first, then others by path. */
+static int compare_in_summary(const struct pp_row *a, const struct pp_row *b,
+			      const struct pp_view *view)
+{
+	return by_samples(a, b, view) ?:
+		       OP_COMPARE(a->image != a->application, b->image != b->application) ?:
+		       strcmp(a->image->record->path, b->image->record->path);
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct pp_row *a = left, *b = right;
+	const struct pp_view *view = context;
+	int result =
+		(a->symbol ? compare_symbols : compare_in_summary)(a, b, view);
+
 	return view->reverse ? -result : result;
 }
 

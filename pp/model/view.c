@@ -24,15 +24,6 @@ bool pp_view_needs_lines(const struct pp_view *view)
 	       (view->lines || pp_order_has(&view->order, PP_SORT_LINE));
 }
 
-const char *pp_view_image_name(const struct pp_view *view,
-			       const struct pp_image *image)
-{
-	if (view->long_filenames && image->file &&
-	    !(image->store && op_skip_prefix(image->file, image->store)))
-		return image->file;
-	return pp_image_name(image, view->long_filenames);
-}
-
 const char *pp_view_file_name(const struct pp_view *view,
 			      const struct pp_location *location)
 {

@@ -47,13 +47,6 @@ bool pp_view_shows(const struct pp_view *view, const char *name);
 /** Whether @view shows, or sorts by, the locations of symbols. */
 bool pp_view_needs_lines(const struct pp_view *view);
 
-/**
- * The name to show for @image, on a symbol's row. A whole path is that of the
- * file that was read, unless that is the session's own copy.
- */
-const char *pp_view_image_name(const struct pp_view *view,
-			       const struct pp_image *image);
-
 /** The name to show for the file of @location; NULL if it has none. */
 const char *pp_view_file_name(const struct pp_view *view,
 			      const struct pp_location *location);

@@ -9,7 +9,7 @@ enum kind {
 	ANSWER_REMEDY, /* of the warning that follows */
 	ANSWER_WARNING,
 	ANSWER_FILE,
-	ANSWER_SYMBOL, /* address, size; the name */
+	ANSWER_SYMBOL, /* address, size, namesakes; the name */
 	ANSWER_RUN, /* how many next places, their symbol, address less offset
 		     */
 	ANSWER_DEBUG_FILE,
@@ -75,8 +75,9 @@ static size_t put_run(FILE *out, const struct pp_place *at, size_t count)
 static void put_symbol(FILE *out, const struct pp_symbol *symbol)
 {
 	struct record record = { ANSWER_SYMBOL,
-				 2,
-				 { symbol->address, symbol->size },
+				 3,
+				 { symbol->address, symbol->size,
+				   symbol->namesakes },
 				 symbol->name };
 
 	put(out, record);
@@ -173,7 +174,8 @@ static bool read_symbol(struct reader *reader, const struct record *record)
 {
 	struct pp_symbol symbol = { .name = record->text,
 				    .address = record->numbers[0],
-				    .size = record->numbers[1] };
+				    .size = record->numbers[1],
+				    .namesakes = record->numbers[2] };
 
 	return op_vec_push(&reader->image->symbols, symbol);
 }

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum pp_binding pp_binding_of_letter(char type)
 {
@@ -79,9 +80,17 @@ static bool covers_any(struct pp_cover *cover,
 	       covers(candidate, cover->places.at[first]->address);
 }
 
+static uint64_t hash_name(const char *name)
+{
+	return XXH3_64bits(name, strlen(name));
+}
+
 bool pp_cover_offer(struct pp_cover *cover,
 		    const struct pp_candidate *candidate)
 {
+	if (cover->counts_namesakes &&
+	    !op_tally_add(&cover->name_uses, hash_name(candidate->name), 1))
+		return false;
 	if (!covers_any(cover, candidate) || !candidate->name[0])
 		return true;
 
@@ -123,15 +132,22 @@ struct contender {
 	size_t symbol;
 };
 
-static bool award(struct pp_image *image, struct pp_place *place,
+static bool award(const struct pp_cover *cover, struct pp_place *place,
 		  struct contender *winner)
 {
+	struct pp_image *image = cover->image;
+
 	if (winner->symbol == PP_NO_SYMBOL) {
 		struct pp_symbol symbol = { .name = winner->candidate->name,
 					    .address =
 						    winner->candidate->address,
 					    .size = winner->candidate->size };
 
+		if (cover->counts_namesakes)
+			symbol.namesakes =
+				op_tally_get(&cover->name_uses,
+					     hash_name(symbol.name)) -
+				1;
 		winner->symbol = image->symbols.count;
 		if (!op_vec_push(&image->symbols, symbol))
 			return false;
@@ -158,7 +174,7 @@ struct op_error *pp_cover_finish(struct pp_cover *cover)
 							     PP_NO_SYMBOL };
 		while (depth && !covers(stack[depth - 1].candidate, address))
 			depth--;
-		if (depth && !award(cover->image, *place, &stack[depth - 1]))
+		if (depth && !award(cover, *place, &stack[depth - 1]))
 			return op_error_nomem();
 	}
 	return NULL;
@@ -169,6 +185,7 @@ void pp_cover_release(struct pp_cover *cover)
 	op_vec_for_each(name, &cover->names)
 		free(*name);
 	op_vec_release(&cover->names);
+	op_tally_release(&cover->name_uses);
 	op_vec_release(&cover->candidates);
 	op_vec_release(&cover->places);
 }

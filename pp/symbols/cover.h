@@ -30,6 +30,8 @@ struct pp_cover {
 	size_t last_found; /* an index of @places, where a search starts */
 	OP_VEC(struct pp_candidate) candidates;
 	OP_VEC(char *) names;
+	bool counts_namesakes;
+	struct op_tally name_uses; /* by hash, over all that were offered */
 };
 
 /** Let symbols cover @place, whose address is set. False without memory. */

@@ -22,6 +22,7 @@ struct pp_symbol {
 	const char *name; /* mangled; it lives as long as the image */
 	uint64_t address, size;
 	struct pp_location location; /* of its first instruction */
+	uint64_t namesakes; /* others of its name in the image, if asked for */
 	char *shown; /* see pp_symbol_shown() */
 };
 

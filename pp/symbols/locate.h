@@ -12,6 +12,7 @@ struct pp_search {
 	bool trust_images; /* use a classic image whatever its time stamp */
 	/* What else to learn of an image: */
 	bool symbol_lines; /* the location of each symbol */
+	bool namesakes; /* how many of them each symbol has */
 	bool place_lines; /* the location of each place */
 };
 

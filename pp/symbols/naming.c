@@ -68,6 +68,8 @@ static void read_image(void *context, size_t job, FILE *out)
 				      .warnings = &warnings,
 				      .cover.image = image };
 
+	reading.cover.counts_namesakes = reading.search &&
+					 reading.search->namesakes;
 	op_warn(&warnings, source_of(image->record)(&reading));
 	op_warn(&warnings, pp_cover_finish(&reading.cover));
 	op_warn(&warnings,
