@@ -3,6 +3,11 @@ noinst_LIBRARIES += pp/libpp.a
 pp_libpp_a_SOURCES = \
 	pp/annotate/annotate.c \
 	pp/annotate/annotate.h \
+	pp/annotate/assembly.c \
+	pp/annotate/assembly.h \
+	pp/annotate/assembly_model.c \
+	pp/annotate/assembly_model.h \
+	pp/annotate/assembly_text.c \
 	pp/annotate/listing.c \
 	pp/annotate/listing.h \
 	pp/annotate/source.c \
@@ -13,8 +18,6 @@ pp_libpp_a_SOURCES = \
 	pp/annotate/source_text.c \
 	pp/annotate/source_text.h \
 	pp/annotate/source_tree.c \
-	pp/annotate/assembly_model.c \
-	pp/annotate/assembly_model.h \
 	pp/format/classic.c \
 	pp/format/classic.h \
 	pp/format/csv.c \

@@ -4,6 +4,7 @@
 #include <stdio_ext.h>
 #include <string.h>
 
+#include "pp/annotate/assembly.h"
 #include "pp/annotate/listing.h"
 #include "pp/annotate/source.h"
 #include "pp/model/load.h"
@@ -131,7 +132,9 @@ static struct op_error *parse(int argc, const char **argv,
 static struct op_error *print(const struct pp_annotation *annotation)
 {
 	__fsetlocking(stdout, FSETLOCKING_BYCALLER);
-	OP_TRY(pp_annotate_source(stdout, annotation));
+	OP_TRY(annotation->request->assembly ?
+		       pp_annotate_assembly(stdout, annotation) :
+		       pp_annotate_source(stdout, annotation));
 	/* A reader that has seen enough, such as head, is no fault. */
 	if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
 		return NULL;

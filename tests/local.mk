@@ -17,6 +17,9 @@ include tests/unit/libdb.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 
+noinst_PROGRAMS += tests/cli/kernel-session
+tests_cli_kernel_session_SOURCES = tests/cli/kernel-session.c
+
 EXTRA_DIST += .ci/run .clang-tidy tests/bench tests/cli tests/guest tests/lib \
 	tests/lint tests/run tests/slow tests/workloads utils/packages \
 	utils/quickstart

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/annotate/assembly_model.h"
 
+#include <string.h>
+
 #include "pp/symbols/naming.h"
 
 static int by_offset(const void *a, const void *b)
@@ -36,78 +38,89 @@ static struct pp_disassembly *work_on(struct pp_assembly *assembly,
 	return &assembly->images.at[assembly->images.count - 1];
 }
 
-/* Two places share an instruction where the kernel has patched its code. */
-static bool add_cells(struct pp_cells *sum, const struct pp_cells *more,
-		      size_t columns)
+static bool add_instructions(struct pp_row *row, const struct pp_code *code)
 {
-	struct pp_cells both = { 0 };
+	op_vec_for_each(instruction, &code->instructions) {
+		struct pp_row child = { .application = row->application,
+					.image = row->image,
+					.symbol = row->symbol,
+					.place = &instruction->place,
+					.instruction = instruction->text };
 
-	for (size_t i = 0; i < columns; i++) {
-		uint64_t count = op_add_saturating(pp_cells_get(sum, i),
-						   pp_cells_get(more, i));
-
-		if (count && !pp_cells_add(&both, i, count)) {
-			op_vec_release(&both);
+		if (!op_vec_push(&row->children, child))
 			return false;
-		}
 	}
-	op_vec_release(sum);
-	*sum = both;
 	return true;
 }
 
-static bool count_samples(struct pp_listing *listing, size_t columns)
+/* Two places share an instruction where the kernel has patched its code. */
+static bool add_row(struct pp_rows *rows, const struct pp_row *symbol,
+		    const struct pp_code *code)
 {
-	const struct pp_code *code = listing->code;
-
-	listing->cells =
-		calloc(code->instructions.count, sizeof(*listing->cells));
-	if (!listing->cells)
+	if (!op_vec_push(rows,
+			 (struct pp_row){ .application = symbol->application,
+					  .image = symbol->image,
+					  .symbol = symbol->symbol }))
 		return false;
-	op_vec_for_each(detail, &listing->row->children) {
+
+	struct pp_row *row = &rows->at[rows->count - 1];
+	if (!add_instructions(row, code))
+		return false;
+	op_vec_for_each(detail, &symbol->children) {
 		size_t i = pp_code_find(code, detail->place->offset) -
 			   code->instructions.at;
 
-		if (!add_cells(&listing->cells[i], &detail->cells, columns))
+		if (i >= row->children.count ||
+		    !pp_annotation_add(&row->children.at[i].cells,
+				       &detail->cells))
+			return false;
+	}
+	return pp_annotation_add(&row->cells, &symbol->cells);
+}
+
+static bool add_rows(struct pp_rows *rows, const struct pp_rows *symbols,
+		     const struct pp_disassembly *work)
+{
+	const struct pp_row *symbol = symbols->at;
+
+	op_vec_for_each(code, &work->codes) {
+		while (symbol->symbol != code->symbol)
+			symbol++;
+		if (!add_row(rows, symbol, code))
 			return false;
 	}
 	return true;
 }
 
-static bool add_listings(struct pp_assembly *assembly,
-			 const struct pp_report *report,
-			 const struct pp_disassembly *work)
+static int by_path(const void *left, const void *right)
 {
-	const struct pp_code *code = work->codes.at;
+	const struct pp_image *a = ((const struct pp_disassembly *)left)->image;
+	const struct pp_image *b =
+		((const struct pp_disassembly *)right)->image;
 
-	op_vec_for_each(row, &report->rows) {
-		if (row->image != work->image)
-			continue;
-
-		struct pp_listing listing = { row, work, code++, NULL };
-		if (!op_vec_push(&assembly->listings, listing) ||
-		    !count_samples(&assembly->listings
-					    .at[assembly->listings.count - 1],
-				   report->profile->columns.count))
-			return false;
-	}
-	return true;
+	return strcmp(a->record->path, b->record->path) ?:
+		       OP_COMPARE(a->index, b->index);
 }
 
 struct op_error *pp_assembly_build(struct pp_assembly *assembly,
-				   const struct pp_report *report,
+				   const struct pp_annotation *annotation,
 				   const struct pp_disassembler *how)
 {
-	op_vec_for_each(row, &report->rows) {
-		struct pp_disassembly *work = work_on(assembly, row->image);
+	op_vec_for_each(row, &annotation->symbols) {
+		if (!pp_annotation_reaches(annotation, &row->cells))
+			continue;
 
+		struct pp_disassembly *work = work_on(assembly, row->image);
 		if (!work || !add_code(work, row))
 			return op_error_nomem();
 	}
+	if (assembly->images.count &&
+	    assembly->images.at[0].image->record->classic)
+		op_vec_sort(&assembly->images, by_path);
 	OP_TRY(pp_disassemble(how, assembly->images.at,
 			      assembly->images.count));
 	op_vec_for_each(work, &assembly->images)
-		if (!add_listings(assembly, report, work))
+		if (!add_rows(&assembly->rows, &annotation->symbols, work))
 			return op_error_nomem();
 	return NULL;
 }
@@ -126,7 +139,7 @@ static bool add_located(struct pp_assembly *assembly,
 	op_vec_for_each(code, &work->codes)
 		op_vec_for_each(instruction, &code->instructions)
 			if (work->file &&
-			    !pp_image_want(image, instruction->offset))
+			    !pp_image_want(image, instruction->place.offset))
 				return false;
 	return true;
 }
@@ -138,8 +151,8 @@ static void copy_locations(const struct pp_disassembly *work,
 		return;
 	op_vec_for_each(code, &work->codes)
 		op_vec_for_each(instruction, &code->instructions)
-			instruction->location =
-				pp_image_place(image, instruction->offset)
+			instruction->place.location =
+				pp_image_place(image, instruction->place.offset)
 					->location;
 }
 
@@ -160,25 +173,18 @@ struct op_error *pp_assembly_locate(struct pp_assembly *assembly,
 	with_lines.symbol_lines = false;
 	/* Naming the sampled places has given the warnings already. */
 	OP_TRY(pp_name_images(images.at, images.count, &with_lines, NULL));
-	for (size_t i = 0; i < images.count; i++)
-		copy_locations(&assembly->images.at[i], images.at[i]);
+	op_vec_for_each(work, &assembly->images)
+		copy_locations(work, images.at[work - assembly->images.at]);
 	return NULL;
 }
 
 void pp_assembly_release(struct pp_assembly *assembly)
 {
-	op_vec_for_each(listing, &assembly->listings) {
-		for (size_t i = 0;
-		     listing->cells && i < listing->code->instructions.count;
-		     i++)
-			op_vec_release(&listing->cells[i]);
-		free(listing->cells);
-	}
 	op_vec_for_each(work, &assembly->images)
 		pp_disassembly_release(work);
 	op_vec_for_each(image, &assembly->located)
 		pp_image_release(image);
-	op_vec_release(&assembly->listings);
+	pp_rows_release(&assembly->rows);
 	op_vec_release(&assembly->images);
 	op_vec_release(&assembly->located);
 }

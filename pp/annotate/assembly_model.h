@@ -1,32 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A report's symbols as instructions with counts. Every format prints this. */
+/* An annotation's symbols as instructions with counts. */
 #ifndef PP_ANNOTATE_ASSEMBLY_MODEL_H
 #define PP_ANNOTATE_ASSEMBLY_MODEL_H
 
-#include "pp/model/report.h"
+#include "pp/annotate/annotate.h"
 #include "pp/symbols/disassemble.h"
 
-/** One symbol. Its instructions' cells add up to its row's. */
-struct pp_listing {
-	const struct pp_row *row;
-	const struct pp_disassembly *origin; /* its image's */
-	const struct pp_code *code;
-	struct pp_cells *cells; /* one for each instruction of @code */
-};
-
 struct pp_assembly {
-	/* By image; images and their symbols in the order of the report. */
-	OP_VEC(struct pp_listing) listings;
+	/* By their hottest symbol; of a classic session, by path. */
 	OP_VEC(struct pp_disassembly) images;
+	/*
+	 * A row for each code of each image, in that order. It has a child for
+	 * each instruction, and their cells add up to its own.
+	 */
+	struct pp_rows rows;
 	OP_VEC(struct pp_image) located; /* hold the locations' file names */
 };
 
 /**
- * Disassemble the rows of @report, which has details, one row for each symbol,
- * and outlives @assembly. An image that cannot be read has its problem set.
+ * Fill the empty @assembly with the symbols that reach the threshold; release
+ * it whatever the result. An image that cannot be read has its problem set, and
+ * only its sampled places as instructions.
  */
 OP_MUST_CHECK struct op_error *
-pp_assembly_build(struct pp_assembly *assembly, const struct pp_report *report,
+pp_assembly_build(struct pp_assembly *assembly,
+		  const struct pp_annotation *annotation,
 		  const struct pp_disassembler *how);
 
 /** Give each instruction its location. */

@@ -8,12 +8,13 @@
 #include "pp/format/format.h"
 
 /* A line for each function that writes them. New ones go at the end. */
-#define TITLES                                                                \
-	"kind,row,parent,"                                                    \
-	"application,image,image_kind,symbol,mangled,address,size,file,line," \
-	"samples,percent,total,"                                              \
-	"event,event_count,unit_mask,period,unit,tgid,tid,cpu,"               \
-	"presence,baseline_samples,baseline_percent,baseline_total,change_percent"
+#define TITLES                                                                      \
+	"kind,row,parent,"                                                          \
+	"application,image,image_kind,symbol,mangled,address,size,file,line,"       \
+	"samples,percent,total,"                                                    \
+	"event,event_count,unit_mask,period,unit,tgid,tid,cpu,"                     \
+	"presence,baseline_samples,baseline_percent,baseline_total,change_percent," \
+	"instruction"
 #define DIFFERENCE_FIELDS 5
 
 struct table {
@@ -92,6 +93,7 @@ static void write_row(struct table *table, const char *kind, uint64_t parent,
 		write_share(csv, measure.samples, measure.total);
 		write_column(csv, report->profile->columns.at[column]);
 		write_difference(csv, facts.presence, &measure);
+		pp_csv_text(csv, row->instruction);
 		pp_csv_end_record(csv);
 	}
 }

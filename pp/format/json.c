@@ -90,6 +90,8 @@ static void write_details(struct pp_json *json, const struct pp_report *report,
 
 		pp_json_object(json, NULL);
 		write_address(json, &facts);
+		if (report->view->assembly)
+			pp_json_text(json, "instruction", row->instruction);
 		write_counts(json, report, row);
 		pp_json_end(json);
 	}
@@ -115,6 +117,8 @@ static const char *kind_of_report(const struct pp_view *view)
 {
 	if (view->callgraph)
 		return "callgraph";
+	if (view->assembly)
+		return "assembly";
 	if (view->details)
 		return "details";
 	return view->symbols ? "symbols" : "summary";

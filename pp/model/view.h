@@ -26,6 +26,7 @@ struct pp_order {
 struct pp_view {
 	bool symbols; /* a row for each symbol, not the summary */
 	bool details; /* and below it, a row for each sampled address */
+	bool assembly; /* with details: for each instruction instead */
 	bool callgraph; /* and beside it, its callers and callees */
 	bool lines, addresses, accumulated; /* more fields */
 	bool global_percent; /* nested rows are shares of the grand total */

@@ -40,9 +40,9 @@ static bool apply_to_code(struct pp_code *code, const struct pp_piece *piece,
 	}
 
 	struct pp_instruction instruction = {
-		.offset = piece->offset,
+		.place.offset = piece->offset,
 		.size = piece->size,
-		.address = piece->address,
+		.place.address = piece->address,
 		.text = text,
 		.remarks = OP_MOVE(code->last_remarks),
 	};
@@ -124,9 +124,9 @@ static int against_offset(const void *key, const void *item)
 	uint64_t offset = *(const uint64_t *)key;
 	const struct pp_instruction *instruction = item;
 
-	if (offset < instruction->offset)
+	if (offset < instruction->place.offset)
 		return -1;
-	return offset - instruction->offset >= instruction->size;
+	return offset - instruction->place.offset >= instruction->size;
 }
 
 struct pp_instruction *pp_code_find(const struct pp_code *code, uint64_t offset)
@@ -139,8 +139,8 @@ struct pp_instruction *pp_code_find(const struct pp_code *code, uint64_t offset)
 
 static int by_offset(const void *a, const void *b)
 {
-	return OP_COMPARE(((const struct pp_instruction *)a)->offset,
-			  ((const struct pp_instruction *)b)->offset);
+	return OP_COMPARE(((const struct pp_instruction *)a)->place.offset,
+			  ((const struct pp_instruction *)b)->place.offset);
 }
 
 /* A place whose bytes were not read gets an instruction without a text. */
@@ -149,11 +149,10 @@ static bool fill_gaps(struct pp_code *code)
 	OP_AUTO(op_vec_release) OP_VEC(struct pp_instruction) gaps = { 0 };
 
 	op_vec_for_each(at, &code->places) {
-		struct pp_instruction gap = { .offset = (*at)->offset,
-					      .size = 1,
-					      .address = (*at)->address };
+		struct pp_instruction gap = { .place = **at, .size = 1 };
 
-		if (!pp_code_find(code, gap.offset) && !op_vec_push(&gaps, gap))
+		if (!pp_code_find(code, gap.place.offset) &&
+		    !op_vec_push(&gaps, gap))
 			return false;
 	}
 	op_vec_for_each(gap, &gaps)

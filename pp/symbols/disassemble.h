@@ -6,13 +6,12 @@
 #include "pp/symbols/locate.h"
 
 struct pp_instruction {
-	uint64_t offset, size; /* in the image, as samples are */
-	uint64_t address;
+	struct pp_place place; /* only its offset and address are set */
+	uint64_t size;
 	/* Printable, but for tabs. NULL if the bytes could not be had. */
 	const char *text;
 	/* The lines that objdump wrote before it, each with its newline. */
 	const char *remarks;
-	struct pp_location location; /* for the caller to set */
 };
 
 /** One symbol's code. Its texts live as long as its disassembly. */

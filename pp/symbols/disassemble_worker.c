@@ -170,7 +170,9 @@ static struct op_error *decode_image(const struct pp_disassembler *how,
 {
 	const struct odb_image *record = work->image->record;
 	OP_AUTO(bfd_close) bfd *object = NULL;
-	OP_TRY(open_file(work->image, how->search, &object));
+	struct op_error *err = open_file(work->image, how->search, &object);
+	if (!object)
+		return err;
 
 	pp_piece_put_text(out, PP_PIECE_FILE, bfd_get_filename(object));
 	pp_piece_put(out,
@@ -184,7 +186,7 @@ static struct op_error *decode_image(const struct pp_disassembler *how,
 					.names.debug = debug,
 					.names.nearest = record->classic,
 					.out = out };
-	struct op_error *err = pp_names_read(&decoding.names);
+	err = pp_names_read(&decoding.names);
 	for (size_t i = 0; !err && i < work->codes.count; i++)
 		err = decode_code(&decoding, record, &work->codes.at[i]);
 	pp_names_release(&decoding.names);

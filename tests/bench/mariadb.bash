@@ -10,6 +10,7 @@ row mariadb-size 'bytes stored per sample'
 row mariadb-cpu "recorder's CPU time, ms"
 row mariadb-memory "recorder's memory beside rings, MB"
 row mariadb-report 'report by function, ms'
+row mariadb-assembly 'assembly of one function, ms'
 
 mariadb_control() {
 	opcontrol --config="$PWD/daemonrc" --session-dir="$PWD/session" "$@"
@@ -53,6 +54,23 @@ mariadb_record() {
 	mariadb_stored >stored
 }
 
+# The server's hottest function that has a name, which both must list.
+mariadb_assembly() {
+	local name our_command perf_command our_time perf_time
+	name=$(opreport --session-dir=session --symbols --demangle=none --exclude-dependent |
+		awk '/^ *[0-9]+ +[0-9]/ && !/no symbols/ && !seen++ { print $NF }')
+	our_command=(opannotate --session-dir=session --assembly --include-symbols="$name")
+	perf_command=(perf --buildid-dir "$PWD/perf.images" annotate -i perf.data --stdio
+		--no-demangle --symbol="$name")
+	"${our_command[@]}" >our.listing 2>>log
+	"${perf_command[@]}" >perf.listing 2>>log
+	grep -qF "<$name" our.listing
+	grep -qF "<$name" perf.listing
+	our_time=$(seconds "${our_command[@]}")
+	perf_time=$(seconds "${perf_command[@]}")
+	result mariadb-assembly "1000 * $our_time" "1000 * $perf_time"
+}
+
 mariadb_run() {
 	local our_count perf_count our_time perf_time
 	(mariadb_record)
@@ -68,4 +86,5 @@ mariadb_run() {
 		perf_time=$(seconds perf --buildid-dir "$PWD/perf.images" report -i perf.data --stdio)
 	done
 	result mariadb-report "1000 * $our_time" "1000 * $perf_time"
+	mariadb_assembly
 }
