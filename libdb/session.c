@@ -121,7 +121,7 @@ static struct op_error *load_parts(struct odb_session *session,
 	else
 		OP_TRY(load(session));
 	return classic ?
-		       odb_classic_load(path, session->warnings,
+		       odb_classic_load(path, NULL, session->warnings,
 					&session->catalog, &session->classic) :
 		       NULL;
 }

@@ -179,3 +179,11 @@ FTS *op_tree_open(const char *path)
 	return fts_open((char *[]){ (char *)path, NULL },
 			FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
 }
+
+bool op_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

@@ -44,6 +44,9 @@ off_t op_file_size(int fd);
  */
 FTS *op_tree_open(const char *path);
 
+/** Whether both paths lead to one file, or one directory. */
+bool op_same_file(const char *a, const char *b);
+
 /** Create the directory @path and those above it, where they are missing. */
 OP_MUST_CHECK struct op_error *op_make_directories(const char *path,
 						   mode_t mode);

@@ -136,6 +136,17 @@ bin_PROGRAMS += pp/opannotate
 pp_opannotate_LDADD = $(PP_LIBS)
 pp_opannotate_SOURCES = pp/opannotate.c
 
+bin_PROGRAMS += pp/opimport
+pp_opimport_LDADD = $(PP_LIBS)
+pp_opimport_SOURCES = \
+	pp/import/convert.c \
+	pp/import/convert.h \
+	pp/import/file.c \
+	pp/import/import.h \
+	pp/import/sessions.c \
+	pp/opimport.c
+dist_man_MANS += doc/opimport.1
+
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)
 pp_opreport_SOURCES = pp/opreport.c

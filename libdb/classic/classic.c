@@ -76,10 +76,7 @@ static struct op_error *read_source(const struct loader *loader,
 				    source->path);
 	OP_TRY(odb_classic_file_read(source->path, loader->abi, file));
 	memcpy(source->header, file->header, sizeof(source->header));
-	if (file->fault)
-		op_warn(loader->warnings,
-			op_error_new(0, "only its sound parts are used",
-				     "%s is %s", source->path, file->fault));
+	op_warn(loader->warnings, odb_classic_file_fault(file, source->path));
 	return NULL;
 }
 
@@ -185,21 +182,24 @@ static bool read_abi(const struct loader *loader,
 }
 
 struct op_error *odb_classic_load(const char *path,
+				  const struct odb_classic_layout *abi,
 				  const struct op_warnings *warnings,
 				  struct odb_catalog *catalog,
 				  struct odb_classic *classic)
 {
-	struct odb_classic_layout abi;
+	struct odb_classic_layout own_abi;
 	struct loader loader = {
 		.path = path,
 		.warnings = warnings,
 		.classic = classic,
+		.abi = abi,
 		.describer.catalog = catalog,
 		.describer.by_operf = has(path, "../../" OP_OPERF_LOG) &&
 				      !has(path, "../../" OP_DAEMON_LOG),
 	};
 
-	loader.abi = read_abi(&loader, &abi) ? &abi : NULL;
+	if (!abi && read_abi(&loader, &own_abi))
+		loader.abi = &own_abi;
 
 	struct op_error *err = load(&loader);
 	odb_describer_release(&loader.describer);

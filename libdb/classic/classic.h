@@ -7,6 +7,7 @@
 #define LIBDB_CLASSIC_CLASSIC_H
 
 #include "libdb/catalog.h"
+#include "libdb/classic/layout.h"
 
 struct odb_classic_group;
 
@@ -20,10 +21,12 @@ bool odb_classic_exists(const char *path);
 
 /**
  * Read it into the empty @classic, and add its records and ledger to @catalog.
- * A file that cannot be read costs a warning.
+ * A file that cannot be read costs a warning. Without @abi, the session
+ * directory's abi file tells the layout.
  */
 OP_MUST_CHECK struct op_error *
-odb_classic_load(const char *path, const struct op_warnings *warnings,
+odb_classic_load(const char *path, const struct odb_classic_layout *abi,
+		 const struct op_warnings *warnings,
 		 struct odb_catalog *catalog, struct odb_classic *classic);
 
 /** Its groups have no time: their spans are 0. */

@@ -148,6 +148,15 @@ struct op_error *odb_classic_file_read(const char *path,
 	return read_nodes(&table, file);
 }
 
+struct op_error *odb_classic_file_fault(const struct odb_classic_file *file,
+					const char *path)
+{
+	if (!file->fault)
+		return NULL;
+	return op_error_new(0, "only its sound parts are used", "%s is %s",
+			    path, file->fault);
+}
+
 struct encoder {
 	const struct odb_classic_layout *layout;
 	uint8_t *nodes, *chains;

@@ -23,6 +23,10 @@ OP_MUST_CHECK struct op_error *
 odb_classic_file_read(const char *path, const struct odb_classic_layout *abi,
 		      struct odb_classic_file *file);
 
+/** The warning that @file, read from @path, deserves; or NULL. */
+OP_MUST_CHECK struct op_error *
+odb_classic_file_fault(const struct odb_classic_file *file, const char *path);
+
 /** Fill the empty @out with @file as a classic recorder would write it. */
 OP_MUST_CHECK struct op_error *
 odb_classic_file_encode(const struct odb_classic_file *file,

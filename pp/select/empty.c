@@ -66,14 +66,6 @@ static void list_sessions(const char *dir, const char *except,
 	}
 }
 
-static bool same_directory(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return stat(a, &first) == 0 && stat(b, &second) == 0 &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool is_in_use(const char *dir, const char *name)
 {
 	OP_AUTO(free)
@@ -91,7 +83,7 @@ static char *other_directory(const char *dir, const char *name)
 				      OP_SYSTEM_SESSION_DIR };
 
 	for (size_t i = 0; i < OP_COUNT(usual); i++)
-		if (usual[i] && !same_directory(dir, usual[i]) &&
+		if (usual[i] && !op_same_file(dir, usual[i]) &&
 		    is_in_use(usual[i], name))
 			return op_shell_quote(usual[i]);
 	return NULL;
