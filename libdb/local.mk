@@ -27,6 +27,8 @@ libdb_libdb_a_SOURCES = \
 	libdb/classic/words.h \
 	libdb/commit.c \
 	libdb/commit.h \
+	libdb/copy.c \
+	libdb/copy.h \
 	libdb/counts.c \
 	libdb/counts.h \
 	libdb/entries.c \

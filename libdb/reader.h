@@ -12,6 +12,7 @@ struct odb_session {
 	struct odb_snapshot snapshot;
 	struct odb_catalog catalog;
 	struct odb_classic classic;
+	bool only_classic;
 };
 
 /** Raise the ids in @state to the highest that any file of @folder uses. */

@@ -116,6 +116,7 @@ static struct op_error *load_parts(struct odb_session *session,
 
 	if (err && (err->code != ENOENT || !classic))
 		return err;
+	session->only_classic = err;
 	if (err)
 		op_error_free(err);
 	else
@@ -181,6 +182,11 @@ void odb_session_close(struct odb_session *session)
 const struct odb_tables *odb_session_tables(const struct odb_session *session)
 {
 	return &session->catalog.tables;
+}
+
+bool odb_session_is_classic(const struct odb_session *session)
+{
+	return session->only_classic;
 }
 
 const struct odb_image *odb_session_image(const struct odb_session *session,

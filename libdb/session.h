@@ -42,6 +42,9 @@ OP_DEFINE_AUTO(struct odb_session, odb_session_close)
 
 const struct odb_tables *odb_session_tables(const struct odb_session *session);
 
+/** Whether all its files are classic ones. */
+bool odb_session_is_classic(const struct odb_session *session);
+
 /** The image that a frame names; never NULL, but perhaps ODB_IMAGE_UNKNOWN. */
 const struct odb_image *odb_session_image(const struct odb_session *session,
 					  uint64_t id);
@@ -67,6 +70,7 @@ struct odb_group {
 	const struct odb_frame *frames;
 	size_t frame_count;
 	uint64_t tree;
+	const char *classic_file; /* the path of the one it is from, or NULL */
 	/* The encoded counts; see odb_group_next(). */
 	struct odb_entries entries;
 };

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "libutil/text.h"
+
 struct local_dir {
 	struct op_dir dir;
 	int fd;
@@ -107,11 +109,12 @@ static int local_remove(struct op_dir *dir, const char *name)
 	return unlinkat(parent, name, AT_REMOVEDIR) < 0 ? -errno : 0;
 }
 
-struct op_error *op_dir_open(const char *path, struct op_dir **ret)
+/* @opened is a descriptor, which this takes over, or -errno. */
+static struct op_error *adopt(int opened, const char *path, struct op_dir **ret)
 {
-	OP_AUTO(close) int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	OP_AUTO(close) int fd = opened;
 	if (fd < 0)
-		return op_error_new(errno, NULL, "cannot open directory %s",
+		return op_error_new(-fd, NULL, "cannot open directory %s",
 				    path);
 
 	size_t size = strlen(path) + 1;
@@ -127,6 +130,23 @@ struct op_error *op_dir_open(const char *path, struct op_dir **ret)
 				      .remove = local_remove };
 	*ret = &local->dir;
 	return NULL;
+}
+
+struct op_error *op_dir_open(const char *path, struct op_dir **ret)
+{
+	int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	return adopt(fd < 0 ? -errno : fd, path, ret);
+}
+
+struct op_error *op_dir_open_below(struct op_dir *dir, const char *name,
+				   struct op_dir **ret)
+{
+	OP_AUTO(free) char *path = op_format("%s/%s", dir->path, name);
+	if (!path)
+		return op_error_nomem();
+	return adopt(dir->open(dir, name, O_RDONLY | O_DIRECTORY, 0), path,
+		     ret);
 }
 
 void op_dir_close(struct op_dir *dir)

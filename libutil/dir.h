@@ -28,7 +28,11 @@ struct op_dir {
 OP_MUST_CHECK struct op_error *op_dir_open(const char *path,
 					   struct op_dir **ret);
 
-/** Release what op_dir_open() made. NULL is allowed. */
+/** The directory @name of @dir. Only the messages use its path. */
+OP_MUST_CHECK struct op_error *
+op_dir_open_below(struct op_dir *dir, const char *name, struct op_dir **ret);
+
+/** Release what these two made. NULL is allowed. */
 void op_dir_close(struct op_dir *dir);
 OP_DEFINE_AUTO(struct op_dir, op_dir_close)
 

@@ -18,6 +18,12 @@ pp_libpp_a_SOURCES = \
 	pp/annotate/source_text.c \
 	pp/annotate/source_text.h \
 	pp/annotate/source_tree.c \
+	pp/archive/archive.c \
+	pp/archive/archive.h \
+	pp/archive/images.c \
+	pp/archive/sessions.c \
+	pp/archive/tree.c \
+	pp/archive/tree.h \
 	pp/format/classic.c \
 	pp/format/classic.h \
 	pp/format/csv.c \
@@ -29,16 +35,18 @@ pp_libpp_a_SOURCES = \
 	pp/format/fields.h \
 	pp/format/format.c \
 	pp/format/format.h \
+	pp/format/gmon.c \
+	pp/format/gmon.h \
 	pp/format/json.c \
 	pp/format/json_profile.c \
 	pp/format/json_profile.h \
 	pp/format/json_writer.c \
 	pp/format/json_writer.h \
 	pp/format/text.c \
-	pp/format/verbose.c \
-	pp/format/verbose.h \
 	pp/format/utf8.c \
 	pp/format/utf8.h \
+	pp/format/verbose.c \
+	pp/format/verbose.h \
 	pp/format/xml.c \
 	pp/format/xml_bytes.c \
 	pp/format/xml_header.c \
@@ -48,12 +56,19 @@ pp_libpp_a_SOURCES = \
 	pp/format/xml_tables.h \
 	pp/format/xml_writer.c \
 	pp/format/xml_writer.h \
+	pp/model/arcs.h \
+	pp/model/calls.c \
+	pp/model/calls.h \
 	pp/model/columns.c \
 	pp/model/columns.h \
 	pp/model/details.c \
 	pp/model/details.h \
+	pp/model/gprof.c \
+	pp/model/gprof.h \
 	pp/model/load.c \
 	pp/model/load.h \
+	pp/model/load_arcs.c \
+	pp/model/load_arcs.h \
 	pp/model/pairing.c \
 	pp/model/pairing.h \
 	pp/model/profile.c \
@@ -152,3 +167,13 @@ pp_opreport_LDADD = $(PP_LIBS)
 pp_opreport_SOURCES = pp/opreport.c
 dist_man_MANS += doc/opreport.1
 dist_man_MANS += doc/oprofile-reports.5
+
+bin_PROGRAMS += pp/opgprof
+pp_opgprof_LDADD = $(PP_LIBS)
+pp_opgprof_SOURCES = pp/opgprof.c
+dist_man_MANS += doc/opgprof.1
+
+bin_PROGRAMS += pp/oparchive
+pp_oparchive_LDADD = $(PP_LIBS)
+pp_oparchive_SOURCES = pp/oparchive.c
+dist_man_MANS += doc/oparchive.1

@@ -2,8 +2,6 @@
 /* opreport: where the samples of a session are, by image or by symbol. */
 #include <string.h>
 
-#include "libop/layout.h"
-#include "libutil/text.h"
 #include "pp/format/format.h"
 #include "pp/format/verbose.h"
 #include "pp/model/load.h"
@@ -161,33 +159,23 @@ static struct op_error *parse(struct request *request)
 	return check_mix(request);
 }
 
-static struct op_error *choose_directory(struct pp_query *query)
-{
-	static bool announced;
-
-	if (query->session_dir)
-		return NULL;
-	OP_TRY(pp_query_default_dir(query));
-	if (announced || pp_spec_archive(&query->spec))
-		return NULL;
-	fputs("Using ", stderr);
-	op_print_text(stderr, query->session_dir);
-	fputs("/" OP_SAMPLES_DIR "/ for samples directory.\n", stderr);
-	announced = true;
-	return NULL;
-}
-
 static struct op_error *load(struct pp_query *query, const struct pp_view *view,
 			     const struct op_warnings *warnings,
 			     struct pp_profile *profile)
 {
 	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
-	unsigned int needs = (view->symbols ? PP_NEED_OFFSETS : 0);
+	unsigned int needs = (view->symbols ? PP_NEED_OFFSETS : 0) |
+			     (view->callgraph ? PP_NEED_ARCS : 0);
 
-	OP_TRY(choose_directory(query));
+	OP_TRY(pp_options_choose_directory(query));
 
 	struct op_error *err = pp_profile_load(query, needs, warnings, profile);
 	pp_sessions_warn_of_losses(&profile->sessions, &losses);
+	if (!err && view->callgraph && !profile->arcs.count)
+		op_warn(warnings,
+			op_error_new(
+				0, "--symbols shows the same counts",
+				"no call graph was recorded with these samples"));
 	return err;
 }
 

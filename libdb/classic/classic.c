@@ -214,6 +214,7 @@ struct op_error *odb_classic_scan(const struct odb_classic *classic,
 	op_vec_for_each(at, &classic->groups) {
 		struct odb_group group = at->group;
 
+		group.classic_file = at->source.path;
 		group.entries = odb_entries_of(
 			odb_cursor_of(at->entries.at, at->entries.count));
 		if (scan->kinds >> group.kind & 1)

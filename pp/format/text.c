@@ -95,8 +95,9 @@ struct table {
 			     list */
 };
 
-/* Details, callers or callees: shares of their sum, or of the grand total. */
-static void print_nested(const struct table *table, const struct pp_rows *rows)
+/* Details, callers or callees: shares of @sum, or of the grand total. */
+static void print_nested(const struct table *table, const struct pp_rows *rows,
+			 const struct pp_cells *sum)
 {
 	const struct pp_report *report = table->fields.report;
 	size_t columns = report->profile->columns.count;
@@ -109,7 +110,8 @@ static void print_nested(const struct table *table, const struct pp_rows *rows)
 	if (!rows->count)
 		return;
 	memset(sums, 0, 2 * columns * sizeof(*sums));
-	pp_rows_add_up(rows, sums);
+	op_vec_for_each(cell, sum)
+		sums[cell->column] = cell->count;
 	op_vec_for_each(row, rows) {
 		fputs("  ", table->out);
 		pp_fields_print_row(table->out, &table->fields, row, &series);
@@ -128,11 +130,11 @@ static void print_rule(const struct table *table)
 
 static void print_block(const struct table *table, const struct pp_row *row)
 {
-	print_nested(table, &row->callers);
+	print_nested(table, &row->callers, &row->callers_sum);
 	pp_fields_print_row(table->out, &table->fields, row, &table->top);
 	fputc('\n', table->out);
-	print_nested(table, &row->children);
-	print_nested(table, &row->callees);
+	print_nested(table, &row->children, &row->cells);
+	print_nested(table, &row->callees, &row->callees_sum);
 	print_rule(table);
 }
 

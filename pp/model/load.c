@@ -2,6 +2,7 @@
 #include "pp/model/load.h"
 
 #include "libop/settings.h"
+#include "pp/model/load_arcs.h"
 #include "pp/select/mismatch.h"
 
 struct loader {
@@ -17,8 +18,7 @@ struct loader {
 	struct op_map owners;
 };
 
-static struct pp_column column_of(const struct odb_group *group,
-				  unsigned int merge)
+struct pp_column pp_column_of(const struct odb_group *group, unsigned int merge)
 {
 	bool threads = group->thread && group->separate & OP_SEPARATE_THREAD;
 	bool cpus = group->cpu != ODB_ALL_CPUS;
@@ -49,7 +49,7 @@ static struct pp_slice *make_slice(const struct loader *loader,
 	struct pp_profile *profile = loader->profile;
 	const char *store = loader->session->store;
 	unsigned int merge = loader->query->merge;
-	struct pp_column column = column_of(group, merge);
+	struct pp_column column = pp_column_of(group, merge);
 	struct pp_slice like = { .period = group->event->period };
 
 	like.column = pp_profile_column(profile, &column);
@@ -143,6 +143,9 @@ struct op_error *pp_profile_load(const struct pp_query *query,
 		OP_TRY(load_session(&loader, session));
 	if (!profile->slices.count)
 		return pp_explain_mismatch(query, &profile->sessions);
+	if (needs & PP_NEED_ARCS)
+		op_vec_for_each(session, &profile->sessions)
+			OP_TRY(pp_arcs_load(query, session, profile));
 	pp_profile_finish(profile, warnings);
 	return NULL;
 }

@@ -8,7 +8,12 @@
 /** What a report needs beyond the total of each slice. */
 enum pp_needs {
 	PP_NEED_OFFSETS = 1,
+	PP_NEED_ARCS = 2,
 };
+
+/** The column of @group, less what @merge, an enum pp_merge, removes. */
+struct pp_column pp_column_of(const struct odb_group *group,
+			      unsigned int merge);
 
 /**
  * Fill and finish the empty @profile; release it whatever the result. If no

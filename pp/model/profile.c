@@ -215,6 +215,9 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 		op_tally_for_each(count, &(*slice)->counts)
 			if (!pp_image_want((*slice)->image, count->key))
 				return op_error_nomem();
+	op_vec_for_each(arc, &profile->arcs)
+		if (!pp_site_want(&arc->caller) || !pp_site_want(&arc->callee))
+			return op_error_nomem();
 	return pp_name_images(profile->images.at, profile->images.count, search,
 			      warnings);
 }
@@ -225,6 +228,7 @@ void pp_profile_release(struct pp_profile *profile)
 		op_tally_release(&(*slice)->counts);
 	op_vec_for_each(image, &profile->images)
 		pp_image_release(*image);
+	op_vec_release(&profile->arcs);
 	op_vec_release(&profile->slices);
 	op_vec_release(&profile->columns);
 	op_vec_release(&profile->images);

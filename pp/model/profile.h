@@ -9,6 +9,7 @@
 #define PP_MODEL_PROFILE_H
 
 #include "libutil/map.h"
+#include "pp/model/arcs.h"
 #include "pp/select/sessions.h"
 #include "pp/symbols/image.h"
 
@@ -46,6 +47,7 @@ struct pp_profile {
 	OP_VEC(struct pp_column *) columns;
 	/* Once finished, by application, image and column. */
 	OP_VEC(struct pp_slice *) slices;
+	struct pp_arcs arcs; /* empty if they were not loaded */
 	struct op_map image_map, column_map,
 		slice_map; /* these own the items */
 };
@@ -73,7 +75,7 @@ struct pp_slice *pp_profile_slice(struct pp_profile *profile,
 void pp_profile_finish(struct pp_profile *profile,
 		       const struct op_warnings *warnings);
 
-/** Name the offsets of every slice, and any others that images want. */
+/** Name the offsets of every slice and arc, and any others that images want. */
 OP_MUST_CHECK struct op_error *
 pp_profile_name(struct pp_profile *profile, const struct pp_search *search,
 		const struct op_warnings *warnings);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "pp/model/calls.h"
 #include "pp/model/details.h"
 #include "pp/model/pairing.h"
 #include "pp/model/sort.h"
@@ -72,6 +73,8 @@ static struct op_error *total(const struct pp_profile *profile,
 {
 	OP_TRY(view->symbols ? pp_total_by_symbol(profile, rows) :
 			       pp_total_by_application(profile, rows));
+	if (view->callgraph)
+		OP_TRY(pp_calls_attach(profile, view, rows));
 	pp_rows_filter(rows, is_shown, view);
 	*totals = calloc(profile->columns.count, sizeof(**totals));
 	if (!*totals)

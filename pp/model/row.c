@@ -50,6 +50,22 @@ void pp_rows_add_up(const struct pp_rows *rows, uint64_t *sums)
 				sums[cell->column], cell->count);
 }
 
+bool pp_rows_sum(const struct pp_rows *rows, struct pp_cells *sum)
+{
+	OP_AUTO(op_tally_release) struct op_tally sums = { 0 };
+
+	op_vec_for_each(row, rows)
+		op_vec_for_each(cell, &row->cells)
+			if (!op_tally_add(&sums, cell->column, cell->count))
+				return false;
+
+	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&sums);
+	for (size_t i = 0; sorted && i < sums.count; i++)
+		if (!pp_cells_add(sum, sorted[i].key, sorted[i].count))
+			return false;
+	return sorted;
+}
+
 void pp_rows_filter(struct pp_rows *rows,
 		    bool (*keep)(const struct pp_row *row, const void *context),
 		    const void *context)
@@ -69,6 +85,8 @@ void pp_row_release(struct pp_row *row)
 {
 	op_vec_release(&row->cells);
 	op_vec_release(&row->before);
+	op_vec_release(&row->callers_sum);
+	op_vec_release(&row->callees_sum);
 	pp_rows_release(&row->children);
 	pp_rows_release(&row->callers);
 	pp_rows_release(&row->callees);

@@ -37,6 +37,7 @@ struct pp_row {
 	struct pp_rows children; /* the parts that it is made of, if shown */
 	/* In a call graph, in the order shown. The callees include itself. */
 	struct pp_rows callers, callees;
+	struct pp_cells callers_sum, callees_sum; /* before the threshold */
 	bool self; /* the callee that stands for its parent's own samples */
 	/* In a difference; @cells are the second side's. */
 	enum pp_presence presence;
@@ -60,6 +61,10 @@ static inline const struct pp_cells *pp_row_counts(const struct pp_row *row)
 
 /** Add the cells of @rows to @sums, by column. */
 void pp_rows_add_up(const struct pp_rows *rows, uint64_t *sums);
+
+/** Likewise, into the empty @sum. False without memory. */
+OP_MUST_CHECK bool pp_rows_sum(const struct pp_rows *rows,
+			       struct pp_cells *sum);
 
 /** Release the rows that @keep refuses. The others stay in order. */
 void pp_rows_filter(struct pp_rows *rows,

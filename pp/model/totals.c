@@ -19,22 +19,6 @@ static struct pp_row *row_for(struct pp_rows *rows,
 	return op_vec_push(rows, row) ? last_row(rows) : NULL;
 }
 
-static bool sum_children(struct pp_row *row)
-{
-	OP_AUTO(op_tally_release) struct op_tally sums = { 0 };
-
-	op_vec_for_each(child, &row->children)
-		op_vec_for_each(cell, &child->cells)
-			if (!op_tally_add(&sums, cell->column, cell->count))
-				return false;
-
-	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&sums);
-	for (size_t i = 0; sorted && i < sums.count; i++)
-		if (!pp_cells_add(&row->cells, sorted[i].key, sorted[i].count))
-			return false;
-	return sorted;
-}
-
 struct op_error *pp_total_by_application(const struct pp_profile *profile,
 					 struct pp_rows *rows)
 {
@@ -51,7 +35,7 @@ struct op_error *pp_total_by_application(const struct pp_profile *profile,
 			return op_error_nomem();
 	}
 	op_vec_for_each(row, rows)
-		if (!sum_children(row))
+		if (!pp_rows_sum(&row->children, &row->cells))
 			return op_error_nomem();
 	return NULL;
 }

@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "libop/layout.h"
 #include "libutil/file.h"
+#include "libutil/text.h"
 #include "pp/model/view.h"
 
 static struct op_error *add_directories(void *field, const char *value)
@@ -167,5 +169,21 @@ struct op_error *pp_options_check(const struct pp_query *query)
 		return op_error_new(
 			0, "leave one of them out",
 			"--exclude-dependent is incompatible with --merge=lib");
+	return NULL;
+}
+
+struct op_error *pp_options_choose_directory(struct pp_query *query)
+{
+	static bool announced;
+
+	if (query->session_dir)
+		return NULL;
+	OP_TRY(pp_query_default_dir(query));
+	if (announced || pp_spec_archive(&query->spec))
+		return NULL;
+	fputs("Using ", stderr);
+	op_print_text(stderr, query->session_dir);
+	fputs("/" OP_SAMPLES_DIR "/ for samples directory.\n", stderr);
+	announced = true;
 	return NULL;
 }

@@ -100,6 +100,19 @@ static bool try_build_id(struct hunt *hunt, const char *prefix)
 	return id && try_file(hunt, pp_debug_path(prefix, id->data, id->size));
 }
 
+/* Where oparchive puts it, whether or not @file has a debug link. */
+static bool try_build_id_beside(struct hunt *hunt, const char *file)
+{
+	const struct bfd_build_id *id = hunt->object->build_id;
+	OP_AUTO(free)
+	char *usual = id ? pp_debug_path("", id->data, id->size) : NULL;
+
+	return usual &&
+	       try_file(hunt, op_format("%.*s.debug/%s",
+					(int)(op_base_name(file) - file), file,
+					op_base_name(usual)));
+}
+
 /* The three places of the debug link of the file @prefix@path. */
 static bool try_link(struct hunt *hunt, const char *prefix, const char *path)
 {
@@ -146,7 +159,8 @@ static bool try_all(struct hunt *hunt, const char *recorded)
 	OP_AUTO(free) char *prefix = prefix_of(file, recorded);
 	bool prefixed = prefix && prefix[0];
 
-	if ((prefixed && try_build_id(hunt, prefix)) || try_build_id(hunt, ""))
+	if (try_build_id_beside(hunt, file) ||
+	    (prefixed && try_build_id(hunt, prefix)) || try_build_id(hunt, ""))
 		return true;
 	if (!read_link(hunt))
 		return false;

@@ -16,7 +16,7 @@ static struct op_error *open_file(const struct pp_image *image,
 {
 	const struct odb_image *record = image->record;
 	if (pp_is_kernel_image(record))
-		return pp_kernel_file_open(record, search, ret);
+		return pp_kernel_file_open(image, search, ret);
 	if (!image->file && record->kind != ODB_IMAGE_FILE)
 		return op_error_new(0, "opreport --details has its addresses",
 				    "no file holds its code");

@@ -87,6 +87,15 @@ static bool try_tree(struct hunt *hunt, char *root)
 	return false;
 }
 
+static bool try_copy(struct hunt *hunt, const char *store)
+{
+	const char *copy = hunt->record->copy;
+	OP_AUTO(free)
+	char *path = copy ? op_format("%s/%s", store, copy) : NULL;
+
+	return path && try_file(hunt, path);
+}
+
 static bool try_all(struct hunt *hunt, const struct pp_search *search)
 {
 	if (hunt->record->kind == ODB_IMAGE_KERNEL &&
@@ -98,11 +107,12 @@ static bool try_all(struct hunt *hunt, const struct pp_search *search)
 	return false;
 }
 
-struct op_error *pp_kernel_file_open(const struct odb_image *record,
+struct op_error *pp_kernel_file_open(const struct pp_image *image,
 				     const struct pp_search *search, bfd **ret)
 {
+	const struct odb_image *record = image->record;
 	struct hunt hunt = { .record = record };
-	if (try_all(&hunt, search)) {
+	if (try_copy(&hunt, image->store) || try_all(&hunt, search)) {
 		op_error_free(hunt.refusal);
 		*ret = hunt.found;
 		return NULL;

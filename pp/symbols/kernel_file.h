@@ -13,11 +13,11 @@
 bool pp_is_kernel_image(const struct odb_image *record);
 
 /**
- * Find and open a file with the build id of @record. The caller closes *@ret.
+ * Find and open a file with the build id of @image. The caller closes *@ret.
  * The error names the option that would find one.
  */
 OP_MUST_CHECK struct op_error *
-pp_kernel_file_open(const struct odb_image *record,
+pp_kernel_file_open(const struct pp_image *image,
 		    const struct pp_search *search, bfd **ret);
 
 /**

@@ -164,6 +164,9 @@ static bool try_trees(struct hunt *hunt)
 
 	op_vec_for_each(root, &hunt->search->image_paths)
 		list_namesakes(hunt, *root, &files);
+	if (!files.count && hunt->image->archive &&
+	    is_bare_module(hunt->record))
+		list_namesakes(hunt, hunt->image->archive, &files);
 	if (hunt->unchecked && files.count > 1) {
 		op_error_free(hunt->refusal);
 		hunt->refusal = op_error_new(

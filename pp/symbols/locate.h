@@ -14,6 +14,7 @@ struct pp_search {
 	bool symbol_lines; /* the location of each symbol */
 	bool namesakes; /* how many of them each symbol has */
 	bool place_lines; /* the location of each place */
+	bool kernel_lines_optional; /* no warning if its files are missing */
 };
 
 /**

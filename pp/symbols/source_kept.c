@@ -56,8 +56,7 @@ static bool add_spans(struct pp_reading *reading, bfd *file)
 static struct op_error *use_kernel_file(struct pp_reading *reading)
 {
 	OP_AUTO(bfd_close) bfd *file = NULL;
-	OP_TRY(pp_kernel_file_open(reading->image->record, reading->search,
-				   &file));
+	OP_TRY(pp_kernel_file_open(reading->image, reading->search, &file));
 
 	reading->file = strdup(bfd_get_filename(file));
 	if (!reading->file || !add_spans(reading, file))
@@ -78,8 +77,10 @@ static void seek_kernel_file(struct pp_reading *reading)
 					     "%s has no source lines",
 					     reading->image->record->path);
 
-	op_warn(pp_lines_wanted(reading->search) ? reading->warnings : NULL,
-		err);
+	bool missed = pp_lines_wanted(reading->search) &&
+		      !reading->search->kernel_lines_optional;
+
+	op_warn(missed ? reading->warnings : NULL, err);
 }
 
 static uint64_t address_of(const struct pp_reading *reading, uint64_t offset)

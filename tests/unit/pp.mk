@@ -4,3 +4,7 @@ tests_unit_test_pp_symbols_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_pp_report_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
 check_PROGRAMS += tests/unit/test-pp-writers
 tests_unit_test_pp_writers_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/unit/test-pp-calls
+tests_unit_test_pp_calls_SOURCES = tests/unit/test-pp-calls.c $(LIBDB_FIXTURE)
+tests_unit_test_pp_calls_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)

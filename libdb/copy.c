@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "libdb/copy.h"
+
+#include "libutil/map.h"
+
+/* The tree that an application's stacks now go to. */
+struct tree {
+	uint64_t source; /* the number of the tree that it is a part of */
+	struct op_tally nodes; /* the new number of each node, by its old one */
+};
+
+struct copier {
+	struct odb_session *from;
+	struct odb_writer *to;
+	const struct odb_copy_filter *filter;
+	struct op_tally ids; /* new ones, by the old record's address */
+	struct op_map trees; /* by the application's new id */
+	uint64_t left_behind;
+};
+
+static uint64_t known_id(const struct copier *copier, const void *record)
+{
+	return op_tally_get(&copier->ids, (uintptr_t)record);
+}
+
+static struct op_error *note_id(struct copier *copier, const void *record,
+				uint64_t id)
+{
+	return op_tally_add(&copier->ids, (uintptr_t)record, id) ?
+		       NULL :
+		       op_error_nomem();
+}
+
+static struct op_error *put_image(struct copier *copier,
+				  const struct odb_image *image, uint64_t *id)
+{
+	const struct odb_copy_filter *filter = copier->filter;
+
+	*id = image ? known_id(copier, image) : 0;
+	if (*id || !image)
+		return NULL;
+
+	struct odb_image copy = *image;
+	if (filter->edit)
+		OP_TRY(filter->edit(filter->context, image, &copy));
+	OP_TRY(odb_put_image(copier->to, &copy));
+	*id = copy.id;
+	return note_id(copier, image, copy.id);
+}
+
+static struct op_error *put_event(struct copier *copier,
+				  const struct odb_event *event, uint64_t *id)
+{
+	struct odb_event copy = *event;
+
+	*id = known_id(copier, event);
+	if (*id)
+		return NULL;
+	OP_TRY(odb_put_event(copier->to, &copy));
+	*id = copy.id;
+	return note_id(copier, event, copy.id);
+}
+
+static struct op_error *put_thread(struct copier *copier,
+				   const struct odb_thread *thread,
+				   struct odb_thread *copy)
+{
+	*copy = *thread;
+	copy->id = known_id(copier, thread);
+	if (copy->id)
+		return NULL;
+	OP_TRY(odb_put_thread(copier->to, copy));
+	return note_id(copier, thread, copy->id);
+}
+
+static struct op_error *put_counts(struct copier *copier,
+				   const struct odb_group *group,
+				   const struct op_tally *tally)
+{
+	struct odb_thread thread;
+	struct odb_counts counts = { .kind = group->kind,
+				     .start_ms = group->start_ms,
+				     .end_ms = group->end_ms,
+				     .separate = group->separate,
+				     .thread = group->thread ? &thread : NULL,
+				     .cpu = group->cpu };
+
+	if (group->kind != ODB_STACKS)
+		OP_TRY(put_image(copier, group->image, &counts.image));
+	OP_TRY(put_image(copier, group->callee, &counts.callee));
+	OP_TRY(put_image(copier, group->application, &counts.application));
+	OP_TRY(put_event(copier, group->event, &counts.event));
+	if (group->thread)
+		OP_TRY(put_thread(copier, group->thread, &thread));
+	return odb_put_counts(copier->to, &counts, tally);
+}
+
+static bool wants(const struct copier *copier, const struct odb_group *group)
+{
+	const struct odb_copy_filter *filter = copier->filter;
+
+	return !filter->wants || filter->wants(filter->context, group);
+}
+
+static struct op_error *put_frame(struct copier *copier, uint64_t application,
+				  struct tree *tree, uint32_t node,
+				  struct odb_frame frame)
+{
+	uint32_t number = tree->nodes.count + 1;
+
+	frame.parent = op_tally_get(&tree->nodes, frame.parent);
+	if (frame.image)
+		OP_TRY(put_image(copier,
+				 odb_session_image(copier->from, frame.image),
+				 &frame.image));
+	OP_TRY(odb_put_frames(copier->to, application, number, &frame, 1));
+	return op_tally_add(&tree->nodes, node, number) ? NULL :
+							  op_error_nomem();
+}
+
+/* Put the frames that lead to *@node, and give it its new number. */
+static struct op_error *put_stack(struct copier *copier,
+				  const struct odb_group *group, uint64_t *node)
+{
+	uint64_t application = 0;
+	OP_TRY(put_image(copier, group->application, &application));
+
+	struct tree *tree = op_map_ensure(&copier->trees, &application,
+					  sizeof(application), sizeof(*tree));
+	if (!tree)
+		return op_error_nomem();
+	if (tree->source != group->tree)
+		op_tally_release(&tree->nodes);
+	tree->source = group->tree;
+
+	OP_AUTO(op_vec_release) OP_VEC(uint32_t) missing = { 0 };
+	for (uint32_t at = *node; at && !op_tally_get(&tree->nodes, at);
+	     at = group->frames[at - 1].parent)
+		if (!op_vec_push(&missing, at))
+			return op_error_nomem();
+	while (missing.count) {
+		uint32_t at = missing.at[--missing.count];
+
+		OP_TRY(put_frame(copier, application, tree, at,
+				 group->frames[at - 1]));
+	}
+	*node = op_tally_get(&tree->nodes, *node);
+	return NULL;
+}
+
+static bool wants_stack(const struct copier *copier, struct odb_group group,
+			uint64_t node)
+{
+	group.image =
+		odb_session_image(copier->from, group.frames[node - 1].image);
+	return wants(copier, &group);
+}
+
+static struct op_error *copy_group(void *context, struct odb_group *group)
+{
+	struct copier *copier = context;
+	OP_AUTO(op_tally_release) struct op_tally tally = { 0 };
+	bool stacks = group->kind == ODB_STACKS;
+	bool wanted = stacks || wants(copier, group);
+
+	for (struct op_count count; odb_group_next(group, &count);) {
+		if (!wanted && group->kind == ODB_SAMPLES)
+			copier->left_behind = op_add_saturating(
+				copier->left_behind, count.count);
+		if (stacks ? !wants_stack(copier, *group, count.key) : !wanted)
+			continue;
+		if (stacks)
+			OP_TRY(put_stack(copier, group, &count.key));
+		if (!op_tally_add(&tally, count.key, count.count))
+			return op_error_nomem();
+	}
+	return tally.count ? put_counts(copier, group, &tally) : NULL;
+}
+
+static struct op_error *copy_tables(const struct odb_tables *tables,
+				    struct odb_writer *to)
+{
+	op_vec_for_each(interval, &tables->intervals) {
+		struct odb_interval copy = **interval;
+
+		copy.id = 0;
+		OP_TRY(odb_put_interval(to, &copy));
+	}
+	op_vec_for_each(label, &tables->labels)
+		OP_TRY(odb_put_label(to, *label));
+	op_vec_for_each(mark, &tables->marks)
+		OP_TRY(odb_put_mark(to, *mark));
+	return NULL;
+}
+
+static void free_tree(void *tree)
+{
+	op_tally_release(&((struct tree *)tree)->nodes);
+	free(tree);
+}
+
+struct op_error *odb_session_copy(struct odb_session *from,
+				  struct odb_writer *to,
+				  const struct odb_copy_filter *filter)
+{
+	struct copier copier = { .from = from, .to = to, .filter = filter };
+	const struct odb_scan scan = {
+		.kinds = 1 << ODB_SAMPLES | 1 << ODB_STACKS | 1 << ODB_ARCS,
+		.visit = copy_group,
+		.context = &copier,
+	};
+	struct op_error *err = odb_session_scan(from, &scan);
+
+	op_tally_release(&copier.ids);
+	op_map_release(&copier.trees, free_tree);
+	OP_TRY(err);
+	OP_TRY(copy_tables(odb_session_tables(from), to));
+
+	struct odb_ledger ledger = odb_session_tables(from)->ledger;
+	uint64_t filtered = OP_MIN(copier.left_behind, ledger.stored);
+	ledger.stored -= filtered;
+	ledger.lost[ODB_LOSS_FILTERED] += filtered;
+	return odb_writer_commit(to, &ledger);
+}

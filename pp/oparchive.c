@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* oparchive: sessions and the files that they need, for another machine. */
+#include <errno.h>
+
+#include "libutil/text.h"
+#include "pp/archive/archive.h"
+#include "pp/format/verbose.h"
+#include "pp/select/options.h"
+
+#define PROGRAM "oparchive"
+
+struct request {
+	struct pp_query query;
+	char *directory;
+	bool list, sources;
+};
+
+#define REQUEST(field) offsetof(struct request, field)
+
+static const struct pp_option options[] = {
+	{ "output-directory", 'o', "DIR", "the archive to write",
+	  REQUEST(directory), pp_set_text },
+	{ "exclude-dependent", 'x', NULL, "leave out libraries and the kernel",
+	  REQUEST(query.exclude_dependent), NULL },
+	{ "list-files", 'l', NULL, "print what would be taken; write nothing",
+	  REQUEST(list), NULL },
+	{ "sources", 0, NULL, "take the sampled source files too",
+	  REQUEST(sources), NULL },
+	{ 0 },
+};
+
+static struct op_error *parse(int argc, const char **argv,
+			      struct request *request)
+{
+	struct pp_query *query = &request->query;
+	const struct pp_option_group groups[] = {
+		{ options, request },
+		{ pp_location_options, query },
+	};
+
+	OP_TRY(pp_command_parse(PROGRAM, argc, argv, groups, OP_COUNT(groups),
+				&query->spec));
+	if (!request->directory && !request->list)
+		return op_error_new(0, "give one with --output-directory",
+				    "no directory to write the archive to");
+	return pp_options_choose_directory(query);
+}
+
+static struct op_error *print_list(const struct op_strings *paths)
+{
+	op_vec_for_each(path, paths) {
+		op_print_text(stdout, *path);
+		putchar('\n');
+	}
+	if (fflush(stdout) == 0 || errno == EPIPE)
+		return NULL;
+	return op_error_new(errno, "send it elsewhere",
+			    "cannot write to standard output");
+}
+
+static struct op_error *make(const struct request *request)
+{
+	struct op_warnings warnings =
+		op_warnings_to_stderr(PROGRAM ": warning");
+	OP_AUTO(pp_archive_release)
+	struct pp_archive archive = { .query = &request->query,
+				      .warnings = &warnings,
+				      .sources = request->sources };
+
+	OP_TRY(pp_archive_make(&archive,
+			       request->list ? NULL : request->directory));
+	pp_verbose_print(stderr, &archive.profile, request->query.verbose);
+	return print_list(&archive.listed);
+}
+
+int main(int argc, const char **argv)
+{
+	struct request request = { 0 };
+	struct op_error *err = parse(argc, argv, &request) ?: make(&request);
+
+	pp_query_release(&request.query);
+	free(request.directory);
+	return op_error_exit_status(PROGRAM, err);
+}
