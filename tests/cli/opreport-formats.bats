@@ -3,6 +3,7 @@
 # XML, JSON and CSV, read by other people's parsers and compared with the text.
 # shellcheck disable=SC2016
 load ../lib/common
+load ../lib/classic
 load ../lib/recorder
 
 setup() {
@@ -138,4 +139,21 @@ text_rows() {
 	assert_equal "$(csv application image)" "$PWD/"$'a"<&,\n\\x01\\xff;\'=b'
 	assert_equal "$(xml 'string(//binary/@name)' -d -e "$program")" "$PWD/"'a"<&,\x0a\x01\xff;=b'
 	assert_equal "$(xml 'string(//symboldata[@id=0]/@name)')" '=SUM("<\x1b\xc0)'
+}
+
+@test "a call graph has its arcs, and callers with no samples" {
+	local main sixty
+	SESSION=$PWD/oprofile_data
+	main=$(($(file_offset split main) + 8)) sixty=$(file_offset split sixty)
+	classic_samples "$PWD/split" "$sixty:10"
+	classic_arcs "$PWD/split" "$((main << 32 | sixty)):7"
+	assert_equal "$(json '.rows[] | [.symbol, (.callers, .callees |
+		map([.symbol, .self, .counts[].samples]))] | @json' -c)" \
+		'["sixty",[["main",false,7]],[["sixty",true,10]]]
+["main",[],[["sixty",false,7],["main",true]]]'
+	assert_equal "$(csv symbol row,symbol,samples -c)" $'1 sixty 10\n4 main 0'
+	assert_equal "$(csv caller parent,symbol,samples,percent -c)" '1 main 7 70'
+	assert_equal "$(csv callee parent,symbol,samples -c)" '4 sixty 7'
+	assert_equal "$(csv self parent,samples -c)" $'1 10\n4 0'
+	assert_equal "$(xml 'string(//symboldata[@id=//callers/symbol[count=7]/@idref]/@name)' -c)" main
 }
