@@ -10,6 +10,7 @@
 #define OP_CURRENT_SESSION "current"
 #define OP_PREVIOUS_SESSION "previous"
 #define OP_IMAGES_DIR "images" /* what the sessions keep of their images */
+#define OP_SOURCES_DIR "sources" /* in an archive: source files, by path */
 #define OP_LOCK_FILE "lock"
 #define OP_CONTROL_SOCKET "control"
 #define OP_DAEMON_LOG OP_SAMPLES_DIR "/oprofiled.log"

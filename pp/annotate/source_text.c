@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "libop/layout.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 
@@ -85,7 +86,22 @@ static int read_file(struct pp_source_text *text, const char *path)
 	return text->path && (!size || split_lines(text, size)) ? 0 : -ENOMEM;
 }
 
+char *pp_source_in_archive(const struct pp_image *image, const char *name)
+{
+	OP_AUTO(free)
+	char *plain = image->archive ? pp_source_plain_name(name) : NULL;
+	if (!plain)
+		return NULL;
+
+	OP_AUTO(free)
+	char *path =
+		op_format("%s" OP_SYSTEM_SESSION_DIR "/" OP_SOURCES_DIR "/%s",
+			  image->archive, plain + (plain[0] == '/'));
+	return path && access(path, F_OK) == 0 ? OP_MOVE(path) : NULL;
+}
+
 struct hunt {
+	const char *archived; /* or NULL */
 	const struct pp_annotate_request *request;
 	struct pp_source_text *text;
 	struct op_error *refusal; /* of the first file that exists */
@@ -126,7 +142,9 @@ static bool try_name(struct hunt *hunt, const char *name)
 		if (rest && try_search_dirs(hunt, rest))
 			return true;
 	}
-	return try_search_dirs(hunt, name) || try_file(hunt, name);
+	return try_search_dirs(hunt, name) ||
+	       (hunt->archived && try_file(hunt, hunt->archived)) ||
+	       try_file(hunt, name);
 }
 
 static bool is_newer(const struct stat *source, const struct pp_image *image)
@@ -146,7 +164,8 @@ void pp_source_text_read(struct pp_source_text *text,
 			 const struct pp_annotation *annotation,
 			 const struct pp_image *image, const char *name)
 {
-	struct hunt hunt = { annotation->request, text, NULL };
+	OP_AUTO(free) char *archived = pp_source_in_archive(image, name);
+	struct hunt hunt = { archived, annotation->request, text, NULL };
 	OP_AUTO(free) char *plain = pp_source_plain_name(name);
 
 	/* A ".." may lead out of a build directory that is gone. */

@@ -23,6 +23,9 @@ void pp_source_text_read(struct pp_source_text *text,
 			 const struct pp_annotation *annotation,
 			 const struct pp_image *image, const char *name);
 
+/** The copy of @name that oparchive --sources took, to be freed; or NULL. */
+char *pp_source_in_archive(const struct pp_image *image, const char *name);
+
 /** The text of line @number, or NULL if there is none. */
 const char *pp_source_text_line(const struct pp_source_text *text,
 				uint64_t number);

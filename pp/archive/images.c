@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "libutil/text.h"
+#include "pp/annotate/source_text.h"
 #include "pp/archive/archive.h"
 
 #define STORE OP_SYSTEM_SESSION_DIR "/" OP_IMAGES_DIR "/"
@@ -201,20 +202,26 @@ static struct op_error *take_symbols(struct pp_archive *archive,
 
 /* A source that is missing, or has no room, costs only a warning. */
 static struct op_error *take_source(struct pp_archive *archive,
+				    const struct pp_image *image,
 				    const char *path)
 {
 	OP_AUTO(close) int fd = -1;
-	OP_AUTO(free) char *name = pp_tree_name(path);
+	OP_AUTO(free) char *plain = pp_tree_name(path);
+	OP_AUTO(free)
+	char *name = plain ? op_format("%s/" OP_SOURCES_DIR "/%s",
+				       PP_ARCHIVE_HOME, plain) :
+			     NULL;
+	OP_AUTO(free) char *archived = pp_source_in_archive(image, path);
 	if (!name)
 		return op_error_nomem();
 
-	struct op_error *err = pp_original_open(path, &fd);
-	const struct pp_original original = { .fd = fd, .path = path };
+	const char *found = archived ?: path;
+	struct op_error *err = pp_original_open(found, &fd);
+	const struct pp_original original = { .fd = fd, .path = found };
 	if (!err && !archive->tree)
-		return pp_archive_list(archive, path);
+		return pp_archive_list(archive, found);
 	if (!err &&
-	    (is_reserved(name) ||
-	     pp_tree_occupant(archive->tree, name, &original) == PP_BLOCKED))
+	    pp_tree_occupant(archive->tree, name, &original) == PP_BLOCKED)
 		err = op_error_new(0, NULL, "the archive has no room for %s",
 				   path);
 	if (!err)
@@ -242,7 +249,7 @@ static struct op_error *take_sources(struct pp_archive *archive,
 
 	struct op_error *err = ok ? NULL : op_error_nomem();
 	op_map_for_each(entry, &paths)
-		err = err ?: take_source(archive, entry->key);
+		err = err ?: take_source(archive, image, entry->key);
 	op_map_release(&paths, NULL);
 	return err;
 }

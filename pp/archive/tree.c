@@ -9,6 +9,7 @@
 
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "pp/annotate/source_text.h"
 
 #define CHUNK_SIZE 65536
 
@@ -48,20 +49,9 @@ bool pp_is_public(const char *path)
 
 char *pp_tree_name(const char *path)
 {
-	OP_AUTO(free) char *parts = strdup(path);
-	char *name = parts ? calloc(1, strlen(path) + 1) : NULL;
-	char *end = name, *rest = parts;
+	OP_AUTO(free) char *plain = pp_source_plain_name(path);
 
-	for (char *part; name && (part = strsep(&rest, "/"));) {
-		if (strcmp(part, "..") == 0) {
-			end = strrchr(name, '/') ?: name;
-			*end = '\0';
-		} else if (part[0] && strcmp(part, ".") != 0) {
-			end = stpcpy(end == name ? end : stpcpy(end, "/"),
-				     part);
-		}
-	}
-	return name;
+	return plain ? strdup(plain + (plain[0] == '/')) : NULL;
 }
 
 struct op_error *pp_tree_error(const struct op_dir *tree, int result,

@@ -23,10 +23,7 @@ OP_MUST_CHECK struct op_error *pp_original_open(const char *path, int *fd);
 /** Whether any user can reach @path and read it. */
 bool pp_is_public(const char *path);
 
-/**
- * The name that the absolute @path has in a tree, for the caller to free: it
- * has no "." or "..". NULL without memory.
- */
+/** The name that @path has in a tree, to be freed. NULL without memory. */
 char *pp_tree_name(const char *path);
 
 /** Make the directory @name, with @mode, and those above it. */

@@ -32,9 +32,9 @@ build() {
 	record --separate-thread bin/split 0.2
 	local expected
 	expected=$(report -dg)
-	assert_contains "$expected" split.c:
+	assert_contains "$expected" work.h:
 	archive -o out
-	[[ -f out/$PWD/bin/.debug/split.dbg && ! -e out/$PWD/src ]]
+	[[ -f out/$PWD/bin/.debug/split.dbg && ! -e out/var/lib/oprofile/sources ]]
 	assert_equal "$(stat -c %Y "out/$PWD/bin/split")" "$(stat -c %Y bin/split)"
 	rm -r bin "$SESSION"
 	mv out moved
@@ -81,9 +81,9 @@ build() {
 @test "links in the output directory lead nothing out of it" {
 	build bin/split
 	record bin/split 0.1
-	mkdir -p elsewhere "out/$PWD" blocked
+	mkdir -p elsewhere "out/$PWD" out/var/lib/oprofile blocked
 	ln -s "$PWD/elsewhere" "out/$PWD/bin"
-	ln -s "$PWD/elsewhere" "out/$PWD/src"
+	ln -s "$PWD/elsewhere" out/var/lib/oprofile/sources
 	ln -s "$PWD/elsewhere" blocked/var
 	run -0 archive -o out --sources
 	assert_contains "$output" 'a source file is left out'
@@ -94,15 +94,17 @@ build() {
 	assert_contains "$(opreport -l archive:out)" sixty
 }
 
-@test "--sources takes the sampled sources" {
+@test "--sources lets an archive annotate the same" {
 	build bin/split
 	record bin/split 0.1
 	archive -o out --sources -x
-	cmp src/split.c "out/$PWD/src/split.c"
-	local expected
-	expected=$(opannotate --session-dir="$SESSION" -x --source | grep WORKER)
+	cmp src/work.h "out/var/lib/oprofile/sources/$PWD/src/work.h"
+	local source code
+	source=$(opannotate --session-dir="$SESSION" -x --source | grep -E '^ +[0-9]+ ')
+	code=$(opannotate --session-dir="$SESSION" -x --assembly | grep -E '^ +[0-9]+ ')
 	rm -r bin src "$SESSION"
-	assert_equal "$(opannotate archive:out --source | grep WORKER)" "$expected"
+	assert_equal "$(opannotate archive:out --source | grep -E '^ +[0-9]+ ')" "$source"
+	assert_equal "$(opannotate archive:out --assembly | grep -E '^ +[0-9]+ ')" "$code"
 }
 
 @test "what is private stays private" {
