@@ -99,3 +99,17 @@ annotate() {
 	run -0 annotate --image-path=files
 	assert_contains "$output" "$KERNEL:     file format"
 }
+
+@test "an archive has a module's names, and its code if that was found" {
+	module_session
+	local names code
+	names=$(opreport --session-dir=. -l)
+	code=$(annotate --image-path=files | grep -E '^ +[0-9]+ ')
+	run -0 oparchive --session-dir=. -o names
+	assert_equal "$output" ''
+	oparchive --session-dir=. -o code --image-path=files
+	rm -r files samples images
+	assert_contains "$names" op_cookies_create
+	assert_equal "$(opreport -l archive:names)" "$names"
+	assert_equal "$(opannotate --assembly archive:code | grep -E '^ +[0-9]+ ')" "$code"
+}
