@@ -7,6 +7,7 @@
 #include "pp/annotate/assembly.h"
 #include "pp/annotate/listing.h"
 #include "pp/annotate/source.h"
+#include "pp/format/verbose.h"
 #include "pp/model/load.h"
 #include "pp/select/options.h"
 
@@ -126,7 +127,7 @@ static struct op_error *parse(int argc, const char **argv,
 	query->search.symbol_lines = request->source;
 	query->search.place_lines = request->source;
 	OP_TRY(pp_options_check(query));
-	return query->session_dir ? NULL : pp_query_default_dir(query);
+	return pp_options_choose_dir(query, stderr);
 }
 
 static struct op_error *print(const struct pp_annotation *annotation)
@@ -163,6 +164,7 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 	if (request->format == PP_ANNOTATE_TEXT)
 		OP_TRY(pp_axis_find(&profile, &annotation.axis));
 	OP_TRY(pp_profile_name(&profile, &request->query.search, &warnings));
+	pp_verbose_print(stderr, &profile, request->query.verbose);
 	OP_TRY(pp_annotation_build(&annotation));
 	return print(&annotation);
 }
