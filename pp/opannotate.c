@@ -127,7 +127,7 @@ static struct op_error *parse(int argc, const char **argv,
 	query->search.symbol_lines = request->source;
 	query->search.place_lines = request->source;
 	OP_TRY(pp_options_check(query));
-	return pp_options_choose_dir(query, stderr);
+	return pp_options_choose_directory(query);
 }
 
 static struct op_error *print(const struct pp_annotation *annotation)

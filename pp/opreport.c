@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* opreport: where the samples of a session are, by image or by symbol. */
-#include <string.h>
-
 #include "pp/format/format.h"
 #include "pp/format/verbose.h"
 #include "pp/model/load.h"
@@ -29,7 +27,8 @@ static struct op_error *set_format(void *field, const char *value)
 static struct op_error *set_xml(void *field, const char *value)
 {
 	(void)value;
-	return pp_format_find("xml", field);
+	*(const struct pp_format **)field = &pp_format_xml;
+	return NULL;
 }
 
 #define REQUEST(field) offsetof(struct request, field)
@@ -77,7 +76,7 @@ static const struct pp_option options[] = {
 
 static bool is_xml(const struct request *request)
 {
-	return strcmp(request->format->name, "xml") == 0;
+	return request->format == &pp_format_xml;
 }
 
 /* Set what the options imply. */

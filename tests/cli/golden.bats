@@ -30,8 +30,8 @@ replay_case() {
 		tar -xzf "$GOLDEN/$archive" -C "$dir" || return
 	done
 	(cd "$dir" && LC_ALL=C sh -c "$3") </dev/null >"$1.out" 2>"$1.err" || status=$?
-	diff -u <(expected "$1") <(sed "s|$dir|@DIR@|g" "$1.out") && ((status == 0)) ||
-		fail "$1 differs (exit $status): $3" "$(<"$1.err")"
+	diff -u <(expected "$1") <(sed "s|$dir|@DIR@|g" "$1.out") || status+=', other output'
+	[[ $status == 0 ]] || fail "$1 differs (exit $status): $3" "$(<"$1.err")"
 }
 
 # replay GREP_ARGUMENT...: the cases whose lines these select; at least one.

@@ -65,9 +65,9 @@ difference() {
 @test "op2calltree reads opreport -gdf" {
 	twins a b -g
 	record ./twins 1 0
-	report -gdfx >details
+	report -gdf >details
 	run -0 op2calltree details
-	assert_contains "$(cat oprof.out.*)" "summary: $(samples '' "$(report -lx)")"
+	assert_contains "$(cat oprof.out.*)" "summary: $(samples '' "$(report -l)")"
 	assert_contains "$(cat oprof.out.*)" "$PWD/a.c"
 	assert_contains "$(cat oprof.out.*)" fn=spin
 }
