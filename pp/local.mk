@@ -15,6 +15,7 @@ pp_libpp_a_SOURCES = \
 	pp/annotate/source_files.c \
 	pp/annotate/source_files.h \
 	pp/annotate/source_listing.c \
+	pp/annotate/source_report.c \
 	pp/annotate/source_text.c \
 	pp/annotate/source_text.h \
 	pp/annotate/source_tree.c \
@@ -150,6 +151,7 @@ PP_LIBS = pp/libpp.a $(LDADD) $(OPCODES_LIBS) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS
 bin_PROGRAMS += pp/opannotate
 pp_opannotate_LDADD = $(PP_LIBS)
 pp_opannotate_SOURCES = pp/opannotate.c
+dist_man_MANS += doc/opannotate.1
 
 bin_PROGRAMS += pp/opimport
 pp_opimport_LDADD = $(PP_LIBS)

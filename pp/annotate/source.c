@@ -37,7 +37,8 @@ static struct op_error *print_all(FILE *out,
 		OP_AUTO(pp_source_text_release)
 		struct pp_source_text text = { 0 };
 
-		/* A warning should not land in the middle of a line. */
+		/* Keep warnings in their place; stop once the reader has left.
+		 */
 		if (fflush(out) != 0)
 			break;
 		pp_source_text_read(&text, annotation, (*file)->image,
@@ -54,15 +55,18 @@ struct op_error *pp_annotate_source(FILE *out,
 	OP_AUTO(pp_source_files_release) struct pp_source_files files = { 0 };
 	OP_TRY(pp_source_files_build(&files, annotation));
 
+	struct op_error *lineless = explain_lineless(&files);
 	if (!files.all.count)
-		return op_error_wrap(explain_lineless(&files),
+		return op_error_wrap(lineless,
 				     "there is no source to annotate");
-	op_warn(annotation->warnings, explain_lineless(&files));
+	op_warn(annotation->warnings, lineless);
 	if (!files.shown.count)
 		op_warn(annotation->warnings,
 			op_error_new(
 				0, "'opreport -lgf' shows the files",
 				"no source file passes --threshold, --include-file and --exclude-file"));
+	if (annotation->request->format != PP_ANNOTATE_TEXT)
+		return pp_source_write_report(out, annotation, &files);
 	if (annotation->request->output_dir)
 		return pp_source_write_tree(annotation, &files);
 	return print_all(out, annotation, &files);

@@ -28,4 +28,9 @@ OP_MUST_CHECK struct op_error *
 pp_source_write_tree(const struct pp_annotation *annotation,
 		     const struct pp_source_files *files);
 
+/** JSON or CSV, as the request asks. */
+OP_MUST_CHECK struct op_error *
+pp_source_write_report(FILE *out, const struct pp_annotation *annotation,
+		       const struct pp_source_files *files);
+
 #endif

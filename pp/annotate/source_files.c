@@ -35,7 +35,8 @@ static bool add_share(struct pp_source_shares *shares,
 		      const struct pp_row *symbol, const struct pp_row *place)
 {
 	struct pp_source_share share = { .line = place->place->location.line,
-					 .symbol = symbol };
+					 .symbol = symbol,
+					 .first = place->place };
 
 	for (size_t i = shares->count; i-- && shares->at[i].symbol == symbol;)
 		if (shares->at[i].line == share.line)

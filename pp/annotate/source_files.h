@@ -9,6 +9,7 @@
 struct pp_source_share {
 	uint32_t line; /* 0 where the compiler gave none */
 	const struct pp_row *symbol;
+	const struct pp_place *first; /* the one with the lowest address */
 	struct pp_cells cells;
 };
 

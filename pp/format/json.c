@@ -90,6 +90,8 @@ static void write_details(struct pp_json *json, const struct pp_report *report,
 
 		pp_json_object(json, NULL);
 		write_address(json, &facts);
+		if (report->view->source)
+			pp_json_text(json, "source", row->source);
 		if (report->view->assembly)
 			pp_json_text(json, "instruction", row->instruction);
 		write_counts(json, report, row);
@@ -119,6 +121,8 @@ static const char *kind_of_report(const struct pp_view *view)
 		return "callgraph";
 	if (view->assembly)
 		return "assembly";
+	if (view->source)
+		return "source";
 	if (view->details)
 		return "details";
 	return view->symbols ? "symbols" : "summary";

@@ -33,6 +33,7 @@ struct pp_row {
 	struct pp_symbol *symbol; /* NULL in a summary */
 	const struct pp_place *place; /* only in a row of details */
 	const char *instruction; /* at @place, in an assembly listing */
+	const char *source; /* the text of its line, in annotated source */
 	struct pp_cells cells;
 	struct pp_rows children; /* the parts that it is made of, if shown */
 	/* In a call graph, in the order shown. The callees include itself. */

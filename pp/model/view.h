@@ -28,6 +28,7 @@ struct pp_view {
 	bool details; /* and below it, a row for each sampled address */
 	bool assembly; /* with details: for each instruction instead */
 	bool callgraph; /* and beside it, its callers and callees */
+	bool source; /* the details are source lines */
 	bool lines, addresses, accumulated; /* more fields */
 	bool global_percent; /* nested rows are shares of the grand total */
 	/* Exact mangled names. They apply first: totals are of what remains. */

@@ -153,28 +153,28 @@ static char *prefix_of(const char *file, const char *recorded)
 				     0);
 }
 
-static bool try_all(struct hunt *hunt, const char *recorded)
+static bool try_all(struct hunt *hunt, const char *recorded, const char *root)
 {
 	const char *file = bfd_get_filename(hunt->object);
-	OP_AUTO(free) char *prefix = prefix_of(file, recorded);
-	bool prefixed = prefix && prefix[0];
+	OP_AUTO(free) char *holder = prefix_of(file, recorded);
+	const char *prefix = holder && holder[0] ? holder : root;
 
 	if (try_build_id_beside(hunt, file) ||
-	    (prefixed && try_build_id(hunt, prefix)) || try_build_id(hunt, ""))
+	    (prefix && try_build_id(hunt, prefix)) || try_build_id(hunt, ""))
 		return true;
 	if (!read_link(hunt))
 		return false;
-	if (prefixed ? try_link(hunt, prefix, recorded) :
-		       strcmp(file, recorded) != 0 && try_link(hunt, "", file))
-		return true;
-	return try_link(hunt, "", recorded);
+	return (prefix && try_link(hunt, prefix, recorded)) ||
+	       (strcmp(file, recorded) != 0 && try_link(hunt, "", file)) ||
+	       try_link(hunt, "", recorded);
 }
 
 bfd *pp_debug_file_open(struct pp_reading *reading, bfd *object)
 {
 	struct hunt hunt = { .object = object };
 
-	if (try_all(&hunt, reading->image->record->path)) {
+	if (try_all(&hunt, reading->image->record->path,
+		    reading->search->root)) {
 		reading->debug_file = strdup(bfd_get_filename(hunt.found));
 		op_error_free(hunt.refusal);
 	} else {

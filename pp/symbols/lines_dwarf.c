@@ -170,17 +170,30 @@ static bool decode_unit(struct pass *pass)
 	return false;
 }
 
+/*
+ * The linker moves the lines of code that it discards to address 0, and libdw
+ * sorts them in among the real ones. Below the result, neither can be told.
+ */
+static Dwarf_Addr end_of_discarded(Dwarf_Die *unit)
+{
+	Dwarf_Addr base, start, end, last = 0;
+
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+		if (start == 0)
+			last = OP_MAX(last, end);
+	return last;
+}
+
 /* By the unit's own ranges, since clang writes no .debug_aranges. */
 static bool answer_unit(struct pass *pass)
 {
 	const struct pp_questions *questions = pass->questions;
-	Dwarf_Addr base, start, end;
+	Dwarf_Addr base, start, end, trusted = end_of_discarded(&pass->unit);
 
 	for (ptrdiff_t at = 0;
 	     (at = dwarf_ranges(&pass->unit, at, &base, &start, &end)) > 0;) {
-		if (start == 0)
-			continue; /* code that the linker discarded */
-		for (size_t i = first_from(questions, start);
+		for (size_t i = first_from(questions, OP_MAX(start, trusted));
 		     i < questions->count && questions->at[i].address < end;
 		     i++) {
 			if (!decode_unit(pass))

@@ -10,6 +10,8 @@ $(OUT)/%: $(here)%.c $(here)work.h
 	$(CC) -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror -pthread $(link) -o $@ $<
 	chmod 755 $@
 
+$(OUT)/lines: $(here)lines.h
+
 # These lie at one address, so that a stale map would give one another's name.
 $(OUT)/brief-a $(OUT)/spawn: link = -static
 $(OUT)/brief-b: link = -no-pie
