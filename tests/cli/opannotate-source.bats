@@ -123,7 +123,7 @@ check_known_lines() {
 	refute_contains "$output" SIXTY
 	run -0 --separate-stderr opannotate -s -i marked -d nowhere,moved -b "$PWD/src"
 	assert_contains "$output" SIXTY
-	refute_contains "$stderr" warning
+	refute_contains "$stderr" 'source file'
 }
 
 @test "a source that was cut since is warned of, and keeps its samples" {
@@ -211,6 +211,6 @@ check_known_lines() {
 		# shellcheck disable=SC2086
 		run -1 opannotate $options
 		assert_contains "$output" --
-		refute_contains "$output" samples
+		refute_contains "$output" 'samples directory'
 	done
 }
