@@ -25,7 +25,7 @@ static const struct pp_option options[] = {
 	  REQUEST(force), NULL },
 	{ "verbose", 'V', NULL, "say what was converted", REQUEST(verbose),
 	  NULL },
-	{ 0 },
+	{ .help = "[OPTION...] INPUT" },
 };
 
 static struct op_error *convert(const struct request *request,

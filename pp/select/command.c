@@ -107,6 +107,13 @@ static struct op_error *read_options(const struct parser *parser,
 			       "see %s --help", parser->program);
 }
 
+static const char *synopsis_of(const struct pp_option *option)
+{
+	while (option->name)
+		option++;
+	return option->help ?: "[OPTION...] [SPECIFICATION...]";
+}
+
 struct op_error *pp_command_read(const char *program, int argc,
 				 const char **argv,
 				 const struct pp_option_group *groups,
@@ -121,7 +128,7 @@ struct op_error *pp_command_read(const char *program, int argc,
 	if (!popt)
 		return op_error_nomem();
 
-	poptSetOtherOptionHelp(popt, "[OPTION...] [SPECIFICATION...]");
+	poptSetOtherOptionHelp(popt, synopsis_of(groups[0].options));
 	OP_TRY(read_options(&parser, popt));
 	for (const char *word; (word = poptGetArg(popt));)
 		if (!op_strings_add(words, word))

@@ -6,7 +6,10 @@
 
 #include "pp/select/spec.h"
 
-/** A table of these ends with a row that has no name. */
+/**
+ * A table of these ends with a row that has no name. If the first table's has a
+ * help text, that is the synopsis.
+ */
 struct pp_option {
 	const char *name;
 	char letter; /* or 0 */

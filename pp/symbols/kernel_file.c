@@ -55,29 +55,19 @@ static bool try_file(struct hunt *hunt, const char *path)
 	return hunt->found;
 }
 
-/* The kernel writes "_" in a module's name where its file may have "-". */
-static bool is_module_file(const char *file, const char *module)
-{
-	for (; *module; file++, module++)
-		if (*file != *module && (*file != '-' || *module != '_'))
-			return false;
-	return strcmp(file, ".ko") == 0;
-}
-
 static bool is_named_for(const char *file, const struct odb_image *record)
 {
 	const char *name = op_base_name(record->path);
 
 	if (record->kind == ODB_IMAGE_MODULE)
-		return is_module_file(file, name);
+		return pp_is_module_file(file, name);
 	return op_skip_prefix(file, "vmlinux") || strcmp(file, name) == 0;
 }
 
 static bool try_tree(struct hunt *hunt, char *root)
 {
 	OP_AUTO(fts_close)
-	FTS *tree = fts_open((char *[]){ root, NULL },
-			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	FTS *tree = op_tree_open(root);
 
 	for (FTSENT *entry; tree && (entry = fts_read(tree));)
 		if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
@@ -96,10 +86,19 @@ static bool try_copy(struct hunt *hunt, const char *store)
 	return path && try_file(hunt, path);
 }
 
-static bool try_all(struct hunt *hunt, const struct pp_search *search)
+static bool try_below(struct hunt *hunt, const char *prefix)
+{
+	OP_AUTO(free) char *path = pp_path_below(prefix, hunt->record->path);
+
+	return path && try_file(hunt, path);
+}
+
+static bool try_all(struct hunt *hunt, const char *archive,
+		    const struct pp_search *search)
 {
 	if (hunt->record->kind == ODB_IMAGE_KERNEL &&
-	    try_file(hunt, hunt->record->path))
+	    (try_below(hunt, archive) || try_below(hunt, search->root) ||
+	     try_file(hunt, hunt->record->path)))
 		return true;
 	op_vec_for_each(root, &search->image_paths)
 		if (try_tree(hunt, *root))
@@ -112,7 +111,8 @@ struct op_error *pp_kernel_file_open(const struct pp_image *image,
 {
 	const struct odb_image *record = image->record;
 	struct hunt hunt = { .record = record };
-	if (try_copy(&hunt, image->store) || try_all(&hunt, search)) {
+	if (try_copy(&hunt, image->store) ||
+	    try_all(&hunt, image->archive, search)) {
 		op_error_free(hunt.refusal);
 		*ret = hunt.found;
 		return NULL;

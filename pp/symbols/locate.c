@@ -93,17 +93,17 @@ static bool try_copy(struct hunt *hunt)
 	return path && try_file(hunt, path);
 }
 
-/* @prefix may be NULL, for none to try. */
+char *pp_path_below(const char *prefix, const char *path)
+{
+	OP_AUTO(free) char *real = prefix ? realpath(prefix, NULL) : NULL;
+
+	return real ? op_format("%s%s", real[1] ? real : "", path) : NULL;
+}
+
 static bool try_below(struct hunt *hunt, const char *prefix)
 {
-	if (!prefix)
-		return false;
+	OP_AUTO(free) char *path = pp_path_below(prefix, hunt->record->path);
 
-	OP_AUTO(free) char *real = realpath(prefix, NULL);
-	OP_AUTO(free)
-	char *path = real ? op_format("%s%s", real[1] ? real : "",
-				      hunt->record->path) :
-			    NULL;
 	return path && try_file(hunt, path);
 }
 
@@ -129,16 +129,21 @@ static bool try_in_place(struct hunt *hunt)
 	return try_file(hunt, hunt->record->path);
 }
 
+/* The kernel writes "_" in a module's name where its file may have "-". */
+bool pp_is_module_file(const char *file, const char *module)
+{
+	for (; *module; file++, module++)
+		if (*file != *module && (*file != '-' || *module != '_'))
+			return false;
+	return strcmp(file, ".ko") == 0;
+}
+
 static bool is_file_of(const struct odb_image *record, const char *file)
 {
 	const char *name = op_base_name(record->path);
 
-	if (!is_bare_module(record))
-		return strcmp(file, name) == 0;
-	for (; *name; name++, file++)
-		if (*file != *name && !(*file == '-' && *name == '_'))
-			return false;
-	return strcmp(file, ".ko") == 0;
+	return is_bare_module(record) ? pp_is_module_file(file, name) :
+					strcmp(file, name) == 0;
 }
 
 static void list_namesakes(const struct hunt *hunt, const char *root,
@@ -184,7 +189,9 @@ static bool try_trees(struct hunt *hunt)
 static bool try_all(struct hunt *hunt, bool unchecked)
 {
 	hunt->unchecked = unchecked;
-	return try_in_place(hunt) || try_copy(hunt) || try_trees(hunt);
+	/* Where nothing is checked, the session's copy is the surest. */
+	return (unchecked && try_copy(hunt)) || try_in_place(hunt) ||
+	       try_copy(hunt) || try_trees(hunt);
 }
 
 static bool find(struct hunt *hunt)

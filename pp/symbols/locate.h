@@ -26,4 +26,13 @@ OP_MUST_CHECK struct op_error *pp_locate(const struct pp_image *image,
 					 const struct pp_search *search,
 					 int *fd, char **path);
 
+/**
+ * The absolute @path inside the root or archive @prefix, to be freed. NULL if
+ * @prefix is NULL or missing.
+ */
+char *pp_path_below(const char *prefix, const char *path);
+
+/** Whether @file is the base name of the file of the kernel's @module. */
+bool pp_is_module_file(const char *file, const char *module);
+
 #endif

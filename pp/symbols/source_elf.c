@@ -29,10 +29,26 @@ static struct op_error *use_lines(struct pp_reading *reading, bfd *object,
 	return pp_debug_use_lines(reading, object, debug);
 }
 
+/* Modules and generated code never have a time stamp. */
+static struct op_error *doubt(const struct pp_reading *reading)
+{
+	const struct odb_image *record = reading->image->record;
+
+	if (!record->classic || record->mtime_s ||
+	    reading->search->trust_images || record->kind == ODB_IMAGE_MODULE ||
+	    record->kind == ODB_IMAGE_ANONYMOUS)
+		return NULL;
+	return op_error_new(0,
+			    "its names are right only if it is the same build",
+			    "the session has no time stamp to check %s by",
+			    reading->file);
+}
+
 struct op_error *pp_source_elf(struct pp_reading *reading)
 {
 	OP_AUTO(close) int fd = -1;
 	OP_TRY(pp_locate(reading->image, reading->search, &fd, &reading->file));
+	op_warn(reading->warnings, doubt(reading));
 
 	OP_AUTO(bfd_close) bfd *object = NULL;
 	OP_TRY(pp_object_open(fd, reading->file, &object));

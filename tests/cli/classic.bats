@@ -57,6 +57,13 @@ assert_counts() {
 	assert_counts sixty 6
 }
 
+@test "a binary whose time stamp was not recorded is named, with a warning" {
+	classic_samples "$program" mtime=0 "$sixty:6"
+	report
+	assert_counts sixty 6
+	assert_contains "$stderr" 'no time stamp'
+}
+
 @test "--root and --image-path find a binary that has moved" {
 	classic_samples "$program" "$sixty:6"
 	mkdir -p "root$PWD"
