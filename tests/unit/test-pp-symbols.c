@@ -65,6 +65,9 @@ static const struct {
 
 static void make_places(struct pp_image *image)
 {
+	static const struct odb_image record = { .path = "/bin/program" };
+
+	image->record = &record;
 	for (size_t i = 0; i < OP_COUNT(expected); i++)
 		assert_true(pp_image_want(image, expected[i].offset));
 	assert_null(pp_image_make_places(image));
