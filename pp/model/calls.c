@@ -84,15 +84,14 @@ static int by_owner(const void *left, const void *right)
 static bool list_link(struct pp_row *block, const struct link *link)
 {
 	struct pp_rows *list = link->callee ? &block->callees : &block->callers;
-	const struct pp_row *last = list->count ? &list->at[list->count - 1] :
-						  NULL;
 	struct pp_row row = { .application = link->application,
 			      .image = link->image,
 			      .symbol = link->symbol };
+	bool listed = list->count &&
+		      list->at[list->count - 1].symbol == row.symbol &&
+		      list->at[list->count - 1].application == row.application;
 
-	if ((!last || last->symbol != row.symbol ||
-	     last->application != row.application) &&
-	    !op_vec_push(list, row))
+	if (!listed && !op_vec_push(list, row))
 		return false;
 	return pp_cells_add(&list->at[list->count - 1].cells, link->cell.column,
 			    link->cell.count);
