@@ -52,11 +52,12 @@ static int by_place(const void *left, const void *right)
 /* The last of @rows if it is like @row, else a new one. NULL without memory. */
 static struct pp_row *row_like(struct pp_rows *rows, struct pp_row row)
 {
-	struct pp_row *last = rows->count ? &rows->at[rows->count - 1] : NULL;
+	size_t last = rows->count - 1;
+	bool alike = rows->count && rows->at[last].symbol == row.symbol &&
+		     rows->at[last].place == row.place;
 
-	if (last && last->symbol == row.symbol && last->place == row.place)
-		return last;
-	return op_vec_push(rows, row) ? &rows->at[rows->count - 1] : NULL;
+	return alike || op_vec_push(rows, row) ? &rows->at[rows->count - 1] :
+						 NULL;
 }
 
 static bool add_hit(struct pp_annotation *annotation, struct hit *hit)

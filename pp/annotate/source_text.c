@@ -94,9 +94,9 @@ char *pp_source_in_archive(const struct pp_image *image, const char *name)
 		return NULL;
 
 	OP_AUTO(free)
-	char *path =
-		op_format("%s" OP_SYSTEM_SESSION_DIR "/" OP_SOURCES_DIR "/%s",
-			  image->archive, plain + (plain[0] == '/'));
+	char *path = op_format("%s" OP_SYSTEM_SESSION_DIR "/" OP_SOURCES_DIR
+			       "/%s",
+			       image->archive, plain + (plain[0] == '/'));
 	return path && access(path, F_OK) == 0 ? OP_MOVE(path) : NULL;
 }
 

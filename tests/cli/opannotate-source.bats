@@ -3,6 +3,7 @@
 # Source lines: opannotate --source, and the debug files that lines come from.
 # shellcheck disable=SC2154
 load ../lib/common
+load ../lib/classic
 
 setup() {
 	enter_scratch
@@ -75,6 +76,14 @@ check_known_lines() {
 	build gcc -O2 -gdwarf-5 -include src/unused.h -ffunction-sections -Wl,--gc-sections
 	record
 	refute_contains "$(opreport -dg)" unused.h
+}
+
+@test "a classic session's module has lines once it is relocated" {
+	mkdir modules
+	printf '%s\n' 'int v;' 'void first(void) { v++; }' 'void second(void) { v--; }' >m.c
+	gcc -g -O2 -c -o modules/m.ko m.c
+	classic_file "$(classic_path '{kern}/m' '{kern}/m')" "$(text_offset modules/m.ko second):3"
+	assert_contains "$(opannotate -s -p modules)" '3 100.000 :void second'
 }
 
 @test "a debug link is followed, but only to the file that it was made for" {
