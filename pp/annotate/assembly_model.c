@@ -130,7 +130,8 @@ static bool add_located(struct pp_assembly *assembly,
 			const struct pp_disassembly *work)
 {
 	struct pp_image twin = { .record = work->image->record,
-				 .store = work->image->store };
+				 .store = work->image->store,
+				 .archive = work->image->archive };
 	if (!op_vec_push(&assembly->located, twin))
 		return false;
 

@@ -254,7 +254,10 @@ void pp_names_print(const struct pp_names *names, FILE *out,
 		relocation_in(names->slots.at, names->slots.count, address, 1);
 
 	if (slot && (!symbol || bfd_asymbol_value(symbol) != address)) {
-		print_name(out, symbol_of(slot));
+		symbol = symbol_of(slot);
+		print_name(out, symbol);
+		if (!bfd_is_und_section(symbol->section))
+			print_offset(out, address, bfd_asymbol_value(symbol));
 		return;
 	}
 	if (!may_name(names, symbol, address))
