@@ -174,8 +174,9 @@ struct op_error *pp_assembly_locate(struct pp_assembly *assembly,
 	with_lines.symbol_lines = false;
 	/* Naming the sampled places has given the warnings already. */
 	OP_TRY(pp_name_images(images.at, images.count, &with_lines, NULL));
-	op_vec_for_each(work, &assembly->images)
-		copy_locations(work, images.at[work - assembly->images.at]);
+	const struct pp_disassembly *work = assembly->images.at;
+	op_vec_for_each(image, &images)
+		copy_locations(work++, *image);
 	return NULL;
 }
 
