@@ -148,7 +148,7 @@ static bool add_located(struct pp_assembly *assembly,
 static void copy_locations(const struct pp_disassembly *work,
 			   const struct pp_image *image)
 {
-	if (!image->places.count)
+	if (!image || !image->places.count)
 		return;
 	op_vec_for_each(code, &work->codes)
 		op_vec_for_each(instruction, &code->instructions)
@@ -174,9 +174,9 @@ struct op_error *pp_assembly_locate(struct pp_assembly *assembly,
 	with_lines.symbol_lines = false;
 	/* Naming the sampled places has given the warnings already. */
 	OP_TRY(pp_name_images(images.at, images.count, &with_lines, NULL));
-	const struct pp_disassembly *work = assembly->images.at;
-	op_vec_for_each(image, &images)
-		copy_locations(work++, *image);
+	const struct pp_image *image = assembly->located.at;
+	op_vec_for_each(work, &assembly->images)
+		copy_locations(work, image++);
 	return NULL;
 }
 
