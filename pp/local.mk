@@ -168,7 +168,7 @@ bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)
 pp_opreport_SOURCES = pp/opreport.c
 dist_man_MANS += doc/opreport.1
-dist_doc_DATA += doc/compatibility.md
+dist_doc_DATA += doc/compatibility.md doc/names.md
 dist_man_MANS += doc/oprofile-reports.5
 
 bin_PROGRAMS += pp/opgprof
