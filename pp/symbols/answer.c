@@ -13,6 +13,7 @@ enum kind {
 	ANSWER_RUN, /* how many next places, their symbol, address less offset
 		     */
 	ANSWER_DEBUG_FILE,
+	ANSWER_IMAGE_REMEDY,
 	/* An index, a line; the file, unless it is that of the last location.
 	 */
 	ANSWER_SYMBOL_LOCATION,
@@ -112,6 +113,7 @@ void pp_answer_write(FILE *out, const struct pp_image *image)
 {
 	put_text(out, ANSWER_FILE, image->file);
 	put_text(out, ANSWER_DEBUG_FILE, image->debug_file);
+	put_text(out, ANSWER_IMAGE_REMEDY, image->remedy);
 	for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++)
 		put_symbol(out, &image->symbols.at[i]);
 	for (size_t i = 0; i < image->places.count;)
@@ -204,6 +206,13 @@ static bool read_debug_file(struct reader *reader, const struct record *record)
 	return true;
 }
 
+static bool read_image_remedy(struct reader *reader,
+			      const struct record *record)
+{
+	reader->image->remedy = record->text;
+	return true;
+}
+
 static bool read_location(struct reader *reader, const struct record *record)
 {
 	struct pp_image *image = reader->image;
@@ -238,6 +247,7 @@ static bool (*const readers[ANSWER_KINDS])(struct reader *,
 	[ANSWER_SYMBOL] = read_symbol,
 	[ANSWER_RUN] = read_run,
 	[ANSWER_DEBUG_FILE] = read_debug_file,
+	[ANSWER_IMAGE_REMEDY] = read_image_remedy,
 	[ANSWER_SYMBOL_LOCATION] = read_location,
 	[ANSWER_PLACE_LOCATION] = read_location,
 	[ANSWER_END] = read_end,

@@ -52,6 +52,13 @@ struct pp_image {
 	const char *file; /* where its bytes were found, or NULL */
 	/* Sought for the symbols or the lines that @file lacks; or NULL. */
 	const char *debug_file;
+	/*
+	 * What would give names to the places that lack one, as an order: "run
+	 * node with --perf-prof". A source sets it, to text that outlives the
+	 * source's call; the report says it at its end, if those places matter.
+	 * "" if a warning has said it. NULL leaves the advice to the report.
+	 */
+	const char *remedy;
 	char *strings; /* the memory that holds the names and the paths */
 };
 
