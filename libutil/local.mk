@@ -2,6 +2,8 @@
 noinst_LIBRARIES += libutil/libutil.a
 libutil_libutil_a_SOURCES = \
 	libutil/clock.h \
+	libutil/decompress.c \
+	libutil/decompress.h \
 	libutil/dir.c \
 	libutil/dir.h \
 	libutil/error.c \
