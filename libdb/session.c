@@ -127,9 +127,10 @@ static struct op_error *load_parts(struct odb_session *session,
 		       NULL;
 }
 
-struct op_error *odb_session_open(const char *path,
-				  const struct op_warnings *warnings,
-				  struct odb_session **ret)
+static struct op_error *open_session(const char *path, bool only_classic,
+				     const struct odb_classic_layout *abi,
+				     const struct op_warnings *warnings,
+				     struct odb_session **ret)
 {
 	OP_AUTO(odb_session_close)
 	struct odb_session *session = calloc(1, sizeof(*session));
@@ -137,11 +138,30 @@ struct op_error *odb_session_open(const char *path,
 		return op_error_nomem();
 
 	session->warnings = warnings;
-	OP_TRY(load_parts(session, path));
+	session->only_classic = only_classic;
+	OP_TRY(only_classic ?
+		       odb_classic_load(path, abi, warnings, &session->catalog,
+					&session->classic) :
+		       load_parts(session, path));
 	if (!odb_catalog_list(&session->catalog))
 		return op_error_nomem();
 	*ret = OP_MOVE(session);
 	return NULL;
+}
+
+struct op_error *odb_session_open(const char *path,
+				  const struct op_warnings *warnings,
+				  struct odb_session **ret)
+{
+	return open_session(path, false, NULL, warnings, ret);
+}
+
+struct op_error *odb_session_open_classic(const char *path,
+					  const struct odb_classic_layout *abi,
+					  const struct op_warnings *warnings,
+					  struct odb_session **ret)
+{
+	return open_session(path, true, abi, warnings, ret);
 }
 
 static void raise_id(uint64_t *last, const struct op_map *records)

@@ -13,6 +13,7 @@
 #include "libutil/tally.h"
 #include "libutil/vec.h"
 
+struct odb_classic_layout;
 struct odb_session;
 
 /** All that a session holds but its counts. It lives as long as the session. */
@@ -35,6 +36,15 @@ struct odb_tables {
 OP_MUST_CHECK struct op_error *
 odb_session_open(const char *path, const struct op_warnings *warnings,
 		 struct odb_session **ret);
+
+/**
+ * Likewise, but only its classic files. Without @abi, the session directory's
+ * abi file tells their layout.
+ */
+OP_MUST_CHECK struct op_error *
+odb_session_open_classic(const char *path, const struct odb_classic_layout *abi,
+			 const struct op_warnings *warnings,
+			 struct odb_session **ret);
 
 /** NULL is allowed. */
 void odb_session_close(struct odb_session *session);

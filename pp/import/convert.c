@@ -5,8 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "libdb/classic/classic.h"
-#include "libdb/writer.h"
+#include "libdb/copy.h"
 #include "libop/layout.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -14,39 +13,18 @@
 #define CODE_SIZE_MAX (1ULL << 31)
 
 struct conversion {
-	struct odb_catalog catalog;
-	struct odb_classic classic;
+	struct odb_session *from;
 	struct op_dir *dir;
-	struct odb_writer *writer;
-	struct op_map ids; /* each record's new id, by its old one */
+	char *copy; /* the name of the code that was kept last */
 };
 
 static void release_conversion(struct conversion *conversion)
 {
-	odb_writer_close(conversion->writer);
+	free(conversion->copy);
 	op_dir_close(conversion->dir);
-	op_map_release(&conversion->ids, free);
-	odb_classic_release(&conversion->classic);
-	odb_catalog_release(&conversion->catalog);
+	odb_session_close(conversion->from);
 }
 OP_DEFINE_AUTO_VALUE(struct conversion, release_conversion)
-
-/* Classic ids are unique across the kinds of record. */
-static struct op_error *note_id(struct conversion *conversion, uint64_t old,
-				uint64_t new)
-{
-	uint64_t *id =
-		op_map_ensure(&conversion->ids, &old, sizeof(old), sizeof(*id));
-	if (!id)
-		return op_error_nomem();
-	*id = new;
-	return NULL;
-}
-
-static uint64_t new_id(const struct conversion *conversion, uint64_t old)
-{
-	return *(uint64_t *)op_map_get(&conversion->ids, &old, sizeof(old));
-}
 
 /* Generated code lies inside the old session, so the new one needs a copy. */
 static struct op_error *keep_code(struct op_dir *dir, const char *path,
@@ -71,90 +49,29 @@ static struct op_error *keep_code(struct op_dir *dir, const char *path,
 			    NULL;
 }
 
-static struct op_error *put_image(struct conversion *conversion,
-				  const struct odb_image *old)
+static struct op_error *point_to_code(void *context,
+				      const struct odb_image *image,
+				      struct odb_image *copy)
 {
-	struct odb_image image = *old;
-	OP_AUTO(free) char *copy = NULL;
+	struct conversion *conversion = context;
 
-	if (image.kind == ODB_IMAGE_ANONYMOUS && image.path[0] == '/')
-		OP_TRY(keep_code(conversion->dir, image.path, &copy));
-	image.copy = copy;
-	OP_TRY(odb_put_image(conversion->writer, &image));
-	return note_id(conversion, old->id, image.id);
-}
-
-static struct op_error *put_tables(struct conversion *conversion)
-{
-	const struct odb_tables *tables = &conversion->catalog.tables;
-	struct odb_writer *writer = conversion->writer;
-
-	op_vec_for_each(old, &tables->images)
-		OP_TRY(put_image(conversion, *old));
-	op_vec_for_each(old, &tables->events) {
-		struct odb_event event = **old;
-
-		OP_TRY(odb_put_event(writer, &event));
-		OP_TRY(note_id(conversion, (*old)->id, event.id));
-	}
-	op_vec_for_each(old, &tables->threads) {
-		struct odb_thread thread = **old;
-
-		thread.id = 0;
-		OP_TRY(odb_put_thread(writer, &thread));
-		OP_TRY(note_id(conversion, (*old)->id, thread.id));
-	}
-	op_vec_for_each(old, &tables->intervals) {
-		struct odb_interval interval = **old;
-
-		interval.id = 0;
-		OP_TRY(odb_put_interval(writer, &interval));
-	}
-	op_vec_for_each(label, &tables->labels)
-		OP_TRY(odb_put_label(writer, *label));
+	if (image->kind != ODB_IMAGE_ANONYMOUS || image->path[0] != '/')
+		return NULL;
+	free(OP_MOVE(conversion->copy));
+	OP_TRY(keep_code(conversion->dir, image->path, &conversion->copy));
+	copy->copy = conversion->copy;
 	return NULL;
-}
-
-static struct op_error *put_group(void *context, struct odb_group *group)
-{
-	const struct conversion *conversion = context;
-	OP_AUTO(op_tally_release) struct op_tally tally = { 0 };
-	struct odb_thread thread;
-	struct odb_counts counts = {
-		.kind = group->kind,
-		.separate = group->separate,
-		.image = new_id(conversion, group->image->id),
-		.event = new_id(conversion, group->event->id),
-		.application = new_id(conversion, group->application->id),
-		.cpu = group->cpu,
-	};
-
-	if (group->callee)
-		counts.callee = new_id(conversion, group->callee->id);
-	if (group->thread) {
-		thread = *group->thread;
-		thread.id = new_id(conversion, thread.id);
-		counts.thread = &thread;
-	}
-	for (struct op_count count; odb_group_next(group, &count);)
-		if (!op_tally_add(&tally, count.key, count.count))
-			return op_error_nomem();
-	return odb_put_counts(conversion->writer, &counts, &tally);
 }
 
 static struct op_error *write_session(struct conversion *conversion,
 				      const char *name)
 {
-	const struct odb_scan scan = { .kinds = ~0U,
-				       .visit = put_group,
-				       .context = conversion };
+	const struct odb_copy_filter filter = { .edit = point_to_code,
+						.context = conversion };
+	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
 
-	OP_TRY(odb_writer_open(conversion->dir, name, ODB_DURABLE,
-			       &conversion->writer));
-	OP_TRY(put_tables(conversion));
-	OP_TRY(odb_classic_scan(&conversion->classic, &scan));
-	return odb_writer_commit(conversion->writer,
-				 &conversion->catalog.tables.ledger);
+	OP_TRY(odb_writer_open(conversion->dir, name, ODB_DURABLE, &writer));
+	return odb_session_copy(conversion->from, writer, &filter);
 }
 
 static void log_session(FILE *log, const char *name,
@@ -175,11 +92,13 @@ struct op_error *pp_import_convert(const struct pp_import *import,
 	char *made =
 		op_format("%s/" OP_SAMPLES_DIR "/%s", import->output, name);
 
-	OP_TRY(odb_classic_load(path, import->abi, import->warnings,
-				&conversion.catalog, &conversion.classic));
-	if (!made || !odb_catalog_list(&conversion.catalog))
+	if (!made)
 		return op_error_nomem();
-	if (!conversion.classic.groups.count)
+	OP_TRY(odb_session_open_classic(path, import->abi, import->warnings,
+					&conversion.from));
+
+	const struct odb_tables *tables = odb_session_tables(conversion.from);
+	if (!tables->events.count)
 		return op_error_new(
 			0,
 			"if it is from another kind of machine, give its --abi",
@@ -190,7 +109,6 @@ struct op_error *pp_import_convert(const struct pp_import *import,
 	if (err)
 		op_warn(import->warnings, op_remove_tree(made));
 	else if (import->log)
-		log_session(import->log, name,
-			    &conversion.catalog.tables.ledger);
+		log_session(import->log, name, &tables->ledger);
 	return err;
 }
