@@ -159,6 +159,14 @@ struct op_error *op_remove_tree(const char *path)
 			NULL;
 }
 
+struct op_error *op_output_flush(FILE *out, const char *name)
+{
+	if ((fflush(out) == 0 && !ferror(out)) || errno == EPIPE)
+		return NULL;
+	return op_error_new(errno, "send the output elsewhere",
+			    "cannot write to %s", name);
+}
+
 void op_reserve_standard_fds(void)
 {
 	int fd;

@@ -55,6 +55,12 @@ OP_MUST_CHECK struct op_error *op_make_directories(const char *path,
 OP_MUST_CHECK struct op_error *op_remove_tree(const char *path);
 
 /**
+ * Flush @out, which messages call @name, and tell whether any write to it has
+ * failed. A reader that has seen enough, such as head, is no fault.
+ */
+OP_MUST_CHECK struct op_error *op_output_flush(FILE *out, const char *name);
+
+/**
  * Fill whichever of descriptors 0 to 2 is closed, until the next exec, so that
  * no message ends up in a file that took its number.
  */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* opannotate: source and assembly listings with the samples of each line. */
-#include <errno.h>
 #include <stdio_ext.h>
 #include <string.h>
 
+#include "libutil/file.h"
 #include "pp/annotate/assembly.h"
 #include "pp/annotate/listing.h"
 #include "pp/annotate/source.h"
@@ -109,7 +109,7 @@ static struct op_error *check(const struct pp_annotate_request *r)
 	return NULL;
 }
 
-static struct op_error *parse(int argc, const char **argv,
+static struct op_error *parse(struct pp_command *command,
 			      struct pp_annotate_request *request)
 {
 	struct pp_query *query = &request->query;
@@ -119,15 +119,17 @@ static struct op_error *parse(int argc, const char **argv,
 		{ pp_location_options, query },
 	};
 
-	OP_TRY(pp_command_parse(PROGRAM, argc, argv, groups, OP_COUNT(groups),
+	OP_TRY(pp_command_parse(command, groups, OP_COUNT(groups),
 				&query->spec));
+	if (command->answered)
+		return NULL;
 	OP_TRY(check(request));
 	/* The annotation adds applications up, after -x has told them apart. */
 	query->merge &= ~PP_MERGE_LIB;
 	query->search.symbol_lines = request->source;
 	query->search.place_lines = request->source;
 	OP_TRY(pp_options_check(query));
-	return pp_options_choose_directory(query);
+	return pp_options_choose_directory(command, query);
 }
 
 static struct op_error *print(const struct pp_annotation *annotation)
@@ -136,10 +138,7 @@ static struct op_error *print(const struct pp_annotation *annotation)
 	OP_TRY(annotation->request->assembly ?
 		       pp_annotate_assembly(stdout, annotation) :
 		       pp_annotate_source(stdout, annotation));
-	/* A reader that has seen enough, such as head, is no fault. */
-	if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
-		return NULL;
-	return op_error_new(errno, NULL, "cannot write to standard output");
+	return op_output_flush(stdout, "standard output");
 }
 
 static struct op_error *annotate(const struct pp_annotate_request *request)
@@ -171,10 +170,16 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 
 int main(int argc, const char **argv)
 {
+	struct pp_command command = { .program = PROGRAM,
+				      .argc = argc,
+				      .argv = argv,
+				      .out = stdout,
+				      .log = stderr };
 	struct pp_annotate_request request = { .argc = argc, .argv = argv };
-	struct op_error *err = parse(argc, argv, &request) ?:
-							     annotate(&request);
+	struct op_error *err = parse(&command, &request);
 
+	if (!err && !command.answered)
+		err = annotate(&request);
 	pp_annotate_request_release(&request);
 	return op_error_exit_status(PROGRAM, err);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* oparchive: sessions and the files that they need, for another machine. */
-#include <errno.h>
-
+#include "libutil/file.h"
 #include "libutil/text.h"
 #include "pp/archive/archive.h"
 #include "pp/format/verbose.h"
@@ -29,7 +28,7 @@ static const struct pp_option options[] = {
 	{ 0 },
 };
 
-static struct op_error *parse(int argc, const char **argv,
+static struct op_error *parse(struct pp_command *command,
 			      struct request *request)
 {
 	struct pp_query *query = &request->query;
@@ -38,12 +37,14 @@ static struct op_error *parse(int argc, const char **argv,
 		{ pp_location_options, query },
 	};
 
-	OP_TRY(pp_command_parse(PROGRAM, argc, argv, groups, OP_COUNT(groups),
+	OP_TRY(pp_command_parse(command, groups, OP_COUNT(groups),
 				&query->spec));
+	if (command->answered)
+		return NULL;
 	if (!request->directory && !request->list)
 		return op_error_new(0, "give one with --output-directory",
 				    "no directory to write the archive to");
-	return pp_options_choose_directory(query);
+	return pp_options_choose_directory(command, query);
 }
 
 static struct op_error *print_list(const struct op_strings *paths)
@@ -52,10 +53,7 @@ static struct op_error *print_list(const struct op_strings *paths)
 		op_print_text(stdout, *path);
 		putchar('\n');
 	}
-	if (fflush(stdout) == 0 || errno == EPIPE)
-		return NULL;
-	return op_error_new(errno, "send it elsewhere",
-			    "cannot write to standard output");
+	return op_output_flush(stdout, "standard output");
 }
 
 static struct op_error *make(const struct request *request)
@@ -75,9 +73,16 @@ static struct op_error *make(const struct request *request)
 
 int main(int argc, const char **argv)
 {
+	struct pp_command command = { .program = PROGRAM,
+				      .argc = argc,
+				      .argv = argv,
+				      .out = stdout,
+				      .log = stderr };
 	struct request request = { 0 };
-	struct op_error *err = parse(argc, argv, &request) ?: make(&request);
+	struct op_error *err = parse(&command, &request);
 
+	if (!err && !command.answered)
+		err = make(&request);
 	pp_query_release(&request.query);
 	free(request.directory);
 	return op_error_exit_status(PROGRAM, err);

@@ -21,7 +21,7 @@ static const struct pp_option options[] = {
 	{ 0 },
 };
 
-static struct op_error *parse(int argc, const char **argv,
+static struct op_error *parse(struct pp_command *command,
 			      struct request *request)
 {
 	struct pp_query *query = &request->query;
@@ -30,9 +30,11 @@ static struct op_error *parse(int argc, const char **argv,
 		{ pp_location_options, query },
 	};
 
-	OP_TRY(pp_command_parse(PROGRAM, argc, argv, groups, OP_COUNT(groups),
+	OP_TRY(pp_command_parse(command, groups, OP_COUNT(groups),
 				&query->spec));
-	return pp_options_choose_directory(query);
+	if (command->answered)
+		return NULL;
+	return pp_options_choose_directory(command, query);
 }
 
 static struct op_error *convert(const struct request *request)
@@ -54,10 +56,17 @@ static struct op_error *convert(const struct request *request)
 
 int main(int argc, const char **argv)
 {
+	struct pp_command command = { .program = PROGRAM,
+				      .argc = argc,
+				      .argv = argv,
+				      .out = stdout,
+				      .log = stderr };
 	struct request request = { .query.merge = PP_MERGE_ALL &
 						  ~PP_MERGE_LIB };
-	struct op_error *err = parse(argc, argv, &request) ?: convert(&request);
+	struct op_error *err = parse(&command, &request);
 
+	if (!err && !command.answered)
+		err = convert(&request);
 	pp_query_release(&request.query);
 	free(request.output_file);
 	return op_error_exit_status(PROGRAM, err);

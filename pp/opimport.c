@@ -51,13 +51,14 @@ static struct op_error *convert(const struct request *request,
 					 pp_import_file(&import);
 }
 
-static struct op_error *run(int argc, const char **argv,
-			    struct request *request)
+static struct op_error *run(struct pp_command *command, struct request *request)
 {
 	const struct pp_option_group group = { options, request };
 	OP_AUTO(op_strings_release) struct op_strings inputs = { 0 };
 
-	OP_TRY(pp_command_read(PROGRAM, argc, argv, &group, 1, &inputs));
+	OP_TRY(pp_command_read(command, &group, 1, &inputs));
+	if (command->answered)
+		return NULL;
 	if (inputs.count != 1)
 		return op_error_new(0, USAGE, "exactly one input is needed");
 	if (!request->output)
@@ -67,8 +68,13 @@ static struct op_error *run(int argc, const char **argv,
 
 int main(int argc, const char **argv)
 {
+	struct pp_command command = { .program = PROGRAM,
+				      .argc = argc,
+				      .argv = argv,
+				      .out = stdout,
+				      .log = stderr };
 	struct request request = { 0 };
-	struct op_error *err = run(argc, argv, &request);
+	struct op_error *err = run(&command, &request);
 
 	free(request.abi);
 	free(request.output);

@@ -15,8 +15,7 @@ struct request {
 	struct pp_view view;
 	const struct pp_format *format;
 	char *output_file;
-	int argc;
-	const char **argv;
+	struct pp_command *command;
 };
 
 static struct op_error *set_format(void *field, const char *value)
@@ -150,23 +149,27 @@ static struct op_error *parse(struct request *request)
 		{ pp_location_options, query },
 	};
 
-	OP_TRY(pp_command_read(PROGRAM, request->argc, request->argv, groups,
-			       OP_COUNT(groups), &words));
+	OP_TRY(pp_command_read(request->command, groups, OP_COUNT(groups),
+			       &words));
+	if (request->command->answered)
+		return NULL;
 	OP_TRY(pp_sides_parse(&words, &request->baseline, &query->spec,
 			      &request->compares));
 	complete_view(request);
 	return check_mix(request);
 }
 
-static struct op_error *load(struct pp_query *query, const struct pp_view *view,
+static struct op_error *load(const struct request *request,
+			     struct pp_query *query,
 			     const struct op_warnings *warnings,
 			     struct pp_profile *profile)
 {
+	const struct pp_view *view = &request->view;
 	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
 	unsigned int needs = (view->symbols ? PP_NEED_OFFSETS : 0) |
 			     (view->callgraph ? PP_NEED_ARCS : 0);
 
-	OP_TRY(pp_options_choose_directory(query));
+	OP_TRY(pp_options_choose_directory(request->command, query));
 
 	struct op_error *err = pp_profile_load(query, needs, warnings, profile);
 	pp_sessions_warn_of_losses(&profile->sessions, &losses);
@@ -187,7 +190,7 @@ static struct op_error *load_baseline(const struct request *request,
 
 	query.spec = request->baseline;
 
-	struct op_error *err = load(&query, &request->view, warnings, profile);
+	struct op_error *err = load(request, &query, warnings, profile);
 	if (!request->query.session_dir)
 		free(query.session_dir);
 	return op_error_wrap(err, "the first profile");
@@ -232,13 +235,13 @@ static struct op_error *report_on(struct request *request)
 								    NULL,
 				    .view = &request->view,
 				    .query = query,
-				    .argc = request->argc,
-				    .argv = request->argv };
+				    .argc = request->command->argc,
+				    .argv = request->command->argv };
 
 	if (report.baseline)
 		OP_TRY(load_baseline(request, &warnings, &baseline));
 
-	struct op_error *err = load(query, report.view, &warnings, &profile);
+	struct op_error *err = load(request, query, &warnings, &profile);
 	OP_TRY(report.baseline ? op_error_wrap(err, "the second profile") :
 				 err);
 	if (request->format->needs_axis)
@@ -255,11 +258,17 @@ static struct op_error *report_on(struct request *request)
 
 int main(int argc, const char **argv)
 {
+	struct pp_command command = { .program = PROGRAM,
+				      .argc = argc,
+				      .argv = argv,
+				      .out = stdout,
+				      .log = stderr };
 	struct request request = { .format = &pp_format_text,
-				   .argc = argc,
-				   .argv = argv };
-	struct op_error *err = parse(&request) ?: report_on(&request);
+				   .command = &command };
+	struct op_error *err = parse(&request);
 
+	if (!err && !command.answered)
+		err = report_on(&request);
 	pp_query_release(&request.query);
 	pp_spec_release(&request.baseline);
 	pp_view_release(&request.view);

@@ -5,6 +5,7 @@
 #include <stdio_ext.h>
 #include <string.h>
 
+#include "libutil/file.h"
 #include "pp/select/list.h"
 
 static const struct pp_format *const formats[] = {
@@ -32,7 +33,7 @@ struct op_error *pp_format_find(const char *name, const struct pp_format **ret)
 static struct op_error *cannot_write(const char *path)
 {
 	return op_error_new(errno, "name another file with --output-file",
-			    "cannot write %s", path ?: "to standard output");
+			    "cannot write %s", path);
 }
 
 struct op_error *pp_format_write(const struct pp_format *format,
@@ -46,9 +47,6 @@ struct op_error *pp_format_write(const struct pp_format *format,
 
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 	OP_TRY(format->write(out, report));
-	if (fflush(out) == 0 && !ferror(out) &&
-	    (!file || fclose(OP_MOVE(file)) == 0))
-		return NULL;
-	/* A reader that has seen enough, such as head, is no fault. */
-	return errno == EPIPE ? NULL : cannot_write(path);
+	OP_TRY(op_output_flush(out, path ?: "standard output"));
+	return file && fclose(OP_MOVE(file)) != 0 ? cannot_write(path) : NULL;
 }

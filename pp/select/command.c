@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "libop/version.h"
+#include "libutil/file.h"
 #include "pp/select/list.h"
 
 OP_DEFINE_AUTO(struct poptContext_s, poptFreeContext)
@@ -12,6 +13,8 @@ OP_DEFINE_AUTO(struct poptContext_s, poptFreeContext)
 /* popt returns an option's index in @bindings, plus FIRST_OPTION. */
 enum {
 	VERSION_OPTION = 1,
+	HELP_OPTION,
+	USAGE_OPTION,
 	FIRST_OPTION
 };
 
@@ -21,7 +24,7 @@ struct binding {
 };
 
 struct parser {
-	const char *program;
+	struct pp_command *command;
 	OP_VEC(struct poptOption) table;
 	OP_VEC(struct binding) bindings;
 };
@@ -53,10 +56,15 @@ static bool add_option(struct parser *parser, const struct pp_option *option,
 static bool build_table(struct parser *parser,
 			const struct pp_option_group *groups, size_t count)
 {
-	const struct poptOption last[] = { { "version", 'v', POPT_ARG_NONE,
-					     NULL, VERSION_OPTION,
-					     "show the version", NULL },
-					   POPT_AUTOHELP POPT_TABLEEND };
+	static const struct poptOption last[] = {
+		{ "version", 'v', POPT_ARG_NONE, NULL, VERSION_OPTION,
+		  "show the version", NULL },
+		{ "help", '?', POPT_ARG_NONE, NULL, HELP_OPTION,
+		  "show this help", NULL },
+		{ "usage", 0, POPT_ARG_NONE, NULL, USAGE_OPTION,
+		  "list the options briefly", NULL },
+		{ 0 },
+	};
 
 	for (size_t i = 0; i < count; i++)
 		for (const struct pp_option *o = groups[i].options; o->name;
@@ -88,6 +96,19 @@ static struct op_error *apply(const struct binding *binding, poptContext popt)
 			     option->name);
 }
 
+static struct op_error *answer(struct pp_command *command, poptContext popt,
+			       int option)
+{
+	if (option == VERSION_OPTION)
+		op_print_version(command->out, command->program);
+	else if (option == HELP_OPTION)
+		poptPrintHelp(popt, command->out, 0);
+	else
+		poptPrintUsage(popt, command->out, 0);
+	command->answered = true;
+	return op_output_flush(command->out, "standard output");
+}
+
 static struct op_error *read_options(const struct parser *parser,
 				     poptContext popt)
 {
@@ -95,16 +116,14 @@ static struct op_error *read_options(const struct parser *parser,
 
 	while ((got = poptGetNextOpt(popt)) >= FIRST_OPTION)
 		OP_TRY(apply(&parser->bindings.at[got - FIRST_OPTION], popt));
-	if (got == VERSION_OPTION) {
-		op_print_version(stdout, parser->program);
-		exit(EXIT_SUCCESS);
-	}
+	if (got > 0)
+		return answer(parser->command, popt, got);
 	if (got == -1)
 		return NULL;
 	return op_error_advise(op_error_new(0, NULL, "%s: %s",
 					    poptBadOption(popt, 0),
 					    poptStrerror(got)),
-			       "see %s --help", parser->program);
+			       "see %s --help", parser->command->program);
 }
 
 static const char *synopsis_of(const struct pp_option *option)
@@ -114,36 +133,37 @@ static const char *synopsis_of(const struct pp_option *option)
 	return option->help ?: "[OPTION...] [SPECIFICATION...]";
 }
 
-struct op_error *pp_command_read(const char *program, int argc,
-				 const char **argv,
+struct op_error *pp_command_read(struct pp_command *command,
 				 const struct pp_option_group *groups,
 				 size_t count, struct op_strings *words)
 {
-	OP_AUTO(release_parser) struct parser parser = { .program = program };
+	OP_AUTO(release_parser) struct parser parser = { .command = command };
 	if (!build_table(&parser, groups, count))
 		return op_error_nomem();
 
 	OP_AUTO(poptFreeContext)
-	poptContext popt = poptGetContext(NULL, argc, argv, parser.table.at, 0);
+	poptContext popt = poptGetContext(NULL, command->argc, command->argv,
+					  parser.table.at, 0);
 	if (!popt)
 		return op_error_nomem();
 
 	poptSetOtherOptionHelp(popt, synopsis_of(groups[0].options));
 	OP_TRY(read_options(&parser, popt));
+	if (command->answered)
+		return NULL;
 	for (const char *word; (word = poptGetArg(popt));)
 		if (!op_strings_add(words, word))
 			return op_error_nomem();
 	return NULL;
 }
 
-struct op_error *pp_command_parse(const char *program, int argc,
-				  const char **argv,
+struct op_error *pp_command_parse(struct pp_command *command,
 				  const struct pp_option_group *groups,
 				  size_t count, struct pp_spec *spec)
 {
 	OP_AUTO(op_strings_release) struct op_strings words = { 0 };
 
-	OP_TRY(pp_command_read(program, argc, argv, groups, count, &words));
+	OP_TRY(pp_command_read(command, groups, count, &words));
 	op_vec_for_each(word, &words)
 		OP_TRY(pp_spec_add(spec, *word));
 	return NULL;

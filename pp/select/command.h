@@ -27,18 +27,28 @@ struct pp_option_group {
 	void *target;
 };
 
+/** One run of a tool. main() fills in all but the flags. */
+struct pp_command {
+	const char *program;
+	int argc;
+	const char **argv;
+	FILE *out, *log; /* for help, and for notes */
+	bool answered; /* --help, --usage or --version: nothing is left to do */
+	bool directory_noted;
+};
+
 /**
- * Apply the options of @argv to the targets of the @count @groups, and add its
- * other words to @spec. --help, --usage and --version print and exit.
+ * Apply the options of @command to the targets of the @count @groups, and add
+ * its other words to @spec. Once it is answered, the rest is not read.
  */
 OP_MUST_CHECK struct op_error *
-pp_command_parse(const char *program, int argc, const char **argv,
+pp_command_parse(struct pp_command *command,
 		 const struct pp_option_group *groups, size_t count,
 		 struct pp_spec *spec);
 
 /** Likewise, for a tool that takes braces: append the other words to @words. */
 OP_MUST_CHECK struct op_error *
-pp_command_read(const char *program, int argc, const char **argv,
+pp_command_read(struct pp_command *command,
 		const struct pp_option_group *groups, size_t count,
 		struct op_strings *words);
 

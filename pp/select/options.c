@@ -172,18 +172,17 @@ struct op_error *pp_options_check(const struct pp_query *query)
 	return NULL;
 }
 
-struct op_error *pp_options_choose_directory(struct pp_query *query)
+struct op_error *pp_options_choose_directory(struct pp_command *command,
+					     struct pp_query *query)
 {
-	static bool announced;
-
 	if (query->session_dir)
 		return NULL;
 	OP_TRY(pp_query_default_dir(query));
-	if (announced || pp_spec_archive(&query->spec))
+	if (command->directory_noted || pp_spec_archive(&query->spec))
 		return NULL;
-	fputs("Using ", stderr);
-	op_print_text(stderr, query->session_dir);
-	fputs("/" OP_SAMPLES_DIR "/ for samples directory.\n", stderr);
-	announced = true;
+	fputs("Using ", command->log);
+	op_print_text(command->log, query->session_dir);
+	fputs("/" OP_SAMPLES_DIR "/ for samples directory.\n", command->log);
+	command->directory_noted = true;
 	return NULL;
 }

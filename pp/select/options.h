@@ -23,8 +23,8 @@ struct op_error *pp_add_sort_keys(void *field, const char *value);
 /** Check @query once every option is in. */
 OP_MUST_CHECK struct op_error *pp_options_check(const struct pp_query *query);
 
-/** Without --session-dir, take the default and say so on standard error. */
+/** Without --session-dir, take the default and say so once in the log. */
 OP_MUST_CHECK struct op_error *
-pp_options_choose_directory(struct pp_query *query);
+pp_options_choose_directory(struct pp_command *command, struct pp_query *query);
 
 #endif

@@ -113,7 +113,7 @@ forget_copies() {
 	run -0 report -lxnf -t 45% -o out
 	assert_equal "$output" ''
 	assert_equal "$(<out)" "$(report -lxnf | grep sixty)"
-	refused 'cannot write /dev/full' -o /dev/full
+	refused 'cannot write to /dev/full' -o /dev/full
 }
 
 @test "bad options and specifications get one message" {
@@ -133,4 +133,17 @@ forget_copies() {
 	start_target
 	control --start-daemon --pid="$TARGET"
 	refused 'never started'
+}
+
+@test "each tool answers --help, --usage and --version, and does nothing else" {
+	local tool
+	for tool in opreport opannotate opgprof oparchive opimport; do
+		run -0 --separate-stderr "$tool" tid:x --help --nonsense
+		assert_contains "$output" '-v, --version'
+		assert_equal "${stderr-}" ''
+		assert_contains "$("$tool" --usage)" '[-v|--version]'
+		assert_contains "$("$tool" -v)" "$tool: oprofile "
+		run -1 sh -c "$tool --help >/dev/full"
+		assert_contains "$output" 'cannot write to standard output'
+	done
 }
