@@ -30,6 +30,9 @@ OP_REQUIRE([LZMA], [liblzma], [liblzma-dev])
 OP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
 AC_SEARCH_LIBS([dlopen], [dl])
 OP_BFD
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_HEADERS([elfutils/debuginfod.h], [],
+	[AC_MSG_NOTICE([no libdebuginfod (libdebuginfod-dev): reports cannot use DEBUGINFOD_URLS])])
 
 OP_CHECK_MODULE
 

@@ -112,6 +112,8 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/cover.h \
 	pp/symbols/debug_file.c \
 	pp/symbols/debug_file.h \
+	pp/symbols/debuginfod.c \
+	pp/symbols/debuginfod.h \
 	pp/symbols/demangle.c \
 	pp/symbols/demangle.h \
 	pp/symbols/disassemble.c \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "pp/symbols/answer.h"
+#include "pp/symbols/debuginfod.h"
 #include "pp/symbols/kernel_file.h"
 #include "pp/symbols/sources.h"
 #include "pp/symbols/workers.h"
@@ -127,6 +128,7 @@ static struct op_error *name_all(struct naming *naming,
 
 	struct pp_jobs jobs = { naming->jobs.count, read_image, keep_answer,
 				naming };
+	pp_debuginfod_prepare();
 	OP_TRY(pp_jobs_run(&jobs));
 	op_vec_for_each(job, &naming->jobs)
 		apply_answer(job, naming->warnings);

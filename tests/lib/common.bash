@@ -13,6 +13,7 @@ else
 	PATH=$OP_BUILD/daemon:$OP_BUILD/daemon/operf:$OP_BUILD/pp:$OP_BUILD/utils:$OP_BUILD/utils/opcontrol:$PATH
 fi
 export PATH=$PATH:/usr/sbin LC_ALL=C.UTF-8
+unset "${!DEBUGINFOD_@}"
 
 # fail MESSAGE...
 fail() {
