@@ -90,6 +90,7 @@ static void complete_view(struct request *request)
 	view->addresses |= view->details;
 	/* In a difference, their files tell namesakes apart. */
 	search->symbol_lines = pp_view_needs_lines(view) || request->compares;
+	search->kernel_lines_optional = !pp_view_needs_lines(view);
 	search->namesakes = request->compares;
 	search->place_lines = view->lines && view->details;
 }

@@ -77,6 +77,14 @@ annotate() {
 	assert_equal "${#lines[@]}" 1
 }
 
+@test "a difference asks for a module's file only if it shows lines" {
+	module_session
+	run -0 --separate-stderr opreport --session-dir=. -l '{' session:current '}' '{}'
+	assert_equal "${stderr-}" ''
+	run -0 opreport --session-dir=. -gl '{' session:current '}' '{}'
+	assert_contains "$output" 'o_profile.ko with --image-path'
+}
+
 @test "another build of a module is passed over" {
 	module_session
 	cp "$(workload split)" "$MODULE"
