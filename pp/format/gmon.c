@@ -177,7 +177,8 @@ struct op_error *pp_gmon_write(struct pp_gmon *gmon, const char *path)
 	struct output out = { .gmon = gmon };
 	struct op_error *err = merge_arcs(gmon) ?: fill_bins(&out);
 
-	if (!err && !put_file(&out, path))
+	/* A reader that has seen enough is no fault. */
+	if (!err && !put_file(&out, path) && errno != EPIPE)
 		err = op_error_new(errno,
 				   "name another file with --output-filename",
 				   "cannot write %s", path);

@@ -39,3 +39,13 @@ flat() {
 	assert_contains "$output" --image-path
 	[[ ! -e gmon.out ]]
 }
+
+@test "a closed pipe is silent, even where SIGPIPE is ignored" {
+	record ./split 0.1
+	local pipe
+	exec {pipe}> >(:)
+	wait $!
+	trap '' PIPE
+	run -0 opgprof --session-dir="$SESSION" -o "/dev/fd/$pipe" ./split
+	assert_equal "$output" ''
+}
