@@ -84,6 +84,8 @@ pp_libpp_a_SOURCES = \
 	pp/model/totals.h \
 	pp/model/view.c \
 	pp/model/view.h \
+	pp/select/archived.c \
+	pp/select/archived.h \
 	pp/select/command.c \
 	pp/select/command.h \
 	pp/select/empty.c \

@@ -125,14 +125,11 @@ struct op_error *pp_assembly_build(struct pp_assembly *assembly,
 	return NULL;
 }
 
-/* A second image of the same record, whose places are the instructions. */
+/* A twin of the image, whose places are the instructions. */
 static bool add_located(struct pp_assembly *assembly,
 			const struct pp_disassembly *work)
 {
-	struct pp_image twin = { .record = work->image->record,
-				 .store = work->image->store,
-				 .archive = work->image->archive };
-	if (!op_vec_push(&assembly->located, twin))
+	if (!op_vec_push(&assembly->located, pp_image_twin(work->image)))
 		return false;
 
 	struct pp_image *image =

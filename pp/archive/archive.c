@@ -96,7 +96,6 @@ static struct op_error *find_files(struct pp_archive *archive)
 	}
 	search.symbol_lines = true;
 	search.kernel_lines_optional = true;
-	search.place_lines = archive->sources;
 	return pp_profile_name(&archive->profile, &search, archive->warnings);
 }
 

@@ -11,9 +11,12 @@
 #include "libutil/text.h"
 #include "pp/annotate/source_text.h"
 #include "pp/archive/archive.h"
+#include "pp/symbols/naming.h"
 
 #define STORE OP_SYSTEM_SESSION_DIR "/" OP_IMAGES_DIR "/"
 #define TRIES_MAX 100000
+#define FUNCTION_MAX \
+	(1UL << 20) /* of its bytes, those whose sources are sought */
 
 /* Files that must stay together: one, and perhaps its debug file. */
 struct bundle {
@@ -236,14 +239,36 @@ static bool note_source(struct op_map *paths, const struct pp_location *at)
 	return !at->file || op_map_put(paths, at->file, strlen(at->file), NULL);
 }
 
+/* Ask @twin for each byte of the sampled functions of @image. */
+static bool want_functions(const struct pp_image *image, struct pp_image *twin)
+{
+	size_t last = PP_NO_SYMBOL;
+
+	op_vec_for_each(place, &image->places) {
+		const struct pp_symbol *symbol =
+			&image->symbols.at[place->symbol];
+		uint64_t start =
+			place->offset - (place->address - symbol->address);
+
+		if (!pp_image_want(twin, place->offset))
+			return false;
+		if (place->symbol == last || !symbol->location.file)
+			continue;
+		last = place->symbol;
+		for (uint64_t i = 0; i < OP_MIN(symbol->size, FUNCTION_MAX);
+		     i++)
+			if (!pp_image_want(twin, start + i))
+				return false;
+	}
+	return true;
+}
+
 static struct op_error *take_sources(struct pp_archive *archive,
 				     const struct pp_image *image)
 {
 	struct op_map paths = { 0 };
 	bool ok = true;
 
-	op_vec_for_each(symbol, &image->symbols)
-		ok = ok && note_source(&paths, &symbol->location);
 	op_vec_for_each(at, &image->places)
 		ok = ok && note_source(&paths, &at->location);
 
@@ -251,6 +276,24 @@ static struct op_error *take_sources(struct pp_archive *archive,
 	op_map_for_each(entry, &paths)
 		err = err ?: take_source(archive, image, entry->key);
 	op_map_release(&paths, NULL);
+	return err;
+}
+
+/* An assembly listing also shows the source of instructions without samples. */
+static struct op_error *take_function_sources(struct pp_archive *archive,
+					      const struct pp_image *image)
+{
+	struct pp_search search = archive->query->search;
+	struct pp_image twin = pp_image_twin(image), *twins = &twin;
+
+	search.place_lines = true;
+
+	struct op_error *err =
+		want_functions(image, &twin) ?
+			pp_name_images(&twins, 1, &search, NULL) :
+			op_error_nomem();
+	err = err ?: take_sources(archive, &twin);
+	pp_image_release(&twin);
 	return err;
 }
 
@@ -265,5 +308,5 @@ struct op_error *pp_archive_image(struct pp_archive *archive,
 
 	OP_TRY(take_code(archive, image, kept));
 	OP_TRY(take_symbols(archive, image, kept));
-	return archive->sources ? take_sources(archive, image) : NULL;
+	return archive->sources ? take_function_sources(archive, image) : NULL;
 }

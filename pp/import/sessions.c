@@ -9,6 +9,7 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 #include "pp/import/convert.h"
+#include "pp/select/archived.h"
 
 /* Add the classic sessions in @top@below to @paths. False without memory. */
 static bool list_sessions(const char *top, const char *below,
@@ -29,6 +30,30 @@ static bool list_sessions(const char *top, const char *below,
 	return samples;
 }
 
+/* The sessions of an archive whose one session directory may be anywhere. */
+static struct op_error *search_archive(const char *top,
+				       struct op_strings *paths)
+{
+	OP_AUTO(op_strings_release) struct op_strings dirs = { 0 };
+
+	if (!pp_archived_session_dirs(top, &dirs))
+		return op_error_nomem();
+	op_vec_for_each(dir, &dirs) {
+		OP_AUTO(free)
+		char *below = op_format("%s/" OP_SAMPLES_DIR, *dir);
+		size_t before = paths->count;
+
+		if (!below || !list_sessions(top, below, paths))
+			return op_error_nomem();
+		if (before && paths->count > before)
+			return op_error_new(
+				0, "import each by itself",
+				"%s has several session directories, such as %s%s",
+				top, top, *dir);
+	}
+	return NULL;
+}
+
 static struct op_error *find_sessions(const char *input,
 				      struct op_strings *paths)
 {
@@ -44,6 +69,8 @@ static struct op_error *find_sessions(const char *input,
 	for (size_t i = 0; !paths->count && i < OP_COUNT(places); i++)
 		if (!list_sessions(top, places[i], paths))
 			return op_error_nomem();
+	if (!paths->count)
+		OP_TRY(search_archive(top, paths));
 	if (paths->count)
 		return NULL;
 	return op_error_new(0, "give the directory that holds its samples/",
@@ -91,7 +118,9 @@ struct op_error *pp_import_sessions(const struct pp_import *import)
 	if (op_same_file(import->input, import->output))
 		return op_error_new(0, "give --output another directory",
 				    "%s is the input", import->output);
-	OP_TRY(op_session_dir_create(import->output));
+	OP_TRY(op_error_advise(
+		op_session_dir_create(import->output),
+		"give --output a directory that you can write to"));
 	OP_TRY(op_session_lock(import->output, &lock));
 
 	struct op_error *err = convert_all(import, &paths);

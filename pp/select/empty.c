@@ -11,6 +11,7 @@
 #include "libop/session.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "pp/select/archived.h"
 #include "pp/select/list.h"
 
 #define NO_SAMPLE "No sample found"
@@ -89,12 +90,32 @@ static char *other_directory(const char *dir, const char *name)
 	return NULL;
 }
 
+/* Likewise, inside @archive. */
+static char *archived_directory(const char *archive, const char *dir,
+				const char *name)
+{
+	OP_AUTO(op_strings_release) struct op_strings dirs = { 0 };
+
+	if (!pp_archived_session_dirs(archive, &dirs))
+		return NULL;
+	op_vec_for_each(other, &dirs) {
+		OP_AUTO(free) char *path = op_format("%s%s", archive, *other);
+
+		if (path && !op_same_file(dir, path) && is_in_use(path, name))
+			return op_shell_quote(*other);
+	}
+	return NULL;
+}
+
 /* Advise the likeliest place of the samples that session @name lacks. */
-static struct op_error *point_elsewhere(struct op_error *err, const char *dir,
+static struct op_error *point_elsewhere(struct op_error *err,
+					const char *archive, const char *dir,
 					const char *name)
 {
 	OP_AUTO(pp_list_release) struct pp_list others = { 0 };
-	OP_AUTO(free) char *other = other_directory(dir, name);
+	OP_AUTO(free)
+	char *other = archive ? archived_directory(archive, dir, name) :
+				other_directory(dir, name);
 
 	list_sessions(dir, name, &others);
 	if (other && others.values.count)
@@ -106,11 +127,16 @@ static struct op_error *point_elsewhere(struct op_error *err, const char *dir,
 				       pp_list_text(&others));
 	if (other)
 		return op_error_advise(err, ELSEWHERE, other);
+	if (archive)
+		return op_error_advise(
+			err,
+			"give archive: the top of a tree that oparchive wrote");
 	return op_error_advise(err, RECORD ", or name the directory that you "
 					   "recorded to with --session-dir");
 }
 
-struct op_error *pp_explain_no_session(const char *dir, const char *name)
+struct op_error *pp_explain_no_session(const struct pp_query *query,
+				       const char *dir, const char *name)
 {
 	struct op_error *err =
 		access(dir, F_OK) < 0 ?
@@ -119,7 +145,7 @@ struct op_error *pp_explain_no_session(const char *dir, const char *name)
 				     NO_SAMPLE ": %s has no session '%s'", dir,
 				     name);
 
-	return point_elsewhere(err, dir, name);
+	return point_elsewhere(err, pp_spec_archive(&query->spec), dir, name);
 }
 
 /* NULL if no recorder is at work in @dir. */
@@ -195,6 +221,6 @@ struct op_error *pp_explain_no_samples(const struct pp_query *query,
 	if (!names->count || op_strings_contain(names, OP_CURRENT_SESSION))
 		OP_TRY(explain_recorder(dir));
 	if (!sessions->count)
-		return pp_explain_no_session(dir, OP_CURRENT_SESSION);
+		return pp_explain_no_session(query, dir, OP_CURRENT_SESSION);
 	return explain_ledger(&sessions->at[0], dir);
 }

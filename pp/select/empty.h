@@ -5,9 +5,10 @@
 
 #include "pp/select/sessions.h"
 
-/** The session directory @dir has no session called @name. */
-OP_MUST_CHECK struct op_error *pp_explain_no_session(const char *dir,
-						     const char *name);
+/** @dir, the session directory of @query, has no session called @name. */
+OP_MUST_CHECK struct op_error *
+pp_explain_no_session(const struct pp_query *query, const char *dir,
+		      const char *name);
 
 /** @sessions, which @query named, hold no sample at all. */
 OP_MUST_CHECK struct op_error *

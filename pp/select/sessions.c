@@ -103,7 +103,7 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 			continue;
 		op_error_free(err);
 		if (names->count > 1 || strcmp(*name, OP_CURRENT_SESSION) != 0)
-			return pp_explain_no_session(dir, *name);
+			return pp_explain_no_session(query, dir, *name);
 	}
 	return any ? NULL :
 		     op_error_new(0, "name others with session:",

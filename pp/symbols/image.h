@@ -69,6 +69,14 @@ static inline OP_MUST_CHECK bool pp_image_want(struct pp_image *image,
 	return op_tally_add(&image->wanted, offset, 1);
 }
 
+/** A second image of the same record, in which to name other offsets. */
+static inline struct pp_image pp_image_twin(const struct pp_image *image)
+{
+	return (struct pp_image){ .record = image->record,
+				  .store = image->store,
+				  .archive = image->archive };
+}
+
 /** Give each wanted offset a place, in PP_NO_SYMBOL. */
 OP_MUST_CHECK struct op_error *pp_image_make_places(struct pp_image *image);
 

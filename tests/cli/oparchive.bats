@@ -107,6 +107,37 @@ build() {
 	assert_equal "$(opannotate archive:out --assembly | grep -E '^ +[0-9]+ ')" "$code"
 }
 
+@test "--sources takes the files of instructions that have no samples" {
+	cat >main.c <<-'END'
+		volatile long sink;
+		int main(int argc, char **argv)
+		{
+			if (argc > 5)
+		#include "cold.h"
+			for (long i = 0; i < 200000000; i++)
+				sink = i;
+		}
+	END
+	echo 'sink = argv[5][0];' >cold.h
+	cc -g -o bin/cold main.c
+	record bin/cold
+	archive -o out --sources -x
+	rm main.c cold.h
+	run -0 opannotate archive:out --source --assembly
+	assert_contains "$output" 'sink = argv[5][0];'
+}
+
+@test "an archive's session directory is named if it is not the usual one" {
+	record bin/split 0.1
+	archive -o out -x
+	mv out/var/lib/oprofile "out/var/my data"
+	run -1 opreport archive:out/
+	assert_contains "$output" "use --session-dir='/var/my data'"
+	run -0 opreport archive:out --session-dir='/var/my data'
+	run -1 opreport archive:bin
+	assert_contains "$output" 'a tree that oparchive wrote'
+}
+
 @test "what is private stays private" {
 	record bin/split 0.1
 	umask 022

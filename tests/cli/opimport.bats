@@ -69,6 +69,19 @@ setup() {
 	assert_contains "$output" 'exists already'
 }
 
+@test "an archive's one session directory is found wherever it is" {
+	classic_samples "$program" "$sixty:7"
+	mkdir -p tree/home/{a,b}
+	cp -r oprofile_data tree/home/a
+	opimport -o new tree
+	assert_equal "$(samples sixty "$(opreport --session-dir=new -l)")" 7
+	run -1 opimport -o /dev/null/new tree
+	assert_contains "$output" 'give --output a directory'
+	cp -r oprofile_data tree/home/b
+	run -1 opimport -o other tree
+	assert_contains "$output" 'several session directories'
+}
+
 @test "each archive of the classic tools reports the same once imported" {
 	golden=${OP_GOLDEN:-$OP_TOP/../shared/compat/golden}
 	[[ -d $golden ]] || skip "OP_GOLDEN names no directory of archives"
@@ -76,7 +89,7 @@ setup() {
 		name=$(basename "$archive" .tar.gz)
 		tar -xzf "$archive"
 		old=$(dirname "$(find "$name" -name abi)")
-		opimport -o "new-$name" "$old"
+		opimport -o "new-$name" "$name"
 		for session in "$old"/samples/*/; do
 			for options in '-d -g -m cpu' '-c -m cpu' '-m tgid'; do
 				read -ra words <<<"$options --root=$name session:$(basename "$session")"
