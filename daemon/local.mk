@@ -3,6 +3,8 @@ noinst_LIBRARIES += daemon/libdaemon.a
 daemon_libdaemon_a_SOURCES = \
 	daemon/counts.c \
 	daemon/counts.h \
+	daemon/images/copier.c \
+	daemon/images/copier.h \
 	daemon/images/images.c \
 	daemon/images/images.h \
 	daemon/images/kallsyms.c \
@@ -13,8 +15,18 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/images/module-code.h \
 	daemon/images/modules.c \
 	daemon/images/modules.h \
+	daemon/images/keeper.c \
+	daemon/images/keeper.h \
+	daemon/images/readers.c \
+	daemon/images/readers.h \
+	daemon/images/store.c \
+	daemon/images/store.h \
 	daemon/images/symbol-file.c \
 	daemon/images/symbol-file.h \
+	daemon/images/vdso.c \
+	daemon/images/vdso.h \
+	daemon/images/versions.c \
+	daemon/images/versions.h \
 	daemon/log.c \
 	daemon/log.h \
 	daemon/machine.c \

@@ -13,18 +13,21 @@
 #include "libutil/clock.h"
 
 #define FLUSH_PERIOD_NS (5 * OP_NS_PER_S)
+#define COPY_WAIT_NS (20 * OP_NS_PER_MS)
 
 struct opd_recorder {
 	const struct opd_recorder_config *config;
 	struct opd_pipeline pipeline;
 	struct opd_collector *collector;
+	struct opd_keeper *keeper;
+	struct opd_copier *copier;
 	struct odb_writer *writer; /* NULL until there is something to write */
 	struct odb_ledger ledger; /* since the last commit */
 	struct opd_machine machine;
 	struct odb_interval
 		interval; /* the latest; it ends at the last flush */
 	uint64_t stopped_ms, flush_due_ns;
-	bool running, started, held;
+	bool running, started, held, swept;
 	bool unsaved; /* there is something for a flush to commit */
 	bool failing; /* the log already says that flushes fail */
 };
@@ -93,6 +96,18 @@ static struct op_error *build_pipeline(struct opd_recorder *recorder,
 			      &pipeline->kernel);
 }
 
+static struct op_error *start_copier(struct opd_recorder *recorder, uid_t owner)
+{
+	const struct opd_pipeline *pipeline = &recorder->pipeline;
+
+	OP_TRY(opd_copier_start(opd_opener_dir(pipeline->opener),
+				recorder->config->durable, geteuid() != owner,
+				pipeline->log, &recorder->copier));
+	recorder->keeper = opd_images_keeper(pipeline->images);
+	recorder->keeper->copier = recorder->copier;
+	return NULL;
+}
+
 struct op_error *opd_recorder_open(struct opd_opener *opener,
 				   const struct opd_recorder_config *config,
 				   struct opd_recorder **ret)
@@ -106,7 +121,10 @@ struct op_error *opd_recorder_open(struct opd_opener *opener,
 	opd_machine_read(&recorder->machine);
 	OP_TRY(build_pipeline(recorder, opener));
 	OP_TRY(open_collector(recorder));
+
+	uid_t owner = geteuid();
 	OP_TRY(opd_drop_privilege());
+	OP_TRY(start_copier(recorder, owner));
 	*ret = OP_MOVE(recorder);
 	return NULL;
 }
@@ -122,6 +140,7 @@ void opd_recorder_close(struct opd_recorder *recorder)
 	opd_threads_free(recorder->pipeline.threads);
 	opd_kernel_free(recorder->pipeline.kernel);
 	opd_images_free(recorder->pipeline.images);
+	opd_copier_free(recorder->copier);
 	free(recorder);
 }
 
@@ -185,6 +204,7 @@ static struct op_error *commit(struct opd_recorder *recorder)
 
 	OP_TRY(open_session(recorder));
 	OP_TRY(odb_put_interval(recorder->writer, interval));
+	OP_TRY(opd_keeper_store(recorder->keeper, recorder->writer));
 	OP_TRY(opd_counts_store(recorder->pipeline.counts, recorder->writer,
 				recorder->collector->events, start_ms, end_ms));
 	return odb_writer_commit(recorder->writer, &recorder->ledger);
@@ -213,6 +233,7 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 	struct op_error *err = commit(recorder);
 
 	if (!err) {
+		opd_keeper_committed(recorder->keeper);
 		if (recorder->config->verbose)
 			log_ledger(recorder, "flushed", ledger);
 		*ledger = (struct odb_ledger){ 0 };
@@ -231,10 +252,23 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 	return err;
 }
 
-struct op_error *opd_recorder_flush(struct opd_recorder *recorder)
+/* The rings must not fill meanwhile. */
+static struct op_error *await_copies(struct opd_recorder *recorder)
+{
+	uint64_t ticket = opd_copier_ticket(recorder->copier);
+
+	while (!opd_copier_wait(recorder->copier, ticket, COPY_WAIT_NS))
+		OP_TRY(drain(recorder, false));
+	return NULL;
+}
+
+static struct op_error *flush(struct opd_recorder *recorder, bool with_copies)
 {
 	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
 	OP_TRY(drain(recorder, true));
+	opd_keeper_settle(recorder->keeper);
+	if (with_copies)
+		OP_TRY(await_copies(recorder));
 	if (recorder->held || !(recorder->unsaved || recorder->ledger.taken))
 		return NULL;
 
@@ -242,6 +276,11 @@ struct op_error *opd_recorder_flush(struct opd_recorder *recorder)
 	opd_counts_clear(recorder->pipeline.counts);
 	opd_threads_sweep(recorder->pipeline.threads);
 	return err;
+}
+
+struct op_error *opd_recorder_flush(struct opd_recorder *recorder)
+{
+	return flush(recorder, true);
 }
 
 struct op_error *opd_recorder_stop(struct opd_recorder *recorder)
@@ -264,6 +303,11 @@ void opd_recorder_hold(struct opd_recorder *recorder, bool held)
 	if (held)
 		close_session(recorder);
 	recorder->held = held;
+	opd_copier_hold(recorder->copier, held);
+	if (!held) {
+		opd_copier_sweep(recorder->copier);
+		op_warn(recorder->pipeline.log, await_copies(recorder));
+	}
 }
 
 static bool session_exists(const struct opd_recorder *recorder)
@@ -297,7 +341,7 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder)
 /* A full disk gets one line when it fills, and one when it has room again. */
 static void flush_on_time(struct opd_recorder *recorder)
 {
-	struct op_error *err = opd_recorder_flush(recorder);
+	struct op_error *err = flush(recorder, false);
 	bool failing = err;
 
 	if (failing && !recorder->failing)
@@ -326,6 +370,12 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 				   struct pollfd *waits, size_t count)
 {
 	struct pollfd *collector = &waits[count];
+
+	/* Not sooner: operf moves the sessions once the recorder has started.
+	 */
+	if (!recorder->swept)
+		opd_copier_sweep(recorder->copier);
+	recorder->swept = true;
 
 	*collector = (struct pollfd){ .fd = recorder->collector->fd,
 				      .events = POLLIN | POLLPRI };

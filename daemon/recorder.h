@@ -46,7 +46,8 @@ OP_MUST_CHECK struct op_error *
 opd_recorder_start(struct opd_recorder *recorder);
 /** Stop sampling, and flush. */
 OP_MUST_CHECK struct op_error *opd_recorder_stop(struct opd_recorder *recorder);
-/** Commit every sample taken so far; on failure they are counted as lost. */
+/** Commit every sample taken so far, with the copies of their images. On
+ * failure they are counted as lost. */
 OP_MUST_CHECK struct op_error *
 opd_recorder_flush(struct opd_recorder *recorder);
 

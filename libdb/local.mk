@@ -51,6 +51,8 @@ libdb_libdb_a_SOURCES = \
 	libdb/session.h \
 	libdb/snapshot.c \
 	libdb/snapshot.h \
+	libdb/store.c \
+	libdb/store.h \
 	libdb/symbols.c \
 	libdb/symbols.h \
 	libdb/writer.c \

@@ -170,16 +170,29 @@ static void raise_id(uint64_t *last, const struct op_map *records)
 		*last = OP_MAX(*last, odb_record_id(entry->value));
 }
 
-struct op_error *odb_session_find_ids(const struct odb_folder *folder,
-				      struct odb_state *state)
+struct op_error *odb_session_open_folder(const struct odb_folder *folder,
+					 const struct op_warnings *warnings,
+					 struct odb_session **ret)
 {
 	OP_AUTO(odb_session_close)
 	struct odb_session *session = calloc(1, sizeof(*session));
 	if (!session)
 		return op_error_nomem();
 
+	session->warnings = warnings;
 	OP_TRY(odb_snapshot_take(folder, &session->snapshot));
 	OP_TRY(load(session));
+	if (!odb_catalog_list(&session->catalog))
+		return op_error_nomem();
+	*ret = OP_MOVE(session);
+	return NULL;
+}
+
+struct op_error *odb_session_find_ids(const struct odb_folder *folder,
+				      struct odb_state *state)
+{
+	OP_AUTO(odb_session_close) struct odb_session *session = NULL;
+	OP_TRY(odb_session_open_folder(folder, NULL, &session));
 
 	const struct op_map *records = session->catalog.records;
 	raise_id(&state->last_image, &records[ODB_KIND_IMAGES]);

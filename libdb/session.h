@@ -46,6 +46,14 @@ odb_session_open_classic(const char *path, const struct odb_classic_layout *abi,
 			 const struct op_warnings *warnings,
 			 struct odb_session **ret);
 
+struct odb_folder;
+
+/** The same for the session in @folder, without its classic files. */
+OP_MUST_CHECK struct op_error *
+odb_session_open_folder(const struct odb_folder *folder,
+			const struct op_warnings *warnings,
+			struct odb_session **ret);
+
 /** NULL is allowed. */
 void odb_session_close(struct odb_session *session);
 OP_DEFINE_AUTO(struct odb_session, odb_session_close)

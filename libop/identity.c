@@ -134,6 +134,13 @@ struct op_error *op_identity_of_file(int fd, struct op_identity *ret)
 	return NULL;
 }
 
+int op_contents_of_file(int fd, struct op_contents *ret)
+{
+	off_t length = op_file_size(fd);
+
+	return length < 0 ? (int)length : hash_range(fd, 0, length, ret->hash);
+}
+
 bool op_identity_known(const struct op_identity *identity)
 {
 	return identity->size || identity->build_id_size;

@@ -27,6 +27,14 @@ struct op_identity {
 OP_MUST_CHECK struct op_error *op_identity_of_file(int fd,
 						   struct op_identity *ret);
 
+/** What tells apart two files that have one identity. */
+struct op_contents {
+	uint8_t hash[OP_HASH_SIZE]; /* XXH3-128, in canonical form */
+};
+
+/** Read all of @fd, whose offset stays as it is. Returns 0 or -errno. */
+OP_MUST_CHECK int op_contents_of_file(int fd, struct op_contents *ret);
+
 /** The identity of the kernel or a module, from @size bytes of ELF notes. */
 bool op_identity_of_notes(const void *notes, size_t size,
 			  struct op_identity *ret);

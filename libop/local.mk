@@ -5,6 +5,8 @@ libop_libop_a_SOURCES = \
 	libop/assignment.h \
 	libop/control.c \
 	libop/control.h \
+	libop/copy_name.c \
+	libop/copy_name.h \
 	libop/daemonrc.h \
 	libop/daemonrc_keys.h \
 	libop/daemonrc_read.c \

@@ -56,6 +56,8 @@ static void learn(struct opd_module_files *files,
 	slot->retired = slot->current;
 	slot->current.cookie = file->cookie;
 	slot->current.image = opd_images_file(files->images, file->path, fd);
+	/* A cookie is handed over once, so later would be too late. */
+	opd_image_want_copy(slot->current.image);
 }
 
 struct op_error *opd_module_files_fetch(struct opd_module_files *files,

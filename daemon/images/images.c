@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "daemon/images/vdso.h"
 #include "libutil/map.h"
 #include "libutil/text.h"
 
@@ -14,6 +15,8 @@ struct opd_images {
 	struct op_map by_key;
 	struct op_strings wanted; /* empty: all */
 	struct opd_image *unknown;
+	struct opd_image *vdso[2]; /* by whether it is wide; NULL until met */
+	struct opd_keeper keeper;
 };
 
 /* What makes two images one; the path follows it. */
@@ -26,6 +29,7 @@ static void free_image(void *value)
 {
 	struct opd_image *image = value;
 
+	opd_copy_end(image->keeping.request);
 	free((char *)image->record.copy);
 	free((char *)image->record.symbols);
 	free((char *)image->record.problem);
@@ -115,9 +119,15 @@ void opd_images_free(struct opd_images *images)
 {
 	if (!images)
 		return;
+	opd_keeper_release(&images->keeper);
 	op_map_release(&images->by_key, free_image);
 	op_strings_release(&images->wanted);
 	free(images);
+}
+
+struct opd_keeper *opd_images_keeper(struct opd_images *images)
+{
+	return &images->keeper;
 }
 
 struct opd_image *opd_images_get(struct opd_images *images,
@@ -159,16 +169,39 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 		fd < 0 ? why_unopened(-fd) :
 			 op_identity_of_file(fd, &record.identity);
 	record.problem = problem ? problem->cause : NULL;
-	return opd_images_get(images, &record);
+
+	struct opd_image *image = opd_images_get(images, &record);
+	opd_keeper_offer(&images->keeper, image, fd);
+	return image;
+}
+
+static struct opd_image *read_vdso(struct opd_images *images, bool wide)
+{
+	OP_AUTO(close) int fd = opd_vdso_open(wide);
+	struct odb_image record = { .kind = ODB_IMAGE_VDSO,
+				    .path = wide ? "[vdso]" : "[vdso32]" };
+
+	if (fd < 0)
+		record.problem = "the kernel did not give it to the recorder";
+	else
+		op_error_free(op_identity_of_file(fd, &record.identity));
+
+	struct opd_image *image = opd_images_get(images, &record);
+	opd_keeper_offer(&images->keeper, image, fd);
+	opd_image_want_copy(image);
+	return image;
 }
 
 struct opd_image *opd_images_vdso(struct opd_images *images, bool wide)
 {
-	const struct odb_image record = { .kind = ODB_IMAGE_VDSO,
-					  .path = wide ? "[vdso]" :
-							 "[vdso32]" };
+	if (!images->vdso[wide])
+		images->vdso[wide] = read_vdso(images, wide);
+	return opd_image_hold(images->vdso[wide]);
+}
 
-	return opd_images_get(images, &record);
+bool opd_image_want_copy(struct opd_image *image)
+{
+	return opd_keeper_want(&image->table->keeper, image);
 }
 
 struct opd_image *opd_images_unknown(struct opd_images *images)

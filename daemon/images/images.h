@@ -7,6 +7,7 @@
 #ifndef DAEMON_IMAGES_IMAGES_H
 #define DAEMON_IMAGES_IMAGES_H
 
+#include "daemon/images/keeper.h"
 #include "libdb/records.h"
 #include "libutil/vec.h"
 
@@ -15,6 +16,7 @@ struct opd_images;
 struct opd_image {
 	struct odb_image record; /* owns its strings */
 	bool wanted; /* --image names it, or is not set */
+	struct opd_keeping keeping;
 	/* The rest is images.c's own. */
 	struct opd_images *table;
 	unsigned long references;
@@ -26,6 +28,9 @@ struct opd_image {
 struct opd_images *opd_images_new(const struct op_strings *filter);
 void opd_images_free(struct opd_images *images);
 
+/** What decides on their copies. It keeps none until it has a copier. */
+struct opd_keeper *opd_images_keeper(struct opd_images *images);
+
 /** The image with the kind, path, identity and process of @record. */
 struct opd_image *opd_images_get(struct opd_images *images,
 				 const struct odb_image *record);
@@ -34,6 +39,7 @@ struct opd_image *opd_images_get(struct opd_images *images,
  * The image in the file @fd, which stays the caller's. @path is as the kernel
  * names it, with " (deleted)" or not. A negative @fd is the -errno of a file
  * that could not be opened: reports then give the reason, and name nothing.
+ * The file is offered to the keeper.
  */
 struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 				  int fd);
@@ -43,6 +49,9 @@ struct opd_image *opd_images_vdso(struct opd_images *images, bool wide);
 
 /** Code that cannot be placed. This one is borrowed: it needs no put. */
 struct opd_image *opd_images_unknown(struct opd_images *images);
+
+/** See opd_keeper_want(). */
+bool opd_image_want_copy(struct opd_image *image);
 
 static inline struct opd_image *opd_image_hold(struct opd_image *image)
 {

@@ -271,6 +271,21 @@ struct opd_image *opd_files_image(struct opd_files *files,
 			       opd_image_hold(file->image);
 }
 
+void opd_files_keep(struct opd_files *files, struct opd_file *file,
+		    const struct opd_file_use *use, struct opd_image *image)
+{
+	if (opd_image_want_copy(image))
+		return;
+
+	OP_AUTO(close) int fd = open_file(files, file, use);
+	struct stat st;
+	if (fd < 0 || image != file->image || fstat(fd, &st) < 0 ||
+	    !same_contents(&file->status, &st))
+		return;
+	opd_keeper_offer(opd_images_keeper(files->images), image, fd);
+	opd_image_want_copy(image);
+}
+
 static void free_file(void *value)
 {
 	struct opd_file *file = value;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finds the image in a mapped file. Each version of an inode is identified
- * once, and no descriptor outlives a call.
+ * once, and only the keeper holds on to a descriptor.
  */
 #ifndef DAEMON_MAPS_FILES_H
 #define DAEMON_MAPS_FILES_H
@@ -44,6 +44,10 @@ void opd_file_put(struct opd_file *file);
 struct opd_image *opd_files_image(struct opd_files *files,
 				  struct opd_file *file,
 				  const struct opd_file_use *use);
+
+/** Have @image, which @file held, copied: opening it again, if need be. */
+void opd_files_keep(struct opd_files *files, struct opd_file *file,
+		    const struct opd_file_use *use, struct opd_image *image);
 
 /** Forget the files that nothing has referred to lately. */
 void opd_files_sweep(struct opd_files *files, uint64_t now_ns);

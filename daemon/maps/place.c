@@ -37,21 +37,41 @@ struct opd_mapping opd_maps_mapping(struct opd_maps *maps,
 	return mapping;
 }
 
-void opd_maps_open(struct opd_maps *maps,
-		   const struct opd_live_process *process,
-		   struct opd_mapping *mapping, uint64_t time_ns)
+static struct opd_file_use use_of(const struct opd_live_process *process,
+				  const struct opd_mapping *mapping,
+				  uint64_t time_ns)
 {
-	if (!mapping->file)
-		return;
-
-	const struct opd_file_use use = {
+	return (struct opd_file_use){
 		.start = mapping->start,
 		.end = mapping->end,
 		.time_ns = time_ns,
 		.pid = opd_live_process_pid(process),
 		.parent = process->parent,
 	};
+}
+
+void opd_maps_open(struct opd_maps *maps,
+		   const struct opd_live_process *process,
+		   struct opd_mapping *mapping, uint64_t time_ns)
+{
+	if (!mapping->file || mapping->image)
+		return;
+
+	const struct opd_file_use use = use_of(process, mapping, time_ns);
 	mapping->image = opd_files_image(&maps->files, mapping->file, &use);
+	if (!mapping->image)
+		opd_file_put(OP_MOVE(mapping->file));
+}
+
+static void keep_copy(struct opd_maps *maps,
+		      const struct opd_live_process *process,
+		      struct opd_mapping *mapping, uint64_t time_ns)
+{
+	if (!mapping->file)
+		return;
+
+	const struct opd_file_use use = use_of(process, mapping, time_ns);
+	opd_files_keep(&maps->files, mapping->file, &use, mapping->image);
 	opd_file_put(OP_MOVE(mapping->file));
 }
 
@@ -104,6 +124,7 @@ struct opd_image *opd_maps_place(struct opd_maps *maps,
 	if (!mapping)
 		return opd_images_unknown(maps->images);
 	opd_maps_open(maps, process, mapping, time_ns);
+	keep_copy(maps, process, mapping, time_ns);
 	if (mapping->image && mapping->image->record.kind != ODB_IMAGE_UNKNOWN)
 		*offset = address - mapping->start + mapping->offset;
 	return mapping->image;

@@ -8,13 +8,12 @@
 
 #include "daemon/maps/files.h"
 
-/** It holds a reference to one of @image and @file; anonymous memory to none.
- */
+/** It holds a reference to @image and @file. Anonymous memory has neither. */
 struct opd_mapping {
 	uint64_t start, end;
 	uint64_t offset; /* of @start, in the image */
-	struct opd_image *image;
-	struct opd_file *file; /* one that nothing has needed so far */
+	struct opd_image *image; /* NULL until the file is opened */
+	struct opd_file *file; /* NULL once a sample has asked for its copy */
 };
 
 struct opd_space {

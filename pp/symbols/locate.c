@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "libop/copy_name.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 
@@ -38,6 +39,16 @@ static struct op_error *check_time(const struct odb_image *record, int fd,
 		path);
 }
 
+/* Tools that rename symbols keep the identity, but the copy's name tells. */
+static bool has_contents(const struct odb_image *record, int fd)
+{
+	struct op_contents wanted, found;
+
+	return !op_copy_name_parse(record->copy, &wanted) ||
+	       (op_contents_of_file(fd, &found) == 0 &&
+		memcmp(&wanted, &found, sizeof(found)) == 0);
+}
+
 static struct op_error *check(const struct hunt *hunt, int fd, const char *path)
 {
 	if (fd < 0)
@@ -52,7 +63,8 @@ static struct op_error *check(const struct hunt *hunt, int fd, const char *path)
 	struct op_identity identity;
 	OP_TRY(op_error_wrap(op_identity_of_file(fd, &identity),
 			     "cannot identify %s", path));
-	if (op_identity_equal(&identity, &hunt->record->identity))
+	if (op_identity_equal(&identity, &hunt->record->identity) &&
+	    has_contents(hunt->record, fd))
 		return NULL;
 	return op_error_new(0, "record again, or " REMEDY,
 			    "%s has changed since it was profiled", path);
@@ -83,14 +95,30 @@ static bool try_file(struct hunt *hunt, const char *path)
 	return hunt->path;
 }
 
+char *pp_kept_path(const char *store, const char *name)
+{
+	if (!name || op_skip_prefix(name, "../") || strstr(name, "/../"))
+		return NULL;
+	return op_format("%s/%s", store, name);
+}
+
 static bool try_copy(struct hunt *hunt)
 {
-	if (!hunt->record->copy)
-		return false;
-
+	const struct odb_image *record = hunt->record;
 	OP_AUTO(free)
-	char *path = op_format("%s/%s", hunt->image->store, hunt->record->copy);
-	return path && try_file(hunt, path);
+	char *path = pp_kept_path(hunt->image->store, record->copy);
+	if (!path)
+		return false;
+	if (!op_copy_is_private(record->copy) || access(path, R_OK) == 0 ||
+	    errno != EACCES)
+		return try_file(hunt, path);
+
+	op_error_free(hunt->refusal);
+	hunt->refusal = op_error_new(
+		0, "run as the user who recorded it, or " REMEDY,
+		"the session's copy of %s is for its owner alone, since the recorder did not find the file open to every user",
+		record->path);
+	return false;
 }
 
 char *pp_path_below(const char *prefix, const char *path)

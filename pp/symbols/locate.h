@@ -32,6 +32,12 @@ OP_MUST_CHECK struct op_error *pp_locate(const struct pp_image *image,
  */
 char *pp_path_below(const char *prefix, const char *path);
 
+/**
+ * The path of the file that a record calls @name in the directory @store, to be
+ * freed. NULL if @name is NULL, or leads out of it.
+ */
+char *pp_kept_path(const char *store, const char *name);
+
 /** Whether @file is the base name of the file of the kernel's @module. */
 bool pp_is_module_file(const char *file, const char *module);
 

@@ -19,8 +19,7 @@ check_unmount() {
 	wait_until umount disk
 	assert_contains "$(control --status)" 'Daemon running'
 	control --dump
-	assert_share sixty 60 15 "$(report --symbols --exclude-dependent \
-		--image-path="$OP_WORKLOADS" "$PWD/disk/split")"
+	assert_share sixty 60 15 "$(report --symbols --exclude-dependent "$PWD/disk/split")"
 }
 
 # CPU 1 is absent at the start, and then comes, goes and comes again.

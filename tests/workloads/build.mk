@@ -11,6 +11,7 @@ $(OUT)/%: $(here)%.c $(here)work.h
 	chmod 755 $@
 
 $(OUT)/lines: $(here)lines.h
+$(OUT)/edition-1 $(OUT)/edition-2: $(here)edition.h
 
 # These lie at one address, so that a stale map would give one another's name.
 $(OUT)/brief-a $(OUT)/spawn: link = -static

@@ -2,6 +2,7 @@
 /* The verbs that work on the current session's samples. */
 #include <errno.h>
 
+#include "libdb/store.h"
 #include "libop/control.h"
 #include "libop/layout.h"
 #include "libop/session.h"
@@ -24,6 +25,18 @@ struct op_error *verb_dump(struct call *call)
 	return op_error_wrap(dump(call), "Unable to complete dump");
 }
 
+/* A daemon that runs does this itself, when its hold ends. */
+static struct op_error *drop_unused_copies(const struct call *call)
+{
+	OP_AUTO(op_dir_close) struct op_dir *dir = NULL;
+	struct op_map keep = { 0 };
+
+	OP_TRY(op_dir_open(call->dir, &dir));
+	odb_store_sweep(dir, &keep);
+	op_map_release(&keep, NULL);
+	return NULL;
+}
+
 static struct op_error *change_under_lock(const struct call *call,
 					  change_fn *change)
 {
@@ -36,7 +49,7 @@ static struct op_error *change_under_lock(const struct call *call,
 		return change(call);
 	OP_TRY(op_session_lock(call->dir, &lock));
 
-	struct op_error *err = change(call);
+	struct op_error *err = change(call) ?: drop_unused_copies(call);
 	op_session_unlock(call->dir, lock);
 	return err;
 }
