@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "daemon/images/kallsyms.h"
 #include "daemon/images/symbol-file.h"
@@ -187,6 +188,29 @@ static struct op_error *keep_symbols(struct opd_opener *opener,
 	return opd_symbol_file_finish(file, NULL);
 }
 
+/*
+ * The kept size of a section's last function reached to whatever lay behind it
+ * then. Only the page in which it begins is sure to be the module's now.
+ */
+static struct op_error *recall_symbol(void *context,
+				      const struct odb_symbol *symbol)
+{
+	struct opd_module_code *code = context;
+
+	op_vec_for_each(section, &code->sections) {
+		uint64_t offset =
+			symbol->offset -
+			ODB_MODULE_OFFSET(section - code->sections.at, 0);
+		if (!section->start || offset >= ODB_MODULE_OFFSET(1, 0))
+			continue;
+
+		uint64_t address = section->start + offset;
+		uint64_t page_end = (address | (getpagesize() - 1)) + 1;
+		section->end = OP_MIN(address + symbol->size, page_end);
+	}
+	return NULL;
+}
+
 static bool read_identity(struct opd_opener *opener, const char *name,
 			  struct op_identity *identity)
 {
@@ -227,9 +251,14 @@ struct op_error *opd_module_code_read(struct opd_images *images,
 	if (!path || !file)
 		return op_error_nomem();
 
+	if (!symbols && !opd_symbol_file_read(opd_opener_dir(opener), file,
+					      recall_symbol, code))
+		return op_error_new(0, NULL, "its symbols are not kept");
+
 	OP_AUTO(op_error_free)
 	struct op_error *problem =
-		keep_symbols(opener, symbols, name, file, code);
+		symbols ? keep_symbols(opener, symbols, name, file, code) :
+			  NULL;
 	record.path = path;
 	record.symbols = problem ? NULL : file;
 	record.problem = problem ? problem->cause : NULL;

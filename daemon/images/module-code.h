@@ -39,6 +39,9 @@ struct opd_module_code {
 /**
  * Fill in @code for the module @name, whose init code is there only while it is
  * @loading. If only the symbols cannot be kept, the image says so.
+ *
+ * Without @symbols it goes by those that images/ has already, and fails if
+ * there are none. Each section may then lack the end of its last function.
  */
 OP_MUST_CHECK struct op_error *
 opd_module_code_read(struct opd_images *images, struct opd_opener *opener,

@@ -25,6 +25,8 @@ struct opd_modules {
 	OP_VEC(struct module) all;
 	uint64_t refreshed_ns;
 	bool unread;
+	bool recalled; /* some are known only from images/, and so not to their
+			  ends */
 };
 
 struct opd_modules *opd_modules_new(struct opd_images *images,
@@ -111,11 +113,30 @@ void opd_modules_refresh(struct opd_modules *modules)
 	modules->refreshed_ns = before_ns;
 }
 
-void opd_modules_prepare(struct opd_modules *modules)
+static struct op_error *read_module(struct opd_modules *modules,
+				    const struct opd_outer_symbols *symbols,
+				    struct module *module)
 {
-	if (!modules->unread)
-		return;
-	modules->unread = false;
+	struct opd_module_code code = { 0 };
+	struct op_error *err =
+		opd_module_code_read(modules->images, modules->opener, symbols,
+				     module->name, module->loading, &code);
+
+	opd_module_code_release(err ? &code : &module->code);
+	if (!err)
+		module->code = code;
+	return op_error_wrap(err, "cannot name module %s", module->name);
+}
+
+static bool is_unread(const struct module *module)
+{
+	return !module->read && module->until_ns == STILL_LOADED;
+}
+
+/* Slow: the kernel lists all its own symbols before those of the modules. */
+static void read_from_kernel(struct opd_modules *modules)
+{
+	modules->recalled = false;
 
 	OP_AUTO(opd_outer_symbols_release)
 	struct opd_outer_symbols symbols = { 0 };
@@ -126,18 +147,42 @@ void opd_modules_prepare(struct opd_modules *modules)
 		return;
 	}
 	op_vec_for_each(module, &modules->all) {
-		if (module->read || module->until_ns != STILL_LOADED)
+		if (!is_unread(module) ||
+		    (module->code.image &&
+		     opd_module_code_replaced(modules->opener, module->name,
+					      &module->code)))
 			continue;
 		module->read = true;
-		err = opd_module_code_read(modules->images, modules->opener,
-					   &symbols, module->name,
-					   module->loading, &module->code);
-		if (err)
-			opd_module_code_release(&module->code);
-		op_warn(modules->log,
-			op_error_wrap(err, "cannot name module %s",
-				      module->name));
+		op_warn(modules->log, read_module(modules, &symbols, module));
 	}
+}
+
+/* Whether images/ had the symbols of every new module. */
+static bool recall(struct opd_modules *modules)
+{
+	op_vec_for_each(module, &modules->all) {
+		if (!is_unread(module) || module->code.image)
+			continue;
+		/* The kept symbols may lack those of its init code. */
+		if (module->loading)
+			return false;
+
+		OP_AUTO(op_error_free)
+		struct op_error *err = read_module(modules, NULL, module);
+		if (err)
+			return false;
+	}
+	return true;
+}
+
+void opd_modules_prepare(struct opd_modules *modules)
+{
+	if (!modules->unread)
+		return;
+	modules->unread = false;
+	modules->recalled = recall(modules);
+	if (!modules->recalled)
+		read_from_kernel(modules);
 }
 
 static bool place(const struct module *module, uint64_t address,
@@ -172,13 +217,11 @@ static bool retire_if_replaced(struct opd_modules *modules,
 	return true;
 }
 
-struct opd_image *opd_modules_resolve(struct opd_modules *modules,
-				      uint64_t address, uint64_t time_ns,
-				      uint64_t *offset)
+static struct opd_image *find(struct opd_modules *modules, uint64_t address,
+			      uint64_t time_ns, uint64_t *offset)
 {
 	struct opd_image *found = NULL;
 
-	opd_modules_prepare(modules);
 	op_vec_for_each(module, &modules->all) {
 		uint64_t here;
 
@@ -192,4 +235,17 @@ struct opd_image *opd_modules_resolve(struct opd_modules *modules,
 		*offset = here;
 	}
 	return found;
+}
+
+struct opd_image *opd_modules_resolve(struct opd_modules *modules,
+				      uint64_t address, uint64_t time_ns,
+				      uint64_t *offset)
+{
+	opd_modules_prepare(modules);
+
+	struct opd_image *found = find(modules, address, time_ns, offset);
+	if (found || !modules->recalled)
+		return found;
+	read_from_kernel(modules);
+	return find(modules, address, time_ns, offset);
 }

@@ -6,7 +6,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "libdb/symbols.h"
 #include "libop/layout.h"
 #include "libutil/text.h"
 #include "libutil/vec.h"
@@ -33,6 +32,22 @@ char *opd_symbol_file_name(const struct op_identity *identity)
 	return op_format("%s.symbols", hex);
 }
 
+bool opd_symbol_file_read(
+	struct op_dir *dir, const char *name,
+	struct op_error *(*visit)(void *context,
+				  const struct odb_symbol *symbol),
+	void *context)
+{
+	OP_AUTO(free) char *path = op_format(OP_IMAGES_DIR "/%s", name);
+	OP_AUTO(close) int fd = path ? dir->open(dir, path, O_RDONLY, 0) : -1;
+	if (fd < 0)
+		return false;
+
+	OP_AUTO(op_error_free)
+	struct op_error *damage = odb_symbols_read(fd, visit, context);
+	return !damage;
+}
+
 static struct op_error *extend(void *extent, const struct odb_symbol *symbol)
 {
 	*(uint64_t *)extent = symbol->offset + symbol->size;
@@ -41,15 +56,9 @@ static struct op_error *extend(void *extent, const struct odb_symbol *symbol)
 
 uint64_t opd_symbol_file_extent(struct op_dir *dir, const char *name)
 {
-	OP_AUTO(free) char *path = op_format(OP_IMAGES_DIR "/%s", name);
-	OP_AUTO(close) int fd = path ? dir->open(dir, path, O_RDONLY, 0) : -1;
-	if (fd < 0)
-		return 0;
-
 	uint64_t extent = 0;
-	OP_AUTO(op_error_free)
-	struct op_error *damage = odb_symbols_read(fd, extend, &extent);
-	return damage ? 0 : extent;
+
+	return opd_symbol_file_read(dir, name, extend, &extent) ? extent : 0;
 }
 
 struct opd_symbol_file *opd_symbol_file_begin(struct op_dir *dir,

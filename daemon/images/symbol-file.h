@@ -7,6 +7,7 @@
 #ifndef DAEMON_IMAGES_SYMBOL_FILE_H
 #define DAEMON_IMAGES_SYMBOL_FILE_H
 
+#include "libdb/symbols.h"
 #include "libop/identity.h"
 #include "libutil/dir.h"
 
@@ -14,6 +15,14 @@ struct opd_symbol_file;
 
 /** The name, in images/, for the symbols of @identity; to be freed, or NULL. */
 char *opd_symbol_file_name(const struct op_identity *identity);
+
+/** As odb_symbols_read(), on images/@name; false if it is missing or damaged.
+ */
+bool opd_symbol_file_read(
+	struct op_dir *dir, const char *name,
+	struct op_error *(*visit)(void *context,
+				  const struct odb_symbol *symbol),
+	void *context);
 
 /** Where the symbols in images/@name end; 0 if it is missing or damaged. */
 uint64_t opd_symbol_file_extent(struct op_dir *dir, const char *name);

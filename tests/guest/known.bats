@@ -8,41 +8,45 @@ teardown() {
 }
 
 @test "module: a 60/30/10 split over functions comes back" {
-	use_recorder module
+	use_collector module
 	check_function_split
 }
 
 @test "module: a 50/30/20 split over threads comes back" {
-	use_recorder module
+	use_collector module
 	check_thread_split
 }
 
 @test "module: 1,000 brief processes keep their own images" {
-	use_recorder module
+	use_collector module
 	check_brief_processes
 }
 
 @test "module: images hold while threads map and unmap memory" {
-	use_recorder module
+	use_collector module
 	check_mapping_churn 0.7
 }
 
+# bats test_tags=on:6_12
 @test "perf: a 60/30/10 split over functions comes back" {
-	use_recorder perf
+	use_collector perf
 	check_function_split
 }
 
+# bats test_tags=on:6_1
 @test "perf: a 50/30/20 split over threads comes back" {
-	use_recorder perf
+	use_collector perf
 	check_thread_split
 }
 
+# bats test_tags=on:6_1
 @test "perf: 1,000 brief processes keep their own images" {
-	use_recorder perf
+	use_collector perf
 	check_brief_processes
 }
 
+# bats test_tags=on:6_12
 @test "perf: images hold while threads map and unmap memory" {
-	use_recorder perf
+	use_collector perf
 	check_mapping_churn 0.7
 }

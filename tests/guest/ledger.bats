@@ -9,23 +9,25 @@ teardown() {
 }
 
 @test "module: with a stopped daemon and a tiny buffer, the ledger is the module's" {
-	use_recorder module
+	use_collector module
 	check_ledger_with_losses
 	assert_equal "$taken" "$(module_count sample_received)"
 	assert_equal "$lost" "$(module_count sample_lost_overflow)"
 }
 
+# bats test_tags=on:6_1
 @test "perf: a stopped daemon with a tiny buffer counts its losses" {
-	use_recorder perf
+	use_collector perf
 	check_ledger_with_losses
 }
 
 @test "module: --dump gives every earlier sample" {
-	use_recorder module
+	use_collector module
 	check_dump_is_complete
 }
 
+# bats test_tags=on:6_1
 @test "perf: --dump gives every earlier sample" {
-	use_recorder perf
+	use_collector perf
 	check_dump_is_complete
 }

@@ -21,12 +21,17 @@ teardown() {
 	end_guest_test
 }
 
-# perf records from just before --start to just after --stop. The rates are all but
-# equal: a stalled emulator gives each profiler one sample, whatever its rate.
+# perf is enabled only after --start, whose reading of the kernel's symbols is not in
+# our profile. The rates are all but equal: a stalled emulator gives each profiler
+# one sample, whatever its rate.
 record_beside_perf() {
 	export -f mariadb_sysbench
-	perf record -o perf.data -a -e cpu-clock -F 997 -B -N --no-bpf-event -- bash -ec '
+	mkfifo control ack
+	perf record -o perf.data -a -e cpu-clock -F 997 -B -N --no-bpf-event \
+		--delay=-1 --control=fifo:control,ack -- bash -ec '
 		opcontrol --start
+		echo enable >control
+		read -r _ <ack
 		mariadb_sysbench --threads=4 --time=0 --events=150 run
 		opcontrol --dump
 		opcontrol --stop' 3>&-
@@ -43,7 +48,7 @@ assert_shares_match_perf() {
 	ours=$(opreport --merge=all)
 	while read -r percent image && [[ -n $image ]]; do
 		((${percent%.*} >= 2)) || continue
-		echo "# $image: $(share "$image" "$ours")%, perf $percent%" >&3
+		note "$image: $(share "$image" "$ours")%, perf $percent%"
 		assert_share "$image" "$percent" 5 "$ours"
 		compared+="$image "
 	done <<<"$(perf_shares)"
@@ -88,6 +93,7 @@ check_workflow() {
 	assert_that "$MODULE_TAKEN > 0" "the module's samples"
 }
 
+# bats test_tags=on:6_12
 @test "perf: the workflow names MariaDB's functions, in perf's proportions" {
 	check_workflow --collector=perf
 	assert_equal "$MODULE_TAKEN" 0

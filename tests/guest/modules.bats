@@ -8,23 +8,24 @@ teardown() {
 }
 
 # The guest's /etc is an overlay, so opening a file there runs that module.
+sample_overlay() {
+	bash -c 'for ((i = 0; i < 1000; i++)); do : </etc/passwd; done'
+	control --dump
+	report --symbols | awk '/^ *[0-9]/ && / overlay / { print $NF }' >names
+	grep -q ^ovl_ names
+}
+
 check_overlay_is_named() {
-	record bash -c 'for ((i = 0; i < 10000; i++)); do : </etc/passwd; done'
-	local rows name
-	rows=$(report -l | awk '/^ *[0-9]/ && / overlay /')
-	assert_contains "$rows" ' ovl_'
-	while read -r name; do
-		grep -q " $name	\[overlay\]" /proc/kallsyms ||
-			fail "$name is no function of the module: $rows"
-	done < <(awk '{ print $NF }' <<<"$rows" | head -5)
+	start_recorder
+	wait_until sample_overlay
+	control --shutdown
+	assert_equal "$(grep -vxFf functions names)" ''
 }
 
-@test "module: a kernel module's functions are named" {
+@test "a kernel module's functions are named, from the kernel's list and from the kept one" {
 	use_recorder module
+	grep -F '[overlay]' /proc/kallsyms | awk '{ print $3 }' >functions
 	check_overlay_is_named
-}
-
-@test "perf: a kernel module's functions are named" {
-	use_recorder perf
-	check_overlay_is_named
+	control --reset
+	RECORDER=perf check_overlay_is_named
 }

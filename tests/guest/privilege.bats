@@ -30,6 +30,7 @@ check_split_of_privilege() {
 	check_split_of_privilege
 }
 
+# bats test_tags=on:6_12
 @test "perf: the worker has no privilege, and the files are root's for all to read" {
 	use_recorder perf
 	check_split_of_privilege

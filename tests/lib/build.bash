@@ -61,6 +61,7 @@ build_for_guest() {
 
 # in_guest SERIES [GUEST_RUN_OPTION]... -- COMMAND...: boots, runs `make install`
 # and then COMMAND, in the current directory. build_for_guest comes first.
+# Debian's modules are hidden from depmod, which would spend long unpacking them.
 in_guest() {
 	local release=${releases[$1]} options=()
 	while shift && [[ $1 != -- ]]; do options+=("$1"); done
@@ -70,7 +71,10 @@ in_guest() {
 		"$release" sh -ec '
 		dmesg --clear
 		mount -t tmpfs -o mode=755 local /usr/local
+		stock=/lib/modules/$(uname -r)/kernel
+		mount -t tmpfs hidden "$stock"
 		make -s -C "$1" install KERNEL_RELEASE="$(uname -r)" >/dev/null
+		umount "$stock"
 		cd "$2"
 		shift 2
 		exec "$@"' sh "$build" "$PWD" "${@:2}"

@@ -21,6 +21,11 @@ fail() {
 	return 1
 }
 
+# note TEXT: a figure for the log, also of a test that passes.
+note() {
+	echo "# $1" >&3
+}
+
 # Changes to the test's own empty directory, which as_user may write to.
 enter_scratch() {
 	chmod a+x "$BATS_RUN_TMPDIR" "${BATS_TEST_TMPDIR%/*}"

@@ -20,9 +20,26 @@ assert_quiet_kernel() {
 		fail 'the kernel logged the above'
 }
 
+# Copying the kernel's symbols takes an emulator seconds, so the first test leaves
+# them here for the others' session directories.
+SEED=/run/seed
+
+# use_collector module|perf: use_recorder, with those symbols.
+use_collector() {
+	use_recorder "$1"
+	[[ ! -d $SEED ]] || cp -r "$SEED" "$SESSION"
+}
+
+keep_seed() {
+	[[ ! -d $SEED && ${RECORDER-} == module && -d $SESSION/images ]] || return 0
+	mkdir -p "$SEED/images"
+	find "$SESSION/images" -name '*.symbols' -exec cp -t "$SEED/images" {} +
+}
+
 # The teardown of a guest's test: leaves no daemon, and no warning unseen.
 end_guest_test() {
 	end_recorder
+	keep_seed
 	assert_quiet_kernel --level=emerg,alert,crit,err,warn
 }
 

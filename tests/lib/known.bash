@@ -8,31 +8,52 @@ assert_split() {
 	assert_share sixty 60 3 "$1"
 	assert_share thirty 30 3 "$1"
 	assert_share ten 10 3 "$1"
+	note "split: $(share sixty "$1"), $(share thirty "$1"), $(share ten "$1")"
+}
+
+# record_enough [--separate-thread] PROGRAM: until it has 2,500 samples, on one CPU,
+# with its output in runs.out. A guest's clock runs on while the host is busy
+# elsewhere, so there a second of CPU time may bring few samples.
+record_enough() {
+	local program=${*: -1} pin=(taskset -c "$(first_cpu)") separate=() rows
+	if [[ $RECORDER == @(operf|pid) ]]; then
+		record "${@:1:$#-1}" "${pin[@]}" "$program" 3
+		cp job.out runs.out
+		return
+	fi
+	(($# == 1)) || separate=('--separate=lib,kernel,thread')
+	start_recorder "${separate[@]}"
+	for _ in {1..20}; do
+		"${pin[@]}" "$program" 3 >>runs.out
+		control --dump
+		rows=$(report --merge=tgid --exclude-dependent "$program")
+		(($(samples '' "$rows") < 2500)) || break
+	done
+	stop_recorder
 }
 
 check_function_split() {
 	local split
 	split=$(workload split)
-	record "$split" 3
+	record_enough "$split"
 	assert_split "$(report --symbols --exclude-dependent "$split")"
 	assert_that "$(samples '' "$(report)") == $stored" 'reported samples'
 }
 
 check_thread_split() {
-	local threads total name tid rows
+	local threads total name tids rows count
 	local -A percent=([fifty]=50 [thirty]=30 [twenty]=20)
 	threads=$(workload threads)
-	# On one CPU: an emulator's CPUs do not run at one speed.
-	record --separate-thread taskset -c "$(first_cpu)" "$threads" 3
+	record_enough --separate-thread "$threads"
 	total=$(samples '' "$(report --merge=tgid --exclude-dependent "$threads")")
-	while read -r name tid; do
-		rows=$(report --symbols --exclude-dependent "tid:$tid")
+	for name in "${!percent[@]}"; do
+		tids=$(sed -n "s/^$name //p" runs.out)
+		rows=$(report --symbols --merge=tgid --exclude-dependent "tid:${tids//$'\n'/,}")
+		count=$(samples '' "$rows")
+		note "thread $name: $count of $total samples"
 		assert_share "$name" 100 1 "$rows"
-		assert_within "100 * $(samples '' "$rows") / $total" \
-			"${percent[$name]}" 3 "share of thread $name"
-		unset "percent[$name]"
-	done <job.out
-	assert_equal "${!percent[*]}" ''
+		assert_within "100 * $count / $total" "${percent[$name]}" 3 "share of thread $name"
+	done
 }
 
 first_cpu() {
@@ -73,8 +94,9 @@ assert_own_images() {
 			named=$((named + count))
 		fi
 	done <<<"$rows"
+	note "$named samples have an image, $nameless have none"
 	((named >= 200 && nameless * 100 <= named + nameless)) ||
-		fail "$named samples have an image, $nameless have none" "$rows"
+		fail 'too few have an image' "$rows"
 }
 
 check_brief_processes() {
@@ -110,6 +132,7 @@ check_ledger_with_losses() {
 	kill -CONT "$worker"
 	perform "$split" 0.3
 	stop_recorder
+	note "taken $taken, stored $stored, lost $lost"
 	assert_that "$lost > 0 && $stored > 0"
 	assert_that "$(samples '' "$(report 2>warning)") == $stored" 'reported samples'
 	assert_contains "$(<warning)" lost

@@ -35,16 +35,19 @@ static void samples_fall_all_over_the_period(void **state)
 {
 	struct reader *reader = *state;
 	size_t in_quarter[4] = { 0 };
+	/* Out of step with the ticks at which a busy host resumes the guest. */
+	const uint64_t period = 1237000;
 
-	reader_start(reader, 2 * MS);
-	while (module_stat("cpu0/sample_received") < 500)
+	reader_start(reader, period);
+	while (module_stat("cpu0/sample_received") < 800)
 		burn(100 * MS);
 	reader_stop(reader);
 
 	size_t count = reader->rings[0].samples_read;
 
 	for (size_t i = 0; i < count; i++)
-		in_quarter[reader->samples[i].time_ns % (2 * MS) / (MS / 2)]++;
+		in_quarter[reader->samples[i].time_ns % period /
+			   (period / 4)]++;
 	for (int i = 0; i < 4; i++)
 		assert_in_range(in_quarter[i], count / 8, count * 3 / 8);
 }

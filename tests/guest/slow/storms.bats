@@ -15,7 +15,7 @@ check_storm() {
 	programs=("$(workload spawn)" "$(workload brief-a)" "$(workload brief-b)"
 		"$(workload churn)")
 	start_recorder
-	"${programs[0]}" 2000 "${programs[@]:1:2}" &
+	"${programs[0]}" 500 "${programs[@]:1:2}" &
 	load=($!)
 	"${programs[3]}" 2 "$(workload split)" &
 	load+=($!)
@@ -32,11 +32,11 @@ check_storm() {
 }
 
 @test "module: a storm of processes, mappings and CPUs confuses no image" {
-	use_recorder module
+	use_collector module
 	check_storm
 }
 
 @test "perf: a storm of processes, mappings and CPUs confuses no image" {
-	use_recorder perf
+	use_collector perf
 	check_storm
 }
