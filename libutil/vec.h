@@ -36,6 +36,23 @@ OP_MUST_CHECK bool op_vec_grow_(void *at, size_t *room, size_t need,
 			      (compare)) :                                 \
 			(void)0)
 
+/**
+ * In a vector that ascends by @field, the index of the first item whose field
+ * is at least @value; its count if there is none.
+ */
+#define op_vec_first_from(vec, field, value)                        \
+	({                                                          \
+		size_t low_ = 0, high_ = (vec)->count;              \
+		while (low_ < high_) {                              \
+			size_t middle_ = low_ + (high_ - low_) / 2; \
+			if ((vec)->at[middle_].field < (value))     \
+				low_ = middle_ + 1;                 \
+			else                                        \
+				high_ = middle_;                    \
+		}                                                   \
+		low_;                                               \
+	})
+
 /** Free the array, though nothing that its items point to, and empty it. */
 #define op_vec_release(vec)                 \
 	(free((vec)->at), (vec)->at = NULL, \

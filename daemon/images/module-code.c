@@ -129,17 +129,7 @@ static uint64_t next_section(const struct opd_module_code *code, uint64_t start)
 static size_t first_at(const struct opd_outer_symbols *symbols,
 		       uint64_t address)
 {
-	size_t low = 0, high = symbols->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols->at[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return op_vec_first_from(symbols, address, address);
 }
 
 /* A section ends with the run of the module's functions that begins it. */

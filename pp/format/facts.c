@@ -77,17 +77,9 @@ struct pp_measure pp_measure_of(const struct pp_report *report,
 
 static size_t next_cell(const struct pp_cells *cells, size_t from)
 {
-	size_t low = 0, high = cells->count;
+	size_t i = op_vec_first_from(cells, column, from);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (cells->at[middle].column < from)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < cells->count ? cells->at[low].column : PP_NO_COLUMN;
+	return i < cells->count ? cells->at[i].column : PP_NO_COLUMN;
 }
 
 size_t pp_row_next_column(const struct pp_row *row, size_t from)

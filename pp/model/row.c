@@ -22,19 +22,11 @@ bool pp_cells_add(struct pp_cells *cells, size_t column, uint64_t count)
 
 uint64_t pp_cells_get(const struct pp_cells *cells, size_t column)
 {
-	size_t low = 0, high = cells->count;
+	size_t i = op_vec_first_from(cells, column, column);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (cells->at[middle].column == column)
-			return cells->at[middle].count;
-		if (cells->at[middle].column < column)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return 0;
+	return i < cells->count && cells->at[i].column == column ?
+		       cells->at[i].count :
+		       0;
 }
 
 double pp_percent(uint64_t part, uint64_t whole)

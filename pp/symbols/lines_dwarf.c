@@ -146,17 +146,7 @@ static bool answer(struct pass *pass, const struct pp_question *question)
 /* The index of the first question at or after @address. */
 static size_t first_from(const struct pp_questions *questions, uint64_t address)
 {
-	size_t low = 0, high = questions->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (questions->at[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return op_vec_first_from(questions, address, address);
 }
 
 static bool decode_unit(struct pass *pass)
