@@ -15,7 +15,7 @@ struct copier {
 	const struct odb_copy_filter *filter;
 	struct op_tally ids; /* new ones, by the old record's address */
 	struct op_map trees; /* by the application's new id */
-	uint64_t left_behind;
+	uint64_t copied, left_behind; /* samples */
 };
 
 static uint64_t known_id(const struct copier *copier, const void *record)
@@ -162,11 +162,11 @@ static struct op_error *copy_group(void *context, struct odb_group *group)
 	OP_AUTO(op_tally_release) struct op_tally tally = { 0 };
 	bool stacks = group->kind == ODB_STACKS;
 	bool wanted = stacks || wants(copier, group);
+	uint64_t *sum = wanted ? &copier->copied : &copier->left_behind;
 
 	for (struct op_count count; odb_group_next(group, &count);) {
-		if (!wanted && group->kind == ODB_SAMPLES)
-			copier->left_behind = op_add_saturating(
-				copier->left_behind, count.count);
+		if (group->kind == ODB_SAMPLES)
+			*sum = op_add_saturating(*sum, count.count);
 		if (stacks ? !wants_stack(copier, *group, count.key) : !wanted)
 			continue;
 		if (stacks)
@@ -199,6 +199,12 @@ static void free_tree(void *tree)
 	free(tree);
 }
 
+static void lose(struct odb_ledger *ledger, enum odb_loss cause, uint64_t count)
+{
+	ledger->stored -= count;
+	ledger->lost[cause] += count;
+}
+
 struct op_error *odb_session_copy(struct odb_session *from,
 				  struct odb_writer *to,
 				  const struct odb_copy_filter *filter)
@@ -217,8 +223,10 @@ struct op_error *odb_session_copy(struct odb_session *from,
 	OP_TRY(copy_tables(odb_session_tables(from), to));
 
 	struct odb_ledger ledger = odb_session_tables(from)->ledger;
-	uint64_t filtered = OP_MIN(copier.left_behind, ledger.stored);
-	ledger.stored -= filtered;
-	ledger.lost[ODB_LOSS_FILTERED] += filtered;
+	lose(&ledger, ODB_LOSS_FILTERED,
+	     OP_MIN(copier.left_behind, ledger.stored));
+	/* The copy is sound, so only its ledger can tell of damage. */
+	if (ledger.stored > copier.copied)
+		lose(&ledger, ODB_LOSS_OTHER, ledger.stored - copier.copied);
 	return odb_writer_commit(to, &ledger);
 }

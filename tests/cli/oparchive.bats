@@ -138,6 +138,18 @@ build() {
 	assert_contains "$output" 'a tree that oparchive wrote'
 }
 
+@test "an archive of a damaged session tells of the samples that it lacks" {
+	cp bin/split bin/other
+	record sh -c 'bin/split 0.1; bin/other 0.1'
+	total=$(samples '' "$(report)")
+	find "$SESSION"/samples/current/split-* -type f -exec truncate -s -20 {} +
+	run -0 archive -o out
+	assert_contains "$output" 'cut short'
+	run -0 opreport archive:out
+	read_ledger "$output"
+	assert_equal "${taken-} ${stored-}" "$total $(samples '' "$output")"
+}
+
 @test "what is private stays private" {
 	record bin/split 0.1
 	umask 022
