@@ -112,8 +112,14 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/classic_keys.h \
 	pp/symbols/cover.c \
 	pp/symbols/cover.h \
+	pp/symbols/debug_elf.c \
+	pp/symbols/debug_elf.h \
 	pp/symbols/debug_file.c \
 	pp/symbols/debug_file.h \
+	pp/symbols/debug_parts.c \
+	pp/symbols/debug_parts.h \
+	pp/symbols/debug_split.c \
+	pp/symbols/debug_split.h \
 	pp/symbols/debuginfod.c \
 	pp/symbols/debuginfod.h \
 	pp/symbols/demangle.c \
@@ -128,6 +134,8 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/disassemble_worker.h \
 	pp/symbols/image.c \
 	pp/symbols/image.h \
+	pp/symbols/inlines.c \
+	pp/symbols/inlines.h \
 	pp/symbols/kernel_file.c \
 	pp/symbols/kernel_file.h \
 	pp/symbols/lines.c \

@@ -128,6 +128,8 @@ static struct op_error *parse(struct pp_command *command,
 	query->merge &= ~PP_MERGE_LIB;
 	query->search.symbol_lines = request->source;
 	query->search.place_lines = request->source;
+	query->search.shows = pp_view_shows;
+	query->search.view = &request->view;
 	OP_TRY(pp_options_check(query));
 	return pp_options_choose_directory(command, query);
 }

@@ -41,6 +41,8 @@ static const struct pp_option options[] = {
 	  REQUEST(view.callgraph), NULL },
 	{ "debug-info", 'g', NULL, "show source files and lines",
 	  REQUEST(view.lines), NULL },
+	{ "inlines", 0, NULL, "give inlined functions rows of their own",
+	  REQUEST(query.search.inlines), NULL },
 	{ "show-address", 'w', NULL, "show addresses", REQUEST(view.addresses),
 	  NULL },
 	{ "accumulated", 'a', NULL, "show running totals",
@@ -86,13 +88,16 @@ static void complete_view(struct request *request)
 
 	if (is_xml(request))
 		view->order.count = 0;
-	view->symbols |= view->details || view->callgraph || is_xml(request);
+	view->symbols |= view->details || view->callgraph || search->inlines ||
+			 is_xml(request);
 	view->addresses |= view->details;
 	/* In a difference, their files tell namesakes apart. */
 	search->symbol_lines = pp_view_needs_lines(view) || request->compares;
 	search->kernel_lines_optional = !pp_view_needs_lines(view);
 	search->namesakes = request->compares;
 	search->place_lines = view->lines && view->details;
+	search->shows = pp_view_shows;
+	search->view = view;
 }
 
 static struct op_error *check_mix(const struct request *request)
@@ -116,6 +121,8 @@ static struct op_error *check_mix(const struct request *request)
 		{ summary && request->compares, difference, NULL },
 		{ view->callgraph && view->details, "--callgraph",
 		  "--details" },
+		{ view->callgraph && request->query.search.inlines,
+		  "--callgraph", "--inlines" },
 		{ request->compares && view->details, difference, "--details" },
 		{ request->compares && view->callgraph, difference,
 		  "--callgraph" },

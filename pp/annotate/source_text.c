@@ -8,6 +8,7 @@
 #include "libop/layout.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "pp/symbols/debuginfod.h"
 
 #define SOURCE_SIZE_MAX ((size_t)1 << 28)
 #define REMEDY \
@@ -169,7 +170,13 @@ void pp_source_text_read(struct pp_source_text *text,
 	OP_AUTO(free) char *plain = pp_source_plain_name(name);
 
 	/* A ".." may lead out of a build directory that is gone. */
-	if (!try_name(&hunt, name) && !(plain && try_name(&hunt, plain))) {
+	bool local = try_name(&hunt, name) || (plain && try_name(&hunt, plain));
+	OP_AUTO(free)
+	char *fetched = local ? NULL :
+				pp_debuginfod_source(&image->record->identity,
+						     name,
+						     annotation->warnings);
+	if (!local && !(fetched && try_file(&hunt, fetched))) {
 		op_warn(annotation->warnings,
 			hunt.refusal ?:
 				       op_error_new(0, REMEDY,
@@ -178,7 +185,7 @@ void pp_source_text_read(struct pp_source_text *text,
 		return;
 	}
 	op_error_free(hunt.refusal);
-	if (is_newer(&text->status, image))
+	if (local && is_newer(&text->status, image))
 		op_warn(annotation->warnings,
 			op_error_new(
 				0,

@@ -95,6 +95,7 @@ static struct op_error *find_files(struct pp_archive *archive)
 		OP_TRY(odb_session_scan(session->db, &scan));
 	}
 	search.symbol_lines = true;
+	search.inlines = true; /* which finds the files of split DWARF */
 	search.kernel_lines_optional = true;
 	return pp_profile_name(&archive->profile, &search, archive->warnings);
 }

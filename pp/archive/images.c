@@ -11,6 +11,7 @@
 #include "libutil/text.h"
 #include "pp/annotate/source_text.h"
 #include "pp/archive/archive.h"
+#include "pp/symbols/debug_file.h"
 #include "pp/symbols/naming.h"
 
 #define STORE OP_SYSTEM_SESSION_DIR "/" OP_IMAGES_DIR "/"
@@ -22,6 +23,7 @@
 struct bundle {
 	struct pp_original files[2];
 	size_t count;
+	const struct pp_image *image; /* whose parts go along, or NULL */
 };
 
 static void close_bundle(struct bundle *bundle)
@@ -45,14 +47,28 @@ static struct op_error *add_to_bundle(struct pp_archive *archive,
 	return archive->tree ? NULL : pp_archive_list(archive, path);
 }
 
+static char *name_beside(const char *name, const char *base)
+{
+	return op_format("%.*s.debug/%s", (int)(op_base_name(name) - name),
+			 name, base);
+}
+
 /* The name of file @index, if the first is at @name. NULL without memory. */
 static char *name_in_bundle(const struct bundle *bundle, size_t index,
 			    const char *name)
 {
-	return index ? op_format("%.*s.debug/%s",
-				 (int)(op_base_name(name) - name), name,
-				 op_base_name(bundle->files[index].path)) :
-		       strdup(name);
+	const char *base = op_base_name(bundle->files[index].path);
+	if (!index)
+		return strdup(name);
+
+	/* All the files in debuginfod's cache have one name. */
+	const struct op_identity *id = &bundle->image->record->identity;
+	OP_AUTO(free)
+	char *by_id =
+		strcmp(base, "debuginfo") == 0 ?
+			pp_debug_path("", id->build_id, id->build_id_size) :
+			NULL;
+	return name_beside(name, by_id ? op_base_name(by_id) : base);
 }
 
 /* The worst that is in the way of any file of @bundle. */
@@ -72,6 +88,21 @@ static enum pp_occupant occupant(struct op_dir *tree,
 	return worst;
 }
 
+/* A part's name is of its own build, or is in that of the image at @name. */
+static struct op_error *copy_part(struct op_dir *tree,
+				  const struct pp_part *part, const char *name)
+{
+	OP_AUTO(close) int fd = -1;
+	OP_AUTO(free) char *own = name_beside(name, part->name);
+	if (!own)
+		return op_error_nomem();
+
+	OP_TRY(pp_original_open(part->path, &fd));
+	return pp_tree_copy(tree, own,
+			    &(struct pp_original){ .fd = fd,
+						   .path = part->path });
+}
+
 static struct op_error *
 copy_bundle(struct op_dir *tree, const struct bundle *bundle, const char *name)
 {
@@ -81,6 +112,9 @@ copy_bundle(struct op_dir *tree, const struct bundle *bundle, const char *name)
 		OP_TRY(own ? pp_tree_copy(tree, own, &bundle->files[i]) :
 			     op_error_nomem());
 	}
+	if (bundle->image)
+		op_vec_for_each(part, &bundle->image->parts)
+			OP_TRY(copy_part(tree, part, name));
 	return NULL;
 }
 
@@ -170,7 +204,7 @@ static struct op_error *take_code(struct pp_archive *archive,
 				  const struct pp_image *image,
 				  struct pp_kept *kept)
 {
-	OP_AUTO(close_bundle) struct bundle bundle = { 0 };
+	OP_AUTO(close_bundle) struct bundle bundle = { .image = image };
 
 	/* A classic session holds its generated code itself. */
 	if (!image->file || (image->record->kind == ODB_IMAGE_ANONYMOUS &&
@@ -178,6 +212,9 @@ static struct op_error *take_code(struct pp_archive *archive,
 		return NULL;
 	OP_TRY(add_to_bundle(archive, &bundle, image->file));
 	OP_TRY(add_to_bundle(archive, &bundle, image->debug_file));
+	if (!archive->tree)
+		op_vec_for_each(part, &image->parts)
+			OP_TRY(pp_archive_list(archive, part->path));
 	bundle.files[0].dated = image->record->classic;
 	return archive->tree ? place(archive, image->record, &bundle, kept) :
 			       NULL;

@@ -14,7 +14,7 @@
 	"samples,percent,total,"                                                    \
 	"event,event_count,unit_mask,period,unit,tgid,tid,cpu,"                     \
 	"presence,baseline_samples,baseline_percent,baseline_total,change_percent," \
-	"instruction,source"
+	"instruction,source,inlined"
 #define DIFFERENCE_FIELDS 5
 
 struct table {
@@ -95,6 +95,7 @@ static void write_row(struct table *table, const char *kind, uint64_t parent,
 		write_difference(csv, facts.presence, &measure);
 		pp_csv_text(csv, row->instruction);
 		pp_csv_text(csv, row->source);
+		pp_csv_number_unless(csv, facts.inlined, 0);
 		pp_csv_end_record(csv);
 	}
 }

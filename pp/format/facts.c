@@ -28,6 +28,7 @@ static void add_symbol(struct pp_facts *facts, struct pp_symbol *symbol,
 {
 	facts->symbol = pp_symbol_shown(symbol, view->demangle);
 	facts->mangled = symbol->name;
+	facts->inlined = symbol->inlined;
 	facts->has_address = true;
 	facts->address = symbol->address;
 	facts->size = symbol->size;

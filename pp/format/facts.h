@@ -15,7 +15,7 @@ bool pp_row_is_named(const struct pp_row *row);
 struct pp_facts {
 	const char *application, *image, *image_kind;
 	const char *symbol, *mangled;
-	bool has_address;
+	bool inlined, has_address;
 	uint64_t address, size;
 	struct pp_location location;
 	const char *presence; /* NULL outside a difference */

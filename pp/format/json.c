@@ -60,6 +60,7 @@ static void open_row(struct pp_json *json, const struct pp_report *report,
 	if (row->symbol) {
 		pp_json_text(json, "symbol", facts.symbol);
 		pp_json_text(json, "mangled", facts.mangled);
+		pp_json_bool(json, "inlined", facts.inlined);
 		pp_json_number_unless(json, "size", facts.size, 0);
 		write_address(json, &facts);
 	}

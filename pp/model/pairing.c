@@ -14,6 +14,7 @@ struct group {
 static int compare_names(const struct pp_row *a, const struct pp_row *b)
 {
 	return strcmp(a->symbol->name, b->symbol->name)			      ?:
+		       OP_COMPARE(a->symbol->inlined, b->symbol->inlined)     ?:
 		       strcmp(a->image->record->path, b->image->record->path) ?:
 		       strcmp(a->application->record->path,
 			      b->application->record->path);

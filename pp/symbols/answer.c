@@ -10,6 +10,9 @@ enum kind {
 	ANSWER_WARNING,
 	ANSWER_FILE,
 	ANSWER_SYMBOL, /* address, size, namesakes; the name */
+	ANSWER_INLINED, /* the last symbol is */
+	ANSWER_PART_NAME, /* of the part that follows */
+	ANSWER_PART,
 	ANSWER_RUN, /* how many next places, their symbol, address less offset
 		     */
 	ANSWER_DEBUG_FILE,
@@ -82,6 +85,8 @@ static void put_symbol(FILE *out, const struct pp_symbol *symbol)
 				 symbol->name };
 
 	put(out, record);
+	if (symbol->inlined)
+		put_text(out, ANSWER_INLINED, "");
 }
 
 static void put_location(FILE *out, enum kind kind, size_t index,
@@ -113,6 +118,10 @@ void pp_answer_write(FILE *out, const struct pp_image *image)
 {
 	put_text(out, ANSWER_FILE, image->file);
 	put_text(out, ANSWER_DEBUG_FILE, image->debug_file);
+	op_vec_for_each(part, &image->parts) {
+		put_text(out, ANSWER_PART_NAME, part->name);
+		put_text(out, ANSWER_PART, part->path);
+	}
 	put_text(out, ANSWER_IMAGE_REMEDY, image->remedy);
 	for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++)
 		put_symbol(out, &image->symbols.at[i]);
@@ -127,7 +136,7 @@ struct reader {
 	const char *at, *end;
 	struct pp_image *image;
 	const struct op_warnings *warnings;
-	const char *remedy;
+	const char *remedy, *part_name;
 	const char *source; /* the file of the last location */
 	size_t next_place;
 	bool ended;
@@ -180,6 +189,27 @@ static bool read_symbol(struct reader *reader, const struct record *record)
 				    .namesakes = record->numbers[2] };
 
 	return op_vec_push(&reader->image->symbols, symbol);
+}
+
+static bool read_inlined(struct reader *reader, const struct record *record)
+{
+	(void)record;
+	reader->image->symbols.at[reader->image->symbols.count - 1].inlined =
+		true;
+	return true;
+}
+
+static bool read_part_name(struct reader *reader, const struct record *record)
+{
+	reader->part_name = record->text;
+	return true;
+}
+
+static bool read_part(struct reader *reader, const struct record *record)
+{
+	struct pp_part part = { record->text, OP_MOVE(reader->part_name) };
+
+	return part.name && op_vec_push(&reader->image->parts, part);
 }
 
 static bool read_run(struct reader *reader, const struct record *record)
@@ -245,6 +275,9 @@ static bool (*const readers[ANSWER_KINDS])(struct reader *,
 	[ANSWER_WARNING] = read_warning,
 	[ANSWER_FILE] = read_file,
 	[ANSWER_SYMBOL] = read_symbol,
+	[ANSWER_INLINED] = read_inlined,
+	[ANSWER_PART_NAME] = read_part_name,
+	[ANSWER_PART] = read_part,
 	[ANSWER_RUN] = read_run,
 	[ANSWER_DEBUG_FILE] = read_debug_file,
 	[ANSWER_IMAGE_REMEDY] = read_image_remedy,

@@ -4,8 +4,15 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "libutil/decompress.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "pp/symbols/debug_elf.h"
+#include "pp/symbols/debuginfod.h"
+
+/* Whole files of this size would take minutes to sum. */
+#define CRC_SIZE_MAX ((off_t)16 << 30)
+#define MINI_SIZE_MAX ((uint64_t)1 << 30)
 
 struct hunt {
 	bfd *object;
@@ -23,9 +30,28 @@ static bool same_build_id(const bfd *a, const bfd *b)
 		      a->build_id->size) == 0;
 }
 
-/* A build id survives tools that move the code, so it is not enough. */
-static bool same_code_addresses(const bfd *object, bfd *debug)
+/* A sum over where the code of @file is loaded. Debug files keep that. */
+static uint64_t code_segments(bfd *file)
 {
+	elf_version(EV_CURRENT);
+
+	OP_AUTO(elf_end)
+	Elf *elf = elf_begin(fileno(file->iostream), ELF_C_READ, NULL);
+	GElf_Phdr segment;
+	uint64_t sum = 0;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+			sum = (sum * 65599 + segment.p_vaddr) * 65599 +
+			      segment.p_memsz;
+	return sum;
+}
+
+/* A build id survives tools that move the code, so it is not enough. */
+static bool same_code_addresses(bfd *object, bfd *debug)
+{
+	if (!object->sections)
+		return code_segments(object) == code_segments(debug);
 	for (const asection *own = object->sections; own; own = own->next) {
 		if (!(own->flags & SEC_CODE))
 			continue;
@@ -45,6 +71,8 @@ static bool has_crc(int fd, uint32_t wanted)
 	unsigned long crc = 0;
 	ssize_t size;
 
+	if (op_file_size(fd) > CRC_SIZE_MAX)
+		return false;
 	for (off_t at = 0; (size = pread(fd, block, sizeof(block), at)) > 0;
 	     at += size)
 		crc = bfd_calc_gnu_debuglink_crc32(crc, block, size);
@@ -54,11 +82,12 @@ static bool has_crc(int fd, uint32_t wanted)
 static struct op_error *take_file(struct hunt *hunt, int fd, const char *path)
 {
 	OP_AUTO(bfd_close) bfd *debug = NULL;
-	OP_TRY(pp_object_open(fd, path, &debug));
+	OP_TRY(op_error_wrap(pp_object_open(fd, path, &debug),
+			     "passed over a debug file"));
 
-	bool same = hunt->link ? has_crc(fd, hunt->crc) :
-				 same_build_id(hunt->object, debug);
-	if (!same || !same_code_addresses(hunt->object, debug))
+	if (!same_code_addresses(hunt->object, debug) ||
+	    !(hunt->link ? has_crc(fd, hunt->crc) :
+			   same_build_id(hunt->object, debug)))
 		return op_error_new(0, "install the debug file of that build",
 				    "passed over %s, which does not match %s",
 				    path, bfd_get_filename(hunt->object));
@@ -169,19 +198,97 @@ static bool try_all(struct hunt *hunt, const char *recorded, const char *root)
 	       try_link(hunt, "", recorded);
 }
 
+static bool try_servers(struct hunt *hunt, const struct op_warnings *warnings)
+{
+	const struct bfd_build_id *own = hunt->object->build_id;
+	if (!own || own->size > OP_BUILD_ID_MAX)
+		return false;
+
+	struct op_identity id = { .build_id_size = own->size };
+	memcpy(id.build_id, own->data, own->size);
+	free(OP_MOVE(hunt->link));
+	return try_file(hunt, pp_debuginfod_debug_file(&id, warnings));
+}
+
 bfd *pp_debug_file_open(struct pp_reading *reading, bfd *object)
 {
 	struct hunt hunt = { .object = object };
 
 	if (try_all(&hunt, reading->image->record->path,
-		    reading->search->root)) {
+		    reading->search->root) ||
+	    try_servers(&hunt, reading->warnings))
 		reading->debug_file = strdup(bfd_get_filename(hunt.found));
-		op_error_free(hunt.refusal);
-	} else {
-		op_warn(reading->warnings, hunt.refusal);
-	}
+	op_warn(reading->warnings, hunt.refusal);
 	free(hunt.link);
 	return hunt.found;
+}
+
+static struct op_error *offer_mini(bfd *object, asection *section,
+				   struct pp_cover *cover)
+{
+	OP_AUTO(free) bfd_byte *packed = NULL;
+	if (!bfd_malloc_and_get_section(object, section, &packed))
+		return op_error_new(0, NULL, "%s", bfd_errmsg(bfd_get_error()));
+
+	OP_AUTO(close) int fd = -1;
+	OP_AUTO(bfd_close) bfd *mini = NULL;
+	OP_TRY(op_decompress(packed, section->size, MINI_SIZE_MAX, &fd));
+	OP_TRY(pp_object_open(fd, section->name, &mini));
+	if (!same_code_addresses(object, mini))
+		return op_error_new(0, NULL, "it describes other code");
+	return pp_object_offer(mini, cover);
+}
+
+void pp_debug_offer_mini(struct pp_reading *reading, bfd *object)
+{
+	asection *section = bfd_get_section_by_name(object, ".gnu_debugdata");
+	struct op_error *err =
+		section ? offer_mini(object, section, &reading->cover) : NULL;
+
+	err = op_error_wrap(err, "passed over the .gnu_debugdata of %s",
+			    bfd_get_filename(object));
+	op_warn(reading->warnings,
+		op_error_advise(err, "install its debug file"));
+}
+
+static struct op_error *open_fetched(const struct odb_image *record,
+				     const char *path, int *ret)
+{
+	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, path);
+	struct op_identity identity;
+	if (fd < 0)
+		return op_error_new(-fd, NULL, "cannot read %s", path);
+
+	OP_TRY(op_identity_of_file(fd, &identity));
+	if (!op_identity_equal(&identity, &record->identity))
+		return op_error_new(0, NULL,
+				    "passed over %s, which does not match %s",
+				    path, record->path);
+	*ret = op_move_fd(&fd);
+	return NULL;
+}
+
+struct op_error *pp_locate_or_fetch(const struct pp_image *image,
+				    const struct pp_search *search,
+				    const struct op_warnings *warnings, int *fd,
+				    char **path)
+{
+	OP_AUTO(op_error_free)
+	struct op_error *absence = pp_locate(image, search, fd, path);
+	OP_AUTO(free)
+	char *fetched = absence ? pp_debuginfod_executable(
+					  &image->record->identity, warnings) :
+				  NULL;
+	if (!fetched)
+		return OP_MOVE(absence);
+
+	struct op_error *refusal = open_fetched(image->record, fetched, fd);
+	if (refusal) {
+		op_warn(warnings, refusal);
+		return OP_MOVE(absence);
+	}
+	*path = OP_MOVE(fetched);
+	return NULL;
 }
 
 bool pp_debug_has_lines(bfd *object)

@@ -14,11 +14,23 @@ char *pp_debug_path(const char *prefix, const uint8_t *build_id, size_t size);
 
 /**
  * The debug file of @object, the file of @reading, for the caller to close; or
- * NULL. It is sought by build id and then by debug link, and is noted in
- * @reading. If only files that are unreadable or describe other code are found,
- * a warning names the first.
+ * NULL. It is sought by build id, by debug link and from debuginfod, and is
+ * noted in @reading. A warning names the first file that was passed over, as
+ * unreadable or as describing other code.
  */
 bfd *pp_debug_file_open(struct pp_reading *reading, bfd *object);
+
+/** pp_locate(), and failing that, a file of the same identity from debuginfod.
+ */
+OP_MUST_CHECK struct op_error *
+pp_locate_or_fetch(const struct pp_image *image, const struct pp_search *search,
+		   const struct op_warnings *warnings, int *fd, char **path);
+
+/**
+ * Offer the symbols that @object has in a .gnu_debugdata section, if any. They
+ * leave out those of its .dynsym.
+ */
+void pp_debug_offer_mini(struct pp_reading *reading, bfd *object);
 
 /**
  * Let the lines of @reading come from @object, or failing that from @debug,

@@ -9,6 +9,7 @@
 #include <demangle.h>
 #endif
 
+#include "libutil/text.h"
 #include "pp/symbols/shorten.h"
 
 char *pp_demangle(const char *name, enum pp_demangle style)
@@ -24,8 +25,11 @@ char *pp_demangle(const char *name, enum pp_demangle style)
 
 const char *pp_symbol_shown(struct pp_symbol *symbol, enum pp_demangle style)
 {
-	if (!symbol->shown)
-		symbol->shown = pp_demangle(symbol->name, style) ?:
-					strdup(symbol->name);
+	if (!symbol->shown) {
+		OP_AUTO(free) char *plain = pp_demangle(symbol->name, style);
+
+		symbol->shown = op_format("%s%s", plain ?: symbol->name,
+					  symbol->inlined ? " [inlined]" : "");
+	}
 	return symbol->shown ?: symbol->name;
 }

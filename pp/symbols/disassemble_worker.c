@@ -6,6 +6,7 @@
 
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "pp/symbols/debug_file.h"
 #include "pp/symbols/kernel_file.h"
 
 /* Where there is no symbol, places this near have the code between shown. */
@@ -23,7 +24,7 @@ static struct op_error *open_file(const struct pp_image *image,
 
 	OP_AUTO(close) int fd = -1;
 	OP_AUTO(free) char *path = NULL;
-	OP_TRY(pp_locate(image, search, &fd, &path));
+	OP_TRY(pp_locate_or_fetch(image, search, NULL, &fd, &path));
 	return pp_object_open(fd, path, ret);
 }
 

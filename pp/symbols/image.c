@@ -54,6 +54,7 @@ void pp_image_release(struct pp_image *image)
 		free(symbol->shown);
 	op_vec_release(&image->symbols);
 	op_vec_release(&image->places);
+	op_vec_release(&image->parts);
 	op_tally_release(&image->wanted);
 	free(image->strings);
 }

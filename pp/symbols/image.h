@@ -23,6 +23,11 @@ struct pp_symbol {
 	uint64_t address, size;
 	struct pp_location location; /* of its first instruction */
 	uint64_t namesakes; /* others of its name in the image, if asked for */
+	/*
+	 * It stands for all the inlined copies of a function. It has no size,
+	 * the address of its first place, and the location of its declaration.
+	 */
+	bool inlined;
 	char *shown; /* see pp_symbol_shown() */
 };
 
@@ -33,6 +38,13 @@ struct pp_place {
 	uint64_t address;
 	size_t symbol; /* an index of the image's symbols */
 	struct pp_location location; /* in inlined code, the inlined line */
+};
+
+/** A further file that an image's DWARF refers to. */
+struct pp_part {
+	const char *path;
+	const char *
+		name; /* under which it is found in .debug/, beside the image */
 };
 
 struct pp_image {
@@ -52,6 +64,7 @@ struct pp_image {
 	const char *file; /* where its bytes were found, or NULL */
 	/* Sought for the symbols or the lines that @file lacks; or NULL. */
 	const char *debug_file;
+	OP_VEC(struct pp_part) parts; /* those that were read */
 	/*
 	 * What would give names to the places that lack one, as an order: "run
 	 * node with --perf-prof". A source sets it, to text that outlives the

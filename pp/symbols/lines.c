@@ -31,6 +31,15 @@ bool pp_lines_add_span(struct pp_lines *lines, const char *section,
 	return false;
 }
 
+const char *pp_lines_keep(struct pp_lines *lines, const char *text)
+{
+	size_t size = text ? strlen(text) + 1 : 0;
+	char *copy = text ? op_map_ensure(&lines->texts, text, size, size) :
+			    NULL;
+
+	return copy ? memcpy(copy, text, size) : NULL;
+}
+
 struct asking {
 	const struct pp_lines *lines;
 	struct pp_dwarf *dwarf;
@@ -57,47 +66,87 @@ static bool translate(struct asking *asking, uint64_t *address)
 }
 
 /* False without memory. */
-static bool ask(struct asking *asking, uint64_t address,
-		struct pp_location *answer)
+static bool ask(struct asking *asking, struct pp_question question)
 {
-	return !translate(asking, &address) ||
-	       op_vec_push(&asking->questions,
-			   (struct pp_question){ address, answer });
+	return !translate(asking, &question.address) ||
+	       op_vec_push(&asking->questions, question);
 }
 
-static bool ask_all(struct asking *asking, const struct pp_cover *cover,
-		    const struct pp_search *search)
+static bool ask_of_places(struct asking *asking,
+			  const struct pp_reading *reading)
 {
-	struct pp_image *image = cover->image;
+	const struct pp_search *search = reading->search;
 
-	if (search->place_lines)
-		op_vec_for_each(place, &cover->places)
-			if (!ask(asking, (*place)->address,
-				 &(*place)->location))
-				return false;
-	if (search->symbol_lines)
-		for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++)
-			if (!ask(asking, image->symbols.at[i].address,
-				 &image->symbols.at[i].location))
-				return false;
+	if (!search->place_lines && !search->inlines)
+		return true;
+	op_vec_for_each(at, &reading->cover.places) {
+		struct pp_place *place = *at;
+		struct pp_question question = {
+			place->address,
+			search->place_lines ? &place->location : NULL, place
+		};
+
+		if (!ask(asking, question))
+			return false;
+	}
 	return true;
 }
 
-struct op_error *pp_lines_find(struct pp_lines *lines,
-			       const struct pp_cover *cover,
-			       const struct pp_search *search)
+static bool ask_of_symbols(struct asking *asking,
+			   const struct pp_reading *reading)
 {
+	struct pp_image *image = reading->image;
+
+	if (!reading->search->symbol_lines)
+		return true;
+	/* Inlined functions must not move the symbols while they are asked of.
+	 */
+	if (reading->search->inlines &&
+	    !op_vec_reserve(&image->symbols,
+			    image->symbols.count + image->places.count))
+		return false;
+	for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++) {
+		struct pp_symbol *symbol = &image->symbols.at[i];
+
+		if (!ask(asking,
+			 (struct pp_question){ symbol->address,
+					       &symbol->location, NULL }))
+			return false;
+	}
+	return true;
+}
+
+/* Whether the report may show a sample of the image. */
+static bool is_shown(const struct pp_reading *reading)
+{
+	const struct pp_search *search = reading->search;
+	const struct pp_image *image = reading->image;
+
+	op_vec_for_each(place, &image->places)
+		if (!search->shows ||
+		    search->shows(search->view,
+				  image->symbols.at[place->symbol].name))
+			return true;
+	return false;
+}
+
+struct op_error *pp_lines_find(struct pp_reading *reading)
+{
+	struct pp_lines *lines = &reading->lines;
 	if (!lines->path)
-		return NULL;
+		return lines->absence && is_shown(reading) ?
+			       OP_MOVE(lines->absence) :
+			       NULL;
 
 	OP_AUTO(pp_dwarf_close) struct pp_dwarf *dwarf = NULL;
-	OP_TRY(pp_dwarf_open(lines->fd, lines->path, &dwarf));
+	OP_TRY(pp_dwarf_open(reading, &dwarf));
 
 	struct asking asking = { .lines = lines, .dwarf = dwarf };
-	struct op_error *err = ask_all(&asking, cover, search) ?
-				       pp_dwarf_answer(dwarf, &asking.questions,
-						       &lines->names) :
-				       op_error_nomem();
+	bool asked = ask_of_places(&asking, reading) &&
+		     ask_of_symbols(&asking, reading);
+	struct op_error *err =
+		asked ? pp_dwarf_answer(dwarf, &asking.questions) :
+			op_error_nomem();
 	op_vec_release(&asking.questions);
 	return err;
 }
@@ -111,4 +160,6 @@ void pp_lines_release(struct pp_lines *lines)
 		free(span->section);
 	op_vec_release(&lines->spans);
 	op_map_release(&lines->names, free);
+	op_map_release(&lines->texts, free);
+	op_error_free(lines->absence);
 }

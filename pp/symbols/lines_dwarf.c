@@ -3,16 +3,17 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 #include "libutil/text.h"
+#include "pp/symbols/inlines.h"
 
 struct pp_dwarf {
+	struct pp_reading *reading;
 	const char *path;
 	Dwfl *session; /* which applies a kernel module's relocations */
 	Dwarf *data;
+	struct pp_dwz dwz;
 };
 
 static struct op_error *failure(const char *path, const char *cause)
@@ -38,9 +39,11 @@ static struct op_error *load(struct pp_dwarf *dwarf, int fd)
 		.find_debuginfo = find_nothing,
 		.section_address = dwfl_offline_section_address,
 	};
-	OP_AUTO(close) int own = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	if (own < 0)
-		return op_error_new(errno, NULL, "cannot read %s", dwarf->path);
+	OP_AUTO(close) int own = -1;
+	OP_AUTO(op_error_free)
+	struct op_error *err = pp_debug_elf_unpack(fd, &own);
+	if (err)
+		return failure(dwarf->path, err->cause);
 
 	dwarf->session = dwfl_begin(&callbacks);
 	Dwfl_Module *module =
@@ -55,15 +58,19 @@ static struct op_error *load(struct pp_dwarf *dwarf, int fd)
 	return dwarf->data ? NULL : failure(dwarf->path, dwfl_errmsg(-1));
 }
 
-struct op_error *pp_dwarf_open(int fd, const char *path, struct pp_dwarf **ret)
+struct op_error *pp_dwarf_open(struct pp_reading *reading,
+			       struct pp_dwarf **ret)
 {
 	OP_AUTO(pp_dwarf_close)
 	struct pp_dwarf *dwarf = calloc(1, sizeof(*dwarf));
 	if (!dwarf)
 		return op_error_nomem();
 
-	dwarf->path = path;
-	OP_TRY(load(dwarf, fd));
+	dwarf->reading = reading;
+	dwarf->path = reading->lines.path;
+	OP_TRY(load(dwarf, reading->lines.fd));
+	op_warn(reading->warnings,
+		pp_dwz_attach(&dwarf->dwz, reading, dwarf->data));
 	*ret = OP_MOVE(dwarf);
 	return NULL;
 }
@@ -71,37 +78,32 @@ struct op_error *pp_dwarf_open(int fd, const char *path, struct pp_dwarf **ret)
 void pp_dwarf_close(struct pp_dwarf *dwarf)
 {
 	dwfl_end(dwarf->session);
+	pp_dwz_release(&dwarf->dwz);
 	free(dwarf);
 }
 
 bool pp_dwarf_section(struct pp_dwarf *dwarf, const char *name,
 		      uint64_t *address)
 {
-	Elf *elf = dwarf_getelf(dwarf->data);
-	size_t names;
 	GElf_Shdr header;
 
-	if (elf_getshdrstrndx(elf, &names) != 0)
+	if (!pp_debug_elf_find(dwarf_getelf(dwarf->data), name, &header))
 		return false;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (gelf_getshdr(section, &header) &&
-		    op_text_equal(elf_strptr(elf, names, header.sh_name),
-				  name)) {
-			*address = header.sh_addr;
-			return true;
-		}
-	}
-	return false;
+	*address = header.sh_addr;
+	return true;
 }
 
 struct pass {
 	const struct pp_questions *questions;
 	struct op_map *names; /* by the address of libdw's name */
+	struct pp_inlines *inlines; /* NULL unless they are asked for */
 	Dwarf_Die unit;
+	Dwarf_Lines *rows; /* of @unit */
+	size_t row_count;
 	const char *damage; /* libdw's words for the last fault */
 };
 
-static char *whole_name(Dwarf_Die *unit, const char *name)
+char *pp_dwarf_whole_name(Dwarf_Die *unit, const char *name)
 {
 	Dwarf_Attribute attribute;
 	const char *dir =
@@ -123,7 +125,7 @@ static const char *keep_name(struct pass *pass, const char *name)
 	if (whole)
 		return whole;
 
-	whole = whole_name(&pass->unit, name);
+	whole = pp_dwarf_whole_name(&pass->unit, name);
 	if (whole && op_map_put(pass->names, &name, sizeof(name), whole))
 		return whole;
 	free(whole);
@@ -143,57 +145,108 @@ static bool answer(struct pass *pass, const struct pp_question *question)
 	return question->answer->file;
 }
 
-/* The index of the first question at or after @address. */
-static size_t first_from(const struct pp_questions *questions, uint64_t address)
+size_t pp_questions_from(const struct pp_questions *questions, uint64_t address)
 {
 	return op_vec_first_from(questions, address, address);
 }
 
 static bool decode_unit(struct pass *pass)
 {
-	Dwarf_Lines *rows;
-	size_t count;
-
-	if (dwarf_getsrclines(&pass->unit, &rows, &count) == 0)
+	if (dwarf_getsrclines(&pass->unit, &pass->rows, &pass->row_count) == 0)
 		return true;
 	pass->damage = dwarf_errmsg(-1);
 	return false;
 }
 
-/*
- * The linker moves the lines of code that it discards to address 0, and libdw
- * sorts them in among the real ones. Below the result, neither can be told.
- */
-static Dwarf_Addr end_of_discarded(Dwarf_Die *unit)
-{
-	Dwarf_Addr base, start, end, last = 0;
-
-	for (ptrdiff_t at = 0;
-	     (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
-		if (start == 0)
-			last = OP_MAX(last, end);
-	return last;
-}
-
 /* By the unit's own ranges, since clang writes no .debug_aranges. */
-static bool answer_unit(struct pass *pass)
+static bool holds_question(struct pass *pass)
 {
 	const struct pp_questions *questions = pass->questions;
-	Dwarf_Addr base, start, end, trusted = end_of_discarded(&pass->unit);
+	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t at = 0;
 	     (at = dwarf_ranges(&pass->unit, at, &base, &start, &end)) > 0;) {
-		for (size_t i = first_from(questions, OP_MAX(start, trusted));
-		     i < questions->count && questions->at[i].address < end;
+		size_t i = pp_questions_from(questions, start);
+
+		if (start && i < questions->count &&
+		    questions->at[i].address < end)
+			return true;
+	}
+	return false;
+}
+
+/* Count the ends of the ranges that the linker has kept. */
+static bool tally_ends(Dwarf_Die *unit, struct op_tally *ends)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
+		if (start && start < end && !op_tally_add(ends, end, 1))
+			return false;
+	return true;
+}
+
+/*
+ * The linker moves the lines of code that it discards to address 0, and libdw
+ * sorts them in among the real ones. Below the result, neither can be told.
+ * The unit's ranges may not show such code, but its lines end where no range
+ * does, or where other lines end too.
+ */
+static Dwarf_Addr end_of_discarded(struct pass *pass)
+{
+	OP_AUTO(op_tally_release) struct op_tally ends = { 0 };
+	Dwarf_Addr address, previous = 0, last = 0;
+
+	if (dwarf_lineaddr(dwarf_onesrcline(pass->rows, 0), &address) != 0 ||
+	    address)
+		return 0;
+	if (!tally_ends(&pass->unit, &ends))
+		return UINT64_MAX;
+	for (size_t i = 0; i < pass->row_count; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(pass->rows, i);
+		bool is_end = false;
+
+		if (dwarf_lineendsequence(row, &is_end) != 0 || !is_end ||
+		    dwarf_lineaddr(row, &address) != 0)
+			continue;
+		if (address == previous || !op_tally_get(&ends, address))
+			last = address;
+		previous = address;
+	}
+	return last;
+}
+
+static bool answer_lines(struct pass *pass)
+{
+	const struct pp_questions *questions = pass->questions;
+	Dwarf_Addr base, start, end, trusted = end_of_discarded(pass);
+
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_ranges(&pass->unit, at, &base, &start, &end)) > 0;) {
+		for (size_t i = pp_questions_from(questions,
+						  OP_MAX(start, trusted));
+		     start && i < questions->count &&
+		     questions->at[i].address < end;
 		     i++) {
-			if (!decode_unit(pass))
-				return true;
-			if (!questions->at[i].answer->file &&
-			    !answer(pass, &questions->at[i]))
+			const struct pp_question *question = &questions->at[i];
+
+			if (question->answer && !question->answer->file &&
+			    !answer(pass, question))
 				return false;
 		}
 	}
 	return true;
+}
+
+/* False without memory. */
+static bool answer_unit(struct pass *pass)
+{
+	if (!holds_question(pass) || !decode_unit(pass))
+		return true;
+	return answer_lines(pass) &&
+	       (!pass->inlines ||
+		pp_inlines_credit(pass->inlines, &pass->unit, pass->questions));
 }
 
 static int by_address(const void *left, const void *right)
@@ -204,10 +257,15 @@ static int by_address(const void *left, const void *right)
 }
 
 struct op_error *pp_dwarf_answer(struct pp_dwarf *dwarf,
-				 struct pp_questions *questions,
-				 struct op_map *names)
+				 struct pp_questions *questions)
 {
-	struct pass pass = { .questions = questions, .names = names };
+	struct pp_reading *reading = dwarf->reading;
+	OP_AUTO(pp_inlines_finish)
+	struct pp_inlines inlines = { .split.reading = reading };
+	struct pass pass = { .questions = questions,
+			     .names = &reading->lines.names,
+			     .inlines = reading->search->inlines ? &inlines :
+								   NULL };
 	Dwarf_CU *unit = NULL;
 	int status;
 

@@ -3,14 +3,17 @@
 #ifndef PP_SYMBOLS_LINES_DWARF_H
 #define PP_SYMBOLS_LINES_DWARF_H
 
-#include "libutil/map.h"
-#include "pp/symbols/image.h"
+#include <elfutils/libdw.h>
+
+#include "pp/symbols/sources.h"
 
 struct pp_dwarf;
 
 struct pp_question {
 	uint64_t address;
-	struct pp_location *answer; /* left alone if the address has no line */
+	/* Left alone if the address has no line; NULL if that is not asked. */
+	struct pp_location *answer;
+	struct pp_place *place; /* to credit if it is inlined code; or NULL */
 };
 
 struct pp_questions {
@@ -18,8 +21,16 @@ struct pp_questions {
 	size_t count, room;
 };
 
-/** Read @fd, which stays the caller's. @path outlives *@ret. */
-OP_MUST_CHECK struct op_error *pp_dwarf_open(int fd, const char *path,
+/** The index of the first of the sorted @questions at or after @address. */
+size_t pp_questions_from(const struct pp_questions *questions,
+			 uint64_t address);
+
+/** The whole name of the source that @unit calls @name, to be freed; or NULL.
+ */
+char *pp_dwarf_whole_name(Dwarf_Die *unit, const char *name);
+
+/** Read the file of @reading's lines. @reading outlives *@ret. */
+OP_MUST_CHECK struct op_error *pp_dwarf_open(struct pp_reading *reading,
 					     struct pp_dwarf **ret);
 void pp_dwarf_close(struct pp_dwarf *dwarf);
 OP_DEFINE_AUTO(struct pp_dwarf, pp_dwarf_close)
@@ -30,11 +41,9 @@ bool pp_dwarf_section(struct pp_dwarf *dwarf, const char *name,
 
 /**
  * Sort and answer @questions, decoding only the compilation units that hold
- * one. The file names go in @names, whose values are for free(). A damaged unit
- * is an error, but the others still answer.
+ * one. A damaged unit is an error, but the others still answer.
  */
 OP_MUST_CHECK struct op_error *pp_dwarf_answer(struct pp_dwarf *dwarf,
-					       struct pp_questions *questions,
-					       struct op_map *names);
+					       struct pp_questions *questions);
 
 #endif

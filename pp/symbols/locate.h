@@ -5,6 +5,8 @@
 
 #include "pp/symbols/image.h"
 
+struct pp_view;
+
 /** Where to look, beyond an image's own path and the session's copy. */
 struct pp_search {
 	struct op_strings image_paths; /* searched to any depth, by base name */
@@ -14,7 +16,11 @@ struct pp_search {
 	bool symbol_lines; /* the location of each symbol */
 	bool namesakes; /* how many of them each symbol has */
 	bool place_lines; /* the location of each place */
+	bool inlines; /* a symbol for each inlined function, with its places */
 	bool kernel_lines_optional; /* no warning if its files are missing */
+	/* Whether @view shows a symbol, to spare it warnings. NULL: all. */
+	bool (*shows)(const struct pp_view *view, const char *name);
+	const struct pp_view *view;
 };
 
 /**

@@ -73,8 +73,7 @@ static void read_image(void *context, size_t job, FILE *out)
 					 reading.search->namesakes;
 	op_warn(&warnings, source_of(image->record)(&reading));
 	op_warn(&warnings, pp_cover_finish(&reading.cover));
-	op_warn(&warnings,
-		pp_lines_find(&reading.lines, &reading.cover, reading.search));
+	op_warn(&warnings, pp_lines_find(&reading));
 	if (pp_is_kernel_image(image->record))
 		pp_kept_set_addresses(&reading);
 	image->file = reading.file;

@@ -47,7 +47,8 @@ static struct op_error *doubt(const struct pp_reading *reading)
 struct op_error *pp_source_elf(struct pp_reading *reading)
 {
 	OP_AUTO(close) int fd = -1;
-	OP_TRY(pp_locate(reading->image, reading->search, &fd, &reading->file));
+	OP_TRY(pp_locate_or_fetch(reading->image, reading->search,
+				  reading->warnings, &fd, &reading->file));
 	op_warn(reading->warnings, doubt(reading));
 
 	OP_AUTO(bfd_close) bfd *object = NULL;
@@ -65,5 +66,7 @@ struct op_error *pp_source_elf(struct pp_reading *reading)
 		op_warn(reading->warnings, use_lines(reading, object, debug));
 	if (stripped && offer_debug_file(reading, debug))
 		return NULL;
+	if (stripped)
+		pp_debug_offer_mini(reading, object);
 	return pp_object_offer(object, &reading->cover);
 }

@@ -80,7 +80,10 @@ static void seek_kernel_file(struct pp_reading *reading)
 	bool missed = pp_lines_wanted(reading->search) &&
 		      !reading->search->kernel_lines_optional;
 
-	op_warn(missed ? reading->warnings : NULL, err);
+	if (missed)
+		reading->lines.absence = err;
+	else
+		op_error_free(err);
 }
 
 static uint64_t address_of(const struct pp_reading *reading, uint64_t offset)

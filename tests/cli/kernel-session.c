@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * kernel-session PATH BUILD_ID [SECTIONS]
+ * kernel-session PATH [BUILD_ID [SECTIONS]]
  * Makes the current directory a session with one image: the kernel, or with
  * SECTIONS a module. Each line of the input is "OFFSET SIZE NAME" for a symbol,
- * by ascending offset, or "OFFSET COUNT" for samples.
+ * by ascending offset, or "OFFSET COUNT" for samples. Without BUILD_ID the
+ * image is the ordinary file PATH, of which the session keeps no copy.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -66,10 +67,22 @@ static struct op_error *write_session(struct odb_image *image)
 	return odb_writer_commit(writer, &ledger);
 }
 
+static struct op_error *write_file_session(const char *path)
+{
+	struct odb_image image = { .kind = ODB_IMAGE_FILE, .path = path };
+	OP_AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	OP_TRY(op_identity_of_file(fd, &image.identity));
+	return write_session(&image);
+}
+
 int main(int argc, char **argv)
 {
-	if (argc < 3)
+	if (argc < 2)
 		return EXIT_FAILURE;
+	if (argc == 2)
+		return op_error_exit_status(argv[0],
+					    write_file_session(argv[1]));
 
 	struct odb_image image = { .kind = argv[3] ? ODB_IMAGE_MODULE :
 						     ODB_IMAGE_KERNEL,
