@@ -16,6 +16,10 @@ libop_libop_a_SOURCES = \
 	libop/event.h \
 	libop/identity.c \
 	libop/identity.h \
+	libop/kernel_identity.c \
+	libop/kernel_identity.h \
+	libop/kernel_unpack.c \
+	libop/kernel_unpack.h \
 	libop/layout.h \
 	libop/session.c \
 	libop/session.h \

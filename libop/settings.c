@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "libop/event.h"
+#include "libop/kernel_identity.h"
 #include "libutil/file.h"
 #include "libutil/path.h"
 #include "libutil/text.h"
@@ -111,16 +112,8 @@ static struct op_error *set_vmlinux(struct op_settings *settings,
 
 static struct op_error *check_vmlinux(const char *value)
 {
-	if (strcmp(value, "auto") == 0)
-		return NULL;
-
-	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, value);
-	if (fd >= 0)
-		return NULL;
-	return op_error_new(
-		-fd,
-		"correct the path, or leave it out: kernel functions are named without it",
-		"cannot read the vmlinux file %s", value);
+	return strcmp(value, "auto") == 0 ? NULL :
+					    op_kernel_check_running(value);
 }
 
 static struct op_error *set_no_vmlinux(struct op_settings *settings,
@@ -379,7 +372,7 @@ const struct op_setting op_setting_table[] = {
 	  .label = "Separate options",
 	  TYPE(set_separate, .get = get_separate) },
 	{ .option = "vmlinux", .argument = "FILE",
-	  .help = "the running kernel's ELF file, or 'auto'",
+	  .help = "the running kernel's vmlinux or vmlinuz, or 'auto'",
 	  .key = "VMLINUX", .label = "vmlinux file", .unset = "auto",
 	  TYPE(set_vmlinux, .get = get_text, .check = check_vmlinux),
 	  AT(vmlinux) },

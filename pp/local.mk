@@ -138,6 +138,10 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/inlines.h \
 	pp/symbols/kernel_file.c \
 	pp/symbols/kernel_file.h \
+	pp/symbols/kernel_offsets.c \
+	pp/symbols/kernel_offsets.h \
+	pp/symbols/kernel_places.c \
+	pp/symbols/kernel_places.h \
 	pp/symbols/lines.c \
 	pp/symbols/lines.h \
 	pp/symbols/lines_dwarf.c \

@@ -126,6 +126,9 @@ static struct op_error *parse(struct pp_command *command,
 	OP_TRY(check(request));
 	/* The annotation adds applications up, after -x has told them apart. */
 	query->merge &= ~PP_MERGE_LIB;
+	query->search.addresses = request->assembly;
+	/* The listing itself says which files it lacks. */
+	query->search.kernel_lines_optional = !request->source;
 	query->search.symbol_lines = request->source;
 	query->search.place_lines = request->source;
 	query->search.shows = pp_view_shows;

@@ -93,7 +93,9 @@ static void complete_view(struct request *request)
 	view->addresses |= view->details;
 	/* In a difference, their files tell namesakes apart. */
 	search->symbol_lines = pp_view_needs_lines(view) || request->compares;
-	search->kernel_lines_optional = !pp_view_needs_lines(view);
+	search->kernel_lines_optional = request->compares &&
+					!pp_view_needs_lines(view);
+	search->addresses = view->addresses;
 	search->namesakes = request->compares;
 	search->place_lines = view->lines && view->details;
 	search->shows = pp_view_shows;

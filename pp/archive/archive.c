@@ -96,6 +96,7 @@ static struct op_error *find_files(struct pp_archive *archive)
 	}
 	search.symbol_lines = true;
 	search.inlines = true; /* which finds the files of split DWARF */
+	search.kernel_code = true;
 	search.kernel_lines_optional = true;
 	return pp_profile_name(&archive->profile, &search, archive->warnings);
 }

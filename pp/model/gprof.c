@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "libop/kernel_unpack.h"
 #include "libutil/file.h"
 #include "pp/model/row.h"
 #include "pp/select/list.h"
@@ -132,6 +133,8 @@ static struct op_error *read_layout(const struct pp_image *image,
 			image->record->path);
 
 	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, image->file);
+	if (fd >= 0 && image->record->kind != ODB_IMAGE_FILE)
+		OP_TRY(op_kernel_unpack(&fd, image->file));
 	if (fd < 0 || read(fd, ident, sizeof(ident)) != sizeof(ident) ||
 	    memcmp(ident, ELFMAG, SELFMAG) != 0)
 		return op_error_new(fd < 0 ? -fd : ENOEXEC, "use opreport",
@@ -218,7 +221,10 @@ struct op_error *pp_gprof_build(struct pp_profile *profile,
 	OP_TRY(choose(&choice));
 	if (!gather(&choice, &samples))
 		return op_error_nomem();
-	OP_TRY(pp_name_images(&choice.image, 1, search, warnings));
+
+	struct pp_search with_addresses = *search;
+	with_addresses.addresses = true;
+	OP_TRY(pp_name_images(&choice.image, 1, &with_addresses, warnings));
 	OP_TRY(read_layout(choice.image, gmon));
 	if (!add_samples(choice.image, &samples, threshold, gmon) ||
 	    !add_arcs(&choice, gmon))

@@ -218,6 +218,10 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 	op_vec_for_each(arc, &profile->arcs)
 		if (!pp_site_want(&arc->caller) || !pp_site_want(&arc->callee))
 			return op_error_nomem();
+	op_vec_for_each(image, &profile->images)
+		if (profile->machine)
+			(*image)->kernel_release =
+				profile->machine->kernel_release;
 	return pp_name_images(profile->images.at, profile->images.count, search,
 			      warnings);
 }

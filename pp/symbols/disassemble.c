@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "pp/symbols/disassemble_worker.h"
+#include "pp/symbols/kernel_places.h"
 #include "pp/symbols/workers.h"
 
 struct batch {
@@ -163,12 +164,25 @@ static bool fill_gaps(struct pp_code *code)
 	return true;
 }
 
+static struct op_error *list_kernel_files(const struct pp_disassembler *how,
+					  struct pp_disassembly *all,
+					  size_t count)
+{
+	OP_AUTO(op_vec_release) OP_VEC(struct pp_image *) images = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		if (!op_vec_push(&images, all[i].image))
+			return op_error_nomem();
+	return pp_kernel_places_list(images.at, count, how->search, true);
+}
+
 struct op_error *pp_disassemble(const struct pp_disassembler *how,
 				struct pp_disassembly *all, size_t count)
 {
 	struct batch batch = { how, all };
 	struct pp_jobs jobs = { count, work_on, take_answer, &batch };
 
+	OP_TRY(list_kernel_files(how, all, count));
 	OP_TRY(pp_jobs_run(&jobs));
 	for (size_t i = 0; i < count; i++)
 		op_vec_for_each(code, &all[i].codes)

@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "libutil/file.h"
@@ -24,10 +25,23 @@ static bool add_own(struct op_strings *words, char *word)
 	return own && op_strings_add(words, own);
 }
 
+/* How objdump can reach @object, to be freed. */
+static char *path_of(const bfd *object)
+{
+	const char *file = bfd_get_filename(object);
+	int fd = fileno(object->iostream);
+	struct stat status;
+
+	/* What was unpacked is only in memory. */
+	if (fstat(fd, &status) == 0 && !status.st_nlink)
+		return op_format("/proc/%d/fd/%d", getpid(), fd);
+	/* objdump reads a word that begins with "-" or "@" as options. */
+	return op_format("%s%s", *file == '/' ? "" : "./", file);
+}
+
 static bool make_command(const struct pp_decoding *decoding,
 			 const struct pp_stretch *at, struct op_strings *words)
 {
-	const char *file = bfd_get_filename(decoding->names.object);
 	/* A place's stretch ends inside its last instruction. */
 	uint64_t stop = at->address + at->size + (at->symbol ? 0 : 16);
 
@@ -37,13 +51,11 @@ static bool make_command(const struct pp_decoding *decoding,
 	op_vec_for_each(param, decoding->how->objdump_params)
 		if (!op_strings_add(words, *param))
 			return false;
-	/* objdump reads a word that begins with "-" or "@" as options. */
 	return add_own(words, op_format("--section=%s", at->section->name)) &&
 	       add_own(words,
 		       op_format("--start-address=0x%" PRIx64, at->address)) &&
 	       add_own(words, op_format("--stop-address=0x%" PRIx64, stop)) &&
-	       add_own(words,
-		       op_format("%s%s", *file == '/' ? "" : "./", file)) &&
+	       add_own(words, path_of(decoding->names.object)) &&
 	       op_vec_push(words, NULL);
 }
 

@@ -8,6 +8,7 @@
 #include "libutil/text.h"
 #include "pp/symbols/debug_file.h"
 #include "pp/symbols/kernel_file.h"
+#include "pp/symbols/kernel_offsets.h"
 
 /* Where there is no symbol, places this near have the code between shown. */
 #define NEAR_BYTES 64
@@ -17,7 +18,8 @@ static struct op_error *open_file(const struct pp_image *image,
 {
 	const struct odb_image *record = image->record;
 	if (pp_is_kernel_image(record))
-		return pp_kernel_file_open(image, search, ret);
+		return pp_kernel_file_open(image, search, PP_NEED_CODE, NULL,
+					   ret);
 	if (!image->file && record->kind != ODB_IMAGE_FILE)
 		return op_error_new(0, "opreport --details has its addresses",
 				    "no file holds its code");
@@ -187,6 +189,7 @@ static struct op_error *decode_image(const struct pp_disassembler *how,
 					.names.debug = debug,
 					.names.nearest = record->classic,
 					.out = out };
+	pp_kernel_lend_names(work->image, &decoding.names);
 	err = pp_names_read(&decoding.names);
 	for (size_t i = 0; !err && i < work->codes.count; i++)
 		err = decode_code(&decoding, record, &work->codes.at[i]);

@@ -53,6 +53,8 @@ void pp_image_release(struct pp_image *image)
 	op_vec_for_each(symbol, &image->symbols)
 		free(symbol->shown);
 	op_vec_release(&image->symbols);
+	op_strings_release(&image->given_files.paths);
+	op_strings_release(&image->usual_files.paths);
 	op_vec_release(&image->places);
 	op_vec_release(&image->parts);
 	op_tally_release(&image->wanted);

@@ -47,10 +47,19 @@ struct pp_part {
 		name; /* under which it is found in .debug/, beside the image */
 };
 
+/** Files that may be those of a kernel or module; see kernel_places.h. */
+struct pp_file_list {
+	struct op_strings paths;
+	bool made;
+};
+
 struct pp_image {
 	const struct odb_image *record;
 	const char *store; /* the directory of the record's copy and symbols */
 	const char *archive; /* the tree that stands in for "/", or NULL */
+	const char *kernel_release; /* of the recording machine, or NULL */
+	/* Below --image-path, and where distributions put them. */
+	struct pp_file_list given_files, usual_files;
 	size_t index; /* the order in which its profile met it */
 
 	struct op_tally wanted; /* the offsets to name, as keys */

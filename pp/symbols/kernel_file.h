@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The ELF file of a recorded kernel or module. Their names come from the kept
- * symbols; only addresses, lines and instructions need the file.
+ * The ELF files of a recorded kernel or module, which are known by their build
+ * id. One file may have the code, and another the lines.
  */
 #ifndef PP_SYMBOLS_KERNEL_FILE_H
 #define PP_SYMBOLS_KERNEL_FILE_H
@@ -9,22 +9,36 @@
 #include "pp/symbols/locate.h"
 #include "pp/symbols/object.h"
 
+enum pp_kernel_need {
+	/* Any that the user gave, if it is quick to open. */
+	PP_NEED_NOTHING,
+	PP_NEED_ADDRESSES, /* without a file, offsets stand in for them */
+	PP_NEED_CODE,
+	PP_NEED_SYMBOLS,
+	PP_NEED_LINES,
+};
+
 /** Whether @record is the kernel or a module, with offsets as we store them. */
 bool pp_is_kernel_image(const struct odb_image *record);
 
+/** Whether @search makes it worth reading the kernel's lines. */
+bool pp_kernel_lines_needed(const struct pp_search *search);
+
+/** Whether @search asks for more than kept symbols can tell. */
+bool pp_kernel_file_needed(const struct pp_search *search);
+
 /**
- * Find and open a file with the build id of @image. The caller closes *@ret.
- * The error names the option that would find one.
+ * Open a file, unpacked, that has the build id of @image and what @need asks
+ * for. The caller has had the places of @image listed, and closes *@ret. The
+ * error says what was passed over, and what would find a file. Up to
+ * PP_NEED_ADDRESSES, finding none is no error in itself, and *@ret stays.
  */
 OP_MUST_CHECK struct op_error *
 pp_kernel_file_open(const struct pp_image *image,
-		    const struct pp_search *search, bfd **ret);
+		    const struct pp_search *search, enum pp_kernel_need need,
+		    const struct op_warnings *warnings, bfd **ret);
 
-/**
- * The section of @file that holds @offset of @record, or NULL. *@address is its
- * address in @file: for a module, from the start of that section.
- */
-asection *pp_kernel_file_section(bfd *file, const struct odb_image *record,
-				 uint64_t offset, uint64_t *address);
+/** Another given file with the lines of a classic module's @object, or NULL. */
+bfd *pp_kernel_file_debug_of(const struct pp_image *image, const bfd *object);
 
 #endif

@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 
 #include "libop/copy_name.h"
+#include "libop/kernel_unpack.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "pp/symbols/kernel_places.h"
 
 #define REMEDY \
 	"name a directory that holds the profiled build with --image-path"
@@ -85,6 +87,9 @@ static bool try_file(struct hunt *hunt, const char *path)
 		return false;
 
 	struct op_error *err = check(hunt, fd, path);
+	if (!err && (hunt->record->kind == ODB_IMAGE_KERNEL ||
+		     hunt->record->kind == ODB_IMAGE_MODULE))
+		err = op_kernel_unpack(&fd, path);
 	if (err) {
 		refuse(hunt, err);
 		return false;
@@ -157,15 +162,6 @@ static bool try_in_place(struct hunt *hunt)
 	return try_file(hunt, hunt->record->path);
 }
 
-/* The kernel writes "_" in a module's name where its file may have "-". */
-bool pp_is_module_file(const char *file, const char *module)
-{
-	for (; *module; file++, module++)
-		if (*file != *module && (*file != '-' || *module != '_'))
-			return false;
-	return strcmp(file, ".ko") == 0;
-}
-
 static bool is_file_of(const struct odb_image *record, const char *file)
 {
 	const char *name = op_base_name(record->path);
@@ -195,8 +191,12 @@ static bool try_trees(struct hunt *hunt)
 {
 	OP_AUTO(op_strings_release) struct op_strings files = { 0 };
 
-	op_vec_for_each(root, &hunt->search->image_paths)
-		list_namesakes(hunt, *root, &files);
+	if (hunt->record->kind != ODB_IMAGE_MODULE) {
+		op_vec_for_each(root, &hunt->search->image_paths)
+			list_namesakes(hunt, *root, &files);
+	} else if (!pp_kernel_places_builds(hunt->image, &files)) {
+		return false;
+	}
 	if (!files.count && hunt->image->archive &&
 	    is_bare_module(hunt->record))
 		list_namesakes(hunt, hunt->image->archive, &files);

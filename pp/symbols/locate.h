@@ -17,6 +17,8 @@ struct pp_search {
 	bool namesakes; /* how many of them each symbol has */
 	bool place_lines; /* the location of each place */
 	bool inlines; /* a symbol for each inlined function, with its places */
+	bool addresses; /* a kernel's, even if that takes a search */
+	bool kernel_code; /* its file must be one that has the code */
 	bool kernel_lines_optional; /* no warning if its files are missing */
 	/* Whether @view shows a symbol, to spare it warnings. NULL: all. */
 	bool (*shows)(const struct pp_view *view, const char *name);
@@ -43,8 +45,5 @@ char *pp_path_below(const char *prefix, const char *path);
  * freed. NULL if @name is NULL, or leads out of it.
  */
 char *pp_kept_path(const char *store, const char *name);
-
-/** Whether @file is the base name of the file of the kernel's @module. */
-bool pp_is_module_file(const char *file, const char *module);
 
 #endif

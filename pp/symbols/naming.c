@@ -6,6 +6,7 @@
 #include "pp/symbols/answer.h"
 #include "pp/symbols/debuginfod.h"
 #include "pp/symbols/kernel_file.h"
+#include "pp/symbols/kernel_places.h"
 #include "pp/symbols/sources.h"
 #include "pp/symbols/workers.h"
 
@@ -38,7 +39,8 @@ static pp_source *source_of(const struct odb_image *record)
 
 	if (record->classic)
 		return classic_source_of(record);
-	if (record->symbols)
+	if (record->symbols ||
+	    (pp_is_kernel_image(record) && record->identity.build_id_size))
 		return pp_source_kept;
 	return elf && op_identity_known(&record->identity) ? pp_source_elf :
 							     NULL;
@@ -127,6 +129,8 @@ static struct op_error *name_all(struct naming *naming,
 
 	struct pp_jobs jobs = { naming->jobs.count, read_image, keep_answer,
 				naming };
+	OP_TRY(pp_kernel_places_list(images, count, naming->search,
+				     pp_kernel_file_needed(naming->search)));
 	pp_debuginfod_prepare();
 	OP_TRY(pp_jobs_run(&jobs));
 	op_vec_for_each(job, &naming->jobs)

@@ -103,6 +103,22 @@ uint64_t pp_object_symbol_size(const asymbol *symbol)
 	return ((const struct elf_symbol *)symbol)->st_size;
 }
 
+asymbol *pp_object_make_function(asection *section, const char *name,
+				 uint64_t offset, uint64_t size)
+{
+	asymbol *symbol = bfd_make_empty_symbol(section->owner);
+	char *copy = bfd_alloc(section->owner, strlen(name) + 1);
+	if (!symbol || !copy)
+		return NULL;
+
+	symbol->name = memcpy(copy, name, strlen(name) + 1);
+	symbol->flags = BSF_FUNCTION;
+	symbol->section = section;
+	symbol->value = offset;
+	((struct elf_symbol *)symbol)->st_size = size;
+	return symbol;
+}
+
 bool pp_object_has_symtab(bfd *object)
 {
 	return bfd_get_symtab_upper_bound(object) > (long)sizeof(asymbol *);

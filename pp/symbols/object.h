@@ -30,6 +30,10 @@ uint64_t pp_object_symbol_size(const asymbol *symbol);
 OP_MUST_CHECK struct op_error *
 pp_object_place_shifted(bfd *object, uint64_t shift, struct pp_cover *cover);
 
+/** A symbol @offset bytes into @section, which its file owns; or NULL. */
+asymbol *pp_object_make_function(asection *section, const char *name,
+				 uint64_t offset, uint64_t size);
+
 /** Whether it has a .symtab. */
 bool pp_object_has_symtab(bfd *object);
 

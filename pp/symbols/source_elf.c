@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/symbols/classic_keys.h"
 #include "pp/symbols/debug_file.h"
+#include "pp/symbols/kernel_file.h"
 #include "pp/symbols/sources.h"
 
 /* True if @debug, which may be NULL, gave the symbols. */
@@ -61,7 +62,8 @@ struct op_error *pp_source_elf(struct pp_reading *reading)
 	bool lines = pp_lines_wanted(reading->search);
 	OP_AUTO(bfd_close) bfd *debug = NULL;
 	if (stripped || (lines && !pp_debug_has_lines(object)))
-		debug = pp_debug_file_open(reading, object);
+		debug = pp_kernel_file_debug_of(reading->image, object) ?:
+				pp_debug_file_open(reading, object);
 	if (lines)
 		op_warn(reading->warnings, use_lines(reading, object, debug));
 	if (stripped && offer_debug_file(reading, debug))

@@ -8,6 +8,7 @@
 #include "libutil/text.h"
 #include "pp/symbols/debug_file.h"
 #include "pp/symbols/kernel_file.h"
+#include "pp/symbols/kernel_offsets.h"
 #include "pp/symbols/sources.h"
 
 static struct op_error *offer(void *cover, const struct odb_symbol *symbol)
@@ -53,37 +54,99 @@ static bool add_spans(struct pp_reading *reading, bfd *file)
 	return true;
 }
 
-static struct op_error *use_kernel_file(struct pp_reading *reading)
+/* Take the addresses from @file, and let it be the image's file. */
+static struct op_error *adopt(struct pp_reading *reading, bfd *file)
 {
-	OP_AUTO(bfd_close) bfd *file = NULL;
-	OP_TRY(pp_kernel_file_open(reading->image, reading->search, &file));
-
 	reading->file = strdup(bfd_get_filename(file));
-	if (!reading->file || !add_spans(reading, file))
-		return op_error_nomem();
-	if (!pp_lines_wanted(reading->search) || !reading->lines.spans.count)
-		return NULL;
-
-	OP_AUTO(bfd_close) bfd *debug = NULL;
-	if (!pp_debug_has_lines(file))
-		debug = pp_debug_file_open(reading, file);
-	return pp_debug_use_lines(reading, file, debug);
+	return reading->file && add_spans(reading, file) ? NULL :
+							   op_error_nomem();
 }
 
-/* Names need no file, so its absence matters only if lines are wanted. */
-static void seek_kernel_file(struct pp_reading *reading)
+static struct op_error *open_file(const struct pp_reading *reading,
+				  enum pp_kernel_need need, bfd **ret)
 {
-	struct op_error *err = op_error_wrap(use_kernel_file(reading),
-					     "%s has no source lines",
-					     reading->image->record->path);
+	/* Only the first search of an image says what it passes over. */
+	bool quiet = reading->file || reading->search->kernel_code;
 
-	bool missed = pp_lines_wanted(reading->search) &&
-		      !reading->search->kernel_lines_optional;
+	return pp_kernel_file_open(reading->image, reading->search, need,
+				   quiet ? NULL : reading->warnings, ret);
+}
 
-	if (missed)
+static struct op_error *seek(struct pp_reading *reading,
+			     enum pp_kernel_need need)
+{
+	OP_AUTO(bfd_close) bfd *file = NULL;
+
+	OP_TRY(open_file(reading, need, &file));
+	return file ? adopt(reading, file) : NULL;
+}
+
+static struct op_error *seek_lines(struct pp_reading *reading)
+{
+	OP_AUTO(bfd_close) bfd *file = NULL;
+	OP_TRY(open_file(reading, PP_NEED_LINES, &file));
+
+	if (!reading->file)
+		OP_TRY(adopt(reading, file));
+	else if (strcmp(reading->file, bfd_get_filename(file)) != 0)
+		reading->debug_file = strdup(bfd_get_filename(file));
+	return reading->lines.spans.count ?
+		       pp_debug_use_lines(reading, file, NULL) :
+		       NULL;
+}
+
+/* One warning at most: the first fault explains those that follow. */
+static struct op_error *seek_files(struct pp_reading *reading)
+{
+	const struct pp_search *search = reading->search;
+	const char *name = reading->image->record->path;
+	struct op_error *err = NULL;
+
+	if (search->kernel_code)
+		op_error_free(seek(reading, PP_NEED_CODE));
+	if (pp_kernel_lines_needed(search))
+		err = op_error_wrap(seek_lines(reading),
+				    "%s has no source lines", name);
+	if (reading->file || (err && !search->addresses))
+		return err;
+
+	struct op_error *next = seek(reading, search->addresses ?
+						      PP_NEED_ADDRESSES :
+						      PP_NEED_NOTHING);
+	if (err)
+		op_error_free(next);
+	return err ?: next;
+}
+
+static void tell(struct pp_reading *reading, struct op_error *err)
+{
+	if (reading->search->kernel_lines_optional)
+		op_error_free(err);
+	else if (pp_lines_wanted(reading->search))
 		reading->lines.absence = err;
 	else
-		op_error_free(err);
+		op_warn(reading->warnings, err);
+}
+
+static struct op_error *offer_kernel_file(struct pp_reading *reading)
+{
+	OP_AUTO(bfd_close) bfd *file = NULL;
+
+	OP_TRY(open_file(reading, PP_NEED_SYMBOLS, &file));
+	if (!reading->search->kernel_code)
+		OP_TRY(adopt(reading, file));
+	return pp_kernel_file_offer(file, &reading->cover);
+}
+
+static struct op_error *offer_kept(struct pp_reading *reading)
+{
+	const struct odb_image *record = reading->image->record;
+	OP_AUTO(free)
+	char *path = pp_kept_path(reading->image->store, record->symbols);
+
+	return op_error_wrap(path ? offer_file(path, &reading->cover) :
+				    op_error_nomem(),
+			     "cannot read the symbols of %s", record->path);
 }
 
 static uint64_t address_of(const struct pp_reading *reading, uint64_t offset)
@@ -106,16 +169,15 @@ void pp_kept_set_addresses(const struct pp_reading *reading)
 
 struct op_error *pp_source_kept(struct pp_reading *reading)
 {
-	struct pp_image *image = reading->image;
-	OP_AUTO(free)
-	char *path = op_format("%s/%s", image->store, image->record->symbols);
-	if (!path)
-		return op_error_nomem();
+	const struct odb_image *record = reading->image->record;
 
-	if (pp_is_kernel_image(image->record))
-		seek_kernel_file(reading);
 	OP_TRY(pp_cover_begin_at(&reading->cover, 0));
-	return op_error_wrap(offer_file(path, &reading->cover),
-			     "cannot read the symbols of %s",
-			     image->record->path);
+	if (!record->symbols)
+		OP_TRY(op_error_wrap(offer_kernel_file(reading),
+				     "%s has no names: %s", record->path,
+				     record->problem ?:
+					     "its symbols were not kept"));
+	if (pp_is_kernel_image(record))
+		tell(reading, seek_files(reading));
+	return record->symbols ? offer_kept(reading) : NULL;
 }

@@ -117,6 +117,19 @@ assert_counts() {
 	assert_contains "$stderr" modules/b/snd-x.ko
 }
 
+@test "a compressed module is found, and its lines in the debug file beside it" {
+	mkdir modules
+	echo 'void first(void) {}' >first.c
+	"${CC:-cc}" -g -c -o whole.o first.c
+	ld -r --build-id -o modules/snd-x.ko whole.o
+	objcopy --only-keep-debug modules/snd-x.ko{,.debug}
+	strip -g modules/snd-x.ko
+	xz modules/snd-x.ko
+	classic_file "$(classic_path '{kern}/snd_x'{,})" kernel=1 0:2
+	run -0 opreport -gl -p modules
+	[[ $output =~ first.c:1\ .*first ]]
+}
+
 @test "the running kernel's symbols are used only on trust" {
 	classic_file "$(classic_path "$program" /proc/kallsyms)" kernel=1 0:3
 	report

@@ -5,6 +5,7 @@
  * SECTIONS a module. Each line of the input is "OFFSET SIZE NAME" for a symbol,
  * by ascending offset, or "OFFSET COUNT" for samples. Without BUILD_ID the
  * image is the ordinary file PATH, of which the session keeps no copy.
+ * Without a symbol, it keeps no file of symbols either.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@
 
 #define SYMBOLS "test.symbols"
 
-static struct op_error *read_input(struct op_tally *tally)
+static struct op_error *read_input(struct op_tally *tally, bool *has_symbols)
 {
 	OP_TRY(op_make_directories(OP_IMAGES_DIR, 0755));
 
@@ -33,6 +34,7 @@ static struct op_error *read_input(struct op_tally *tally)
 		symbol.offset = strtoull(line, &rest, 0);
 		symbol.size = strtoull(rest, &rest, 0);
 		symbol.name = strtok(rest, " \n");
+		*has_symbols |= symbol.name != NULL;
 		if (symbol.name)
 			OP_TRY(odb_symbols_add(symbols, &symbol));
 		else if (!op_tally_add(tally, symbol.offset, symbol.size))
@@ -49,7 +51,11 @@ static struct op_error *write_session(struct odb_image *image)
 	struct odb_event event = { .name = "TIMER", .period = 1000000 };
 	struct odb_ledger ledger = { 0 };
 
-	OP_TRY(read_input(&tally));
+	bool has_symbols = false;
+
+	OP_TRY(read_input(&tally, &has_symbols));
+	if (!has_symbols)
+		image->symbols = NULL;
 	OP_TRY(op_dir_open(".", &dir));
 	OP_TRY(odb_writer_open(dir, "current", 0, &writer));
 	OP_TRY(odb_put_image(writer, image));

@@ -2,6 +2,7 @@
 # opcontrol's command line and daemonrc, with no daemon.
 # shellcheck disable=SC2154,SC2016 # run sets $stderr; '$' is test data
 load ../lib/common
+load ../lib/kernel
 
 setup() {
 	enter_scratch
@@ -35,7 +36,8 @@ Collector: auto"
 }
 
 @test "every setting is saved, in each spelling" {
-	touch vmlinux a b
+	touch a b
+	running_kernel_stand_in vmlinux
 	ctl --setup --session-dir ./other/ -e A:5 -e=B:6:0x1:0:1 -p thread,cpu \
 		--vmlinux=vmlinux -i=a,b -c 010 --buffer-size 0x100
 	ctl --buffer-watershed=64 --cpu-buffer-size 32 --frequency 99 --collector=perf --private

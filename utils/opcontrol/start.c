@@ -6,6 +6,7 @@
 
 #include "libop/control.h"
 #include "libop/event.h"
+#include "libop/kernel_identity.h"
 #include "libop/layout.h"
 #include "libop/session.h"
 #include "libutil/text.h"
@@ -152,6 +153,22 @@ static struct op_error *launch_failure(struct op_error *failure)
 		op_skip_prefix(err->cause, DAEMON_NAME ": ") ?: err->cause);
 }
 
+/* After an upgrade the saved file is another kernel's, or gone. */
+static void drop_stale_vmlinux(const struct call *call,
+			       struct op_settings *borrowed)
+{
+	if (!borrowed->vmlinux ||
+	    command_gives(call->command, op_setting_find("vmlinux")))
+		return;
+
+	struct op_error *err = op_kernel_check_running(borrowed->vmlinux);
+	if (err)
+		borrowed->vmlinux = NULL;
+	err = op_error_wrap(err, "going on without the saved --vmlinux");
+	op_warn(call->warnings,
+		op_error_advise(err, "opcontrol --vmlinux=auto forgets it"));
+}
+
 static struct op_error *launch(const struct call *call)
 {
 	struct op_settings settings = *call_settings(call); /* borrows */
@@ -160,6 +177,7 @@ static struct op_error *launch(const struct call *call)
 	settings.session_dir = call->next_dir;
 	OP_TRY(check_events(&settings));
 	OP_TRY(choose_collector(call, &settings.collector, &note));
+	drop_stale_vmlinux(call, &settings);
 	OP_TRY(launch_failure(daemon_launch(&settings, call->command)));
 	op_warn(call->warnings, OP_MOVE(note));
 	warn_of_missing_images(call);

@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The files that the distribution ships give the code of the kernel and a module.
+load ../lib/guest
+
+teardown() {
+	end_guest_test
+}
+
+# busiest IMAGE: the first function of that image in the report on the input.
+busiest() {
+	awk -v image="$1" '/^ *[0-9]/ && $3 == image && !found++ { print $NF }'
+}
+
+# assert_listed FUNCTION [OPTION]...: with samples on an instruction.
+assert_listed() {
+	run -0 opannotate --session-dir="$SESSION" --assembly --include-symbols="$1" "${@:2}"
+	assert_contains "$output" "<$1>: /* $1 total:"
+	[[ $output =~ \ [0-9]+\ +[0-9.]+\ :\ +[0-9a-f]+:$'\t'[a-z] ]] || fail "$output"
+}
+
+@test "SCTP over loopback has names, and code from the .ko and the vmlinuz" {
+	local release rows name
+	release=$(uname -r)
+	use_recorder module
+	modprobe sctp
+	start_recorder --vmlinux "/boot/vmlinuz-$release"
+	perform "$(workload sctp)"
+	stop_recorder
+
+	rows=$(report -l)
+	name=$(busiest sctp <<<"$rows")
+	grep -q " $name	\[sctp\]" /proc/kallsyms || fail "$name is not sctp's: $rows"
+	assert_equal "$(report -l --image-path="/lib/modules/$release" 2>&1)" "$rows"
+	assert_listed "$name" --image-path="/lib/modules/$release"
+
+	assert_listed "$(busiest "vmlinuz-$release" <<<"$rows")"
+	assert_contains "$output" "/boot/vmlinuz-$release:     file format"
+}
