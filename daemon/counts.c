@@ -10,12 +10,14 @@
 struct key {
 	struct opd_image *image, *application;
 	struct opd_thread *thread;
+	uint64_t slice;
 	uint32_t cpu, event;
 };
 
 struct group {
 	struct key key; /* holds its two images */
 	struct op_tally tally;
+	uint64_t start_ms, end_ms; /* of its samples, if they have dates */
 };
 
 struct opd_counts {
@@ -98,6 +100,13 @@ static struct opd_image *application_of(struct opd_counts *counts,
 				      opd_images_unknown(counts->images);
 }
 
+static void extend_span(struct group *group, uint64_t date_ms)
+{
+	if (!group->end_ms || date_ms < group->start_ms)
+		group->start_ms = date_ms;
+	group->end_ms = OP_MAX(group->end_ms, date_ms + 1);
+}
+
 /* The number in the ledger that @sample adds to. */
 static uint64_t *keep(struct opd_counts *counts,
 		      const struct opd_sample *sample)
@@ -110,6 +119,7 @@ static uint64_t *keep(struct opd_counts *counts,
 		.image = sample->image,
 		.application = application_of(counts, sample),
 		.thread = sample->thread,
+		.slice = sample->slice,
 		.cpu = counts->separate & OP_SEPARATE_CPU ? sample->cpu :
 							    ODB_ALL_CPUS,
 		.event = sample->event,
@@ -124,6 +134,8 @@ static uint64_t *keep(struct opd_counts *counts,
 	struct group *group = find_group(counts, &key);
 	if (!group || !op_tally_add(&group->tally, offset, sample->weight))
 		return &ledger->lost[ODB_LOSS_MEMORY];
+	if (sample->date_ms)
+		extend_span(group, sample->date_ms);
 	return &ledger->stored;
 }
 
@@ -148,6 +160,10 @@ static struct op_error *store_group(const struct group *group,
 	what.event = event.id;
 	what.thread = &key->thread->record;
 	what.cpu = key->cpu;
+	if (group->end_ms) {
+		what.start_ms = group->start_ms;
+		what.end_ms = group->end_ms;
+	}
 	return odb_put_counts(writer, &what, &group->tally);
 }
 

@@ -27,6 +27,16 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/images/vdso.h \
 	daemon/images/versions.c \
 	daemon/images/versions.h \
+	daemon/jit/calendar.c \
+	daemon/jit/calendar.h \
+	daemon/jit/feed.c \
+	daemon/jit/feed.h \
+	daemon/jit/jit.c \
+	daemon/jit/jit.h \
+	daemon/jit/parse.c \
+	daemon/jit/parse.h \
+	daemon/jit/runtime.c \
+	daemon/jit/runtime.h \
 	daemon/log.c \
 	daemon/log.h \
 	daemon/machine.c \
@@ -37,6 +47,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/privilege/opener.c \
 	daemon/privilege/opener.h \
 	daemon/privilege/protocol.h \
+	daemon/privilege/runtimes.c \
+	daemon/privilege/runtimes.h \
 	daemon/privilege/split.c \
 	daemon/privilege/split.h \
 	daemon/recorder.c \

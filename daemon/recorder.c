@@ -7,6 +7,7 @@
 #include <poll.h>
 
 #include "daemon/counts.h"
+#include "daemon/jit/jit.h"
 #include "daemon/machine.h"
 #include "daemon/privilege/split.h"
 #include "libop/layout.h"
@@ -87,10 +88,12 @@ static struct op_error *build_pipeline(struct opd_recorder *recorder,
 	pipeline->log = &recorder->config->log->warnings;
 	pipeline->user = recorder->config->user;
 	pipeline->images = opd_images_new(&settings->images);
-	pipeline->threads = opd_threads_new(pipeline->images, opener);
+	pipeline->threads = opd_threads_new(opener);
+	pipeline->jit = opd_jit_new(pipeline->images, opener, pipeline->log);
 	pipeline->counts = opd_counts_new(pipeline->images, settings->separate,
 					  &recorder->ledger);
-	if (!pipeline->images || !pipeline->threads || !pipeline->counts)
+	if (!pipeline->images || !pipeline->threads || !pipeline->jit ||
+	    !pipeline->counts)
 		return op_error_nomem();
 	return opd_kernel_new(pipeline->images, opener, settings, pipeline->log,
 			      &pipeline->kernel);
@@ -137,6 +140,7 @@ void opd_recorder_close(struct opd_recorder *recorder)
 		recorder->collector->ops->close(recorder->collector);
 	odb_writer_close(recorder->writer);
 	opd_counts_free(recorder->pipeline.counts);
+	opd_jit_free(recorder->pipeline.jit);
 	opd_threads_free(recorder->pipeline.threads);
 	opd_kernel_free(recorder->pipeline.kernel);
 	opd_images_free(recorder->pipeline.images);
@@ -269,6 +273,8 @@ static struct op_error *flush(struct opd_recorder *recorder, bool with_copies)
 	opd_keeper_settle(recorder->keeper);
 	if (with_copies)
 		OP_TRY(await_copies(recorder));
+	if (!recorder->held)
+		opd_jit_poll(recorder->pipeline.jit, true);
 	if (recorder->held || !(recorder->unsaved || recorder->ledger.taken))
 		return NULL;
 
@@ -354,16 +360,44 @@ static void flush_on_time(struct opd_recorder *recorder)
 	recorder->failing = failing;
 }
 
-/* Milliseconds until a flush is due, for poll(). */
-static int time_to_flush(const struct opd_recorder *recorder)
+/* Each of these two is UINT64_MAX for never. */
+static uint64_t flush_due_ns(const struct opd_recorder *recorder)
+{
+	return recorder->unsaved ? recorder->flush_due_ns : UINT64_MAX;
+}
+
+static uint64_t names_due_ns(const struct opd_recorder *recorder)
+{
+	if (recorder->held)
+		return UINT64_MAX;
+	return opd_jit_due_ns(recorder->pipeline.jit, recorder->running);
+}
+
+/* Milliseconds until something is due, for poll(). */
+static int time_to_wait(const struct opd_recorder *recorder)
+{
+	uint64_t now = op_monotonic_ns();
+	uint64_t due = OP_MIN(flush_due_ns(recorder), names_due_ns(recorder));
+
+	if (due == UINT64_MAX)
+		return -1;
+	return now >= due ? 0 : (int)((due - now - 1) / OP_NS_PER_MS) + 1;
+}
+
+static struct op_error *do_what_is_due(struct opd_recorder *recorder,
+				       bool samples_wait)
 {
 	uint64_t now = op_monotonic_ns();
 
-	if (!recorder->unsaved)
-		return -1;
-	if (now >= recorder->flush_due_ns)
-		return 0;
-	return (int)((recorder->flush_due_ns - now - 1) / OP_NS_PER_MS) + 1;
+	if (now >= flush_due_ns(recorder)) {
+		flush_on_time(recorder);
+	} else if (now >= names_due_ns(recorder)) {
+		OP_TRY(drain(recorder, false));
+		opd_jit_poll(recorder->pipeline.jit, false);
+	} else if (samples_wait) {
+		return drain(recorder, false);
+	}
+	return NULL;
 }
 
 struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
@@ -380,17 +414,14 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 	*collector = (struct pollfd){ .fd = recorder->collector->fd,
 				      .events = POLLIN | POLLPRI };
 	for (;;) {
-		int ready = poll(waits, count + 1, time_to_flush(recorder));
+		int ready = poll(waits, count + 1, time_to_wait(recorder));
 
 		if (ready < 0 && errno == EINTR)
 			continue;
 		if (ready < 0)
 			return op_error_new(errno, NULL,
 					    "cannot wait for samples");
-		if (time_to_flush(recorder) == 0)
-			flush_on_time(recorder);
-		else if (collector->revents)
-			OP_TRY(drain(recorder, false));
+		OP_TRY(do_what_is_due(recorder, collector->revents));
 		if (ready > (collector->revents != 0))
 			return NULL;
 	}

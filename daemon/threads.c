@@ -16,7 +16,6 @@
 #define RECENT_SLOTS 256
 
 struct opd_threads {
-	struct opd_images *images;
 	struct opd_opener *opener;
 	struct op_map threads; /* by struct opd_task */
 	struct op_map processes; /* by struct process_key */
@@ -28,13 +27,11 @@ struct process_key {
 	uint64_t tgid, start_ns;
 };
 
-struct opd_threads *opd_threads_new(struct opd_images *images,
-				    struct opd_opener *opener)
+struct opd_threads *opd_threads_new(struct opd_opener *opener)
 {
 	struct opd_threads *threads = calloc(1, sizeof(*threads));
 
 	if (threads) {
-		threads->images = images;
 		threads->opener = opener;
 		threads->boot_ns =
 			op_clock_ns(CLOCK_REALTIME) - op_monotonic_ns();
@@ -56,7 +53,6 @@ static void free_process(void *value)
 	struct opd_process *process = value;
 
 	opd_image_put(process->application);
-	opd_image_put(process->anonymous);
 	free(process->arguments);
 	free(process);
 }
@@ -75,6 +71,16 @@ static uint64_t wall_ms(const struct opd_threads *threads, uint64_t ns)
 	return (threads->boot_ns + ns) / OP_NS_PER_MS;
 }
 
+bool opd_started_by(uint64_t start_ticks, uint64_t time_ns)
+{
+	uint64_t tick_ns = OP_NS_PER_S / sysconf(_SC_CLK_TCK);
+	uint64_t awake_ns = op_monotonic_ns();
+	/* The ticks count the time asleep too. */
+	uint64_t asleep_ns = op_clock_ns(CLOCK_BOOTTIME) - awake_ns;
+
+	return start_ticks * tick_ns <= time_ns + asleep_ns + tick_ns;
+}
+
 /* Whether /proc shows @task still: not a later thread, nor a later program. */
 static bool is_current(struct opd_threads *threads, const struct opd_task *task)
 {
@@ -91,15 +97,7 @@ static bool is_current(struct opd_threads *threads, const struct opd_task *task)
 
 	for (int field = 3; rest && field <= 22; field++)
 		rest = strchr(rest + 1, ' ');
-	if (!rest)
-		return false;
-
-	/* The 22nd field counts ticks, and the time asleep too. */
-	uint64_t tick_ns = OP_NS_PER_S / sysconf(_SC_CLK_TCK);
-	uint64_t awake_ns = op_monotonic_ns();
-	uint64_t asleep_ns = op_clock_ns(CLOCK_BOOTTIME) - awake_ns;
-	return strtoull(rest, NULL, 10) * tick_ns <=
-	       task->start_ns + asleep_ns + tick_ns;
+	return rest && opd_started_by(strtoull(rest, NULL, 10), task->start_ns);
 }
 
 static char *read_cgroup(struct opd_threads *threads,
@@ -199,22 +197,6 @@ struct opd_thread *opd_threads_get(struct opd_threads *threads,
 	if (!*recent)
 		*recent = add_thread(threads, task, parent);
 	return *recent;
-}
-
-struct opd_image *opd_threads_anonymous(struct opd_threads *threads,
-					struct opd_process *process)
-{
-	if (!process->anonymous) {
-		const struct odb_image record = {
-			.kind = ODB_IMAGE_ANONYMOUS,
-			.path = "anon",
-			.tgid = process->tgid,
-			.process_start_ms = wall_ms(threads, process->start_ns),
-		};
-
-		process->anonymous = opd_images_get(threads->images, &record);
-	}
-	return process->anonymous;
 }
 
 struct op_error *opd_thread_store(struct opd_thread *thread,

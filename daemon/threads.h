@@ -25,12 +25,14 @@ struct opd_process {
 	/* That of its latest sample, or NULL: an exiting task has no mm. */
 	struct opd_image *application;
 	uint32_t exec_id; /* the collector's: which exec gave it that one */
-	/* The rest is threads.c's own. */
-	struct opd_image *anonymous;
-	char *arguments;
-	bool arguments_stored;
+	/* A number that rises at each exec, and a time not after the latest. */
+	uint64_t program, program_ns;
+	uint64_t sampled_ns; /* the collector's */
 	uint64_t start_ns;
 	uint32_t tgid;
+	/* The rest is threads.c's own. */
+	char *arguments;
+	bool arguments_stored;
 	unsigned int thread_count;
 };
 
@@ -43,8 +45,7 @@ struct opd_thread {
 
 struct opd_threads;
 
-struct opd_threads *opd_threads_new(struct opd_images *images,
-				    struct opd_opener *opener);
+struct opd_threads *opd_threads_new(struct opd_opener *opener);
 void opd_threads_free(struct opd_threads *threads);
 
 /** The thread @task, child of the process @parent; NULL without memory. */
@@ -52,9 +53,8 @@ struct opd_thread *opd_threads_get(struct opd_threads *threads,
 				   const struct opd_task *task,
 				   uint32_t parent);
 
-/** The anonymous memory of @process, borrowed. */
-struct opd_image *opd_threads_anonymous(struct opd_threads *threads,
-					struct opd_process *process);
+/** Whether a task with @start_ticks in /proc had begun by @time_ns. */
+bool opd_started_by(uint64_t start_ticks, uint64_t time_ns);
 
 /** @thread has had samples: see that the session has its record. */
 OP_MUST_CHECK struct op_error *opd_thread_store(struct opd_thread *thread,

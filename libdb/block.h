@@ -21,6 +21,7 @@ enum odb_role {
 	ODB_ROLE_SAMPLES = 4,
 	ODB_ROLE_STACKS = 5,
 	ODB_ROLE_SYMBOLS = 6,
+	ODB_ROLE_GENERATED = 7,
 };
 
 enum odb_kind {
@@ -41,6 +42,7 @@ enum odb_kind {
 	ODB_KIND_FRAMES = 35,
 	ODB_KIND_SYMBOLS = 48,
 	ODB_KIND_SYMBOLS_END = 49,
+	ODB_KIND_GENERATED = 50,
 };
 
 void odb_header_add(struct odb_bytes *out, enum odb_role role);

@@ -37,6 +37,8 @@ libdb_libdb_a_SOURCES = \
 	libdb/fields.h \
 	libdb/folder.c \
 	libdb/folder.h \
+	libdb/generated.c \
+	libdb/generated.h \
 	libdb/ledger.c \
 	libdb/placement.c \
 	libdb/placement.h \

@@ -132,6 +132,8 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/disassemble_opcodes.c \
 	pp/symbols/disassemble_worker.c \
 	pp/symbols/disassemble_worker.h \
+	pp/symbols/generated.c \
+	pp/symbols/generated.h \
 	pp/symbols/image.c \
 	pp/symbols/image.h \
 	pp/symbols/inlines.c \
@@ -158,6 +160,8 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/source_kallsyms.c \
 	pp/symbols/source_kept.c \
 	pp/symbols/sources.h \
+	pp/symbols/timeline.c \
+	pp/symbols/timeline.h \
 	pp/symbols/workers.c \
 	pp/symbols/workers.h
 

@@ -23,9 +23,15 @@ struct opd_sample {
 	struct opd_thread *thread;
 	uint32_t cpu;
 	uint32_t event; /* an index into the collector's events */
+	/*
+	 * Where code can change, time matters. If the date is set, counts bear
+	 * it, and those of two slices of time are kept apart.
+	 */
+	uint64_t date_ms, slice;
 };
 
 struct opd_counts;
+struct opd_jit;
 
 /** Count @sample in the ledger, as stored or as lost, and keep it. */
 void opd_counts_add(struct opd_counts *counts, const struct opd_sample *sample);
@@ -36,6 +42,7 @@ struct opd_pipeline {
 	struct opd_images *images;
 	struct opd_kernel *kernel;
 	struct opd_threads *threads;
+	struct opd_jit *jit;
 	struct opd_counts *counts;
 	/*
 	 * Since the last flush. The collector adds what the source took, what

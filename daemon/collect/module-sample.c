@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "daemon/jit/jit.h"
+
 static struct opd_thread *thread_of(const struct opd_module_sink *sink,
 				    const struct oprofile_sample *record)
 {
@@ -50,15 +52,13 @@ static struct opd_image *vdso_of(struct opd_module_sink *sink, bool wide)
 /* *@offset comes in as the record's. */
 static struct opd_image *image_of(struct opd_module_sink *sink,
 				  const struct oprofile_sample *record,
-				  struct opd_process *process, uint64_t *offset)
+				  uint64_t *offset)
 {
 	const struct opd_pipeline *pipeline = sink->pipeline;
 
 	switch (record->code) {
 	case OPROFILE_CODE_FILE:
 		return opd_module_files_find(sink->files, record->image);
-	case OPROFILE_CODE_ANONYMOUS:
-		return opd_threads_anonymous(pipeline->threads, process);
 	case OPROFILE_CODE_VDSO:
 		return vdso_of(sink, !(record->flags & OPROFILE_SAMPLE_32BIT));
 	case OPROFILE_CODE_KERNEL:
@@ -67,6 +67,24 @@ static struct opd_image *image_of(struct opd_module_sink *sink,
 	default:
 		return opd_images_unknown(pipeline->images);
 	}
+}
+
+static void place(struct opd_module_sink *sink,
+		  const struct oprofile_sample *record,
+		  struct opd_sample *sample)
+{
+	struct opd_process *process = sample->thread->process;
+	struct opd_jit *jit = sink->pipeline->jit;
+
+	/* All that is known of an exec is that it came after the last sample.
+	 */
+	opd_jit_see(jit, process, record->exec_id, process->sampled_ns);
+	process->sampled_ns = record->time_ns;
+	sample->application = application_of(sink, record, process);
+	if (record->code == OPROFILE_CODE_ANONYMOUS)
+		opd_jit_place(jit, sample, record->exec_id, record->offset);
+	else
+		sample->image = image_of(sink, record, &sample->offset);
 }
 
 void opd_module_sink_add(struct opd_module_sink *sink,
@@ -82,12 +100,8 @@ void opd_module_sink_add(struct opd_module_sink *sink,
 		.event = record->event,
 	};
 
-	if (sample.thread) {
-		struct opd_process *process = sample.thread->process;
-
-		sample.application = application_of(sink, record, process);
-		sample.image = image_of(sink, record, process, &sample.offset);
-	}
+	if (sample.thread)
+		place(sink, record, &sample);
 	if (sample.image->record.kind == ODB_IMAGE_UNKNOWN)
 		sample.offset = 0;
 	opd_counts_add(sink->pipeline->counts, &sample);

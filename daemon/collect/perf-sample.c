@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns perf_event's samples into the recorder's. */
 #include "daemon/collect/perf.h"
+#include "daemon/jit/jit.h"
 #include "libutil/clock.h"
 
 /* On x86-64, the one page of user code among the kernel's addresses. */
@@ -101,12 +102,9 @@ static void place_in_process(struct opd_perf *perf,
 {
 	sample->image = opd_maps_place(&perf->maps, process, sample->time_ns,
 				       address, &sample->offset);
-	if (sample->image)
-		return;
-	sample->image = opd_threads_anonymous(perf->pipeline.threads,
-					      sample->thread->process);
-	if (sample->image->record.kind == ODB_IMAGE_ANONYMOUS)
-		sample->offset = address - sample->image->record.start;
+	if (!sample->image)
+		opd_jit_place(perf->pipeline.jit, sample, process->exec_ns,
+			      address);
 }
 
 /*
@@ -160,6 +158,8 @@ static void count_sample(struct opd_perf *perf, const struct opd_perf_cpu *cpu,
 		foresee_program(perf, process);
 	sample.application =
 		opd_maps_application(&perf->maps, process, sample.time_ns);
+	opd_jit_see(perf->pipeline.jit, sample.thread->process,
+		    process->exec_ns, process->exec_ns);
 	place(perf, process, record, &sample);
 	opd_counts_add(perf->pipeline.counts, &sample);
 }

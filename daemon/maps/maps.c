@@ -116,6 +116,7 @@ void opd_maps_exec(struct opd_maps *maps, const struct opd_moment *at,
 	opd_live_thread_rename(thread, name);
 	thread->process->program_state = OPD_PROGRAM_AWAITED;
 	thread->process->valid_ns = 0;
+	thread->process->exec_ns = at->time_ns;
 }
 
 void opd_maps_rename(struct opd_maps *maps, const struct opd_moment *at,

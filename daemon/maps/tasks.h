@@ -21,6 +21,7 @@ enum opd_program_state {
 
 struct opd_live_process {
 	uint64_t start_ns;
+	uint64_t exec_ns; /* of the latest exec that was seen, or 0 */
 	uint32_t tgid, parent;
 	struct opd_space *space;
 	size_t mappings_read; /* how many /proc had */

@@ -88,6 +88,11 @@ static int perform(const struct opd_broker *broker, struct opd_request *request,
 		return open_system(name);
 	case OPD_REQUEST_MAPPED:
 		return opd_find_mapped_file(&request->file, name);
+	case OPD_REQUEST_RUNTIME:
+		*is_fd = request->runtime.verb == OPD_RUNTIME_OPEN_MAP ||
+			 request->runtime.verb == OPD_RUNTIME_OPEN_DUMP;
+		return opd_serve_runtime(broker->runtimes, &request->runtime,
+					 name);
 	case OPD_REQUEST_PERF_EVENT:
 		return open_perf_event(request);
 	case OPD_REQUEST_OPEN:

@@ -166,6 +166,15 @@ int opd_open_mapped(struct opd_opener *opener,
 	return ask(opener, &request, path, "");
 }
 
+int opd_ask_runtime(struct opd_opener *opener,
+		    const struct opd_runtime_request *runtime, const char *path)
+{
+	struct opd_request request = { .type = OPD_REQUEST_RUNTIME,
+				       .runtime = *runtime };
+
+	return ask(opener, &request, path, "");
+}
+
 int opd_open_perf_event(struct opd_opener *opener,
 			const struct perf_event_attr *attr, pid_t pid, int cpu)
 {

@@ -23,6 +23,25 @@ struct opd_mapped_file {
 	int64_t pid;
 };
 
+/** How many processes that generate code the other process can remember. */
+#define OPD_RUNTIME_SLOTS 512
+
+enum opd_runtime_verb {
+	OPD_RUNTIME_HOLD, /* learn its user and own pid; hold a /tmp of its own
+			   */
+	OPD_RUNTIME_LET_GO, /* of that /tmp */
+	OPD_RUNTIME_OPEN_MAP, /* its perf map, even if it has ended */
+	OPD_RUNTIME_OPEN_DUMP, /* its jitdump, given the path and the inode */
+	OPD_RUNTIME_FORGET,
+};
+
+struct opd_runtime_request {
+	enum opd_runtime_verb verb;
+	uint32_t slot;
+	pid_t pid;
+	uint64_t inode;
+};
+
 /** An opener that asks over the socket @fd, which it then owns; or NULL. */
 struct opd_opener *opd_opener_new(int fd, const char *session_dir);
 void opd_opener_free(struct opd_opener *opener);
@@ -44,6 +63,11 @@ char *opd_read_system(struct opd_opener *opener, size_t *size,
 OP_MUST_CHECK int opd_open_mapped(struct opd_opener *opener,
 				  const struct opd_mapped_file *file,
 				  const char *path);
+
+/** See opd_serve_runtime(). */
+int opd_ask_runtime(struct opd_opener *opener,
+		    const struct opd_runtime_request *runtime,
+		    const char *path);
 
 /** perf_event_open(2), for a CPU that came online late. */
 OP_MUST_CHECK int opd_open_perf_event(struct opd_opener *opener,

@@ -18,6 +18,7 @@ enum opd_request_type {
 	OPD_REQUEST_SYSTEM,
 	OPD_REQUEST_MAPPED,
 	OPD_REQUEST_PERF_EVENT,
+	OPD_REQUEST_RUNTIME,
 	OPD_REQUEST_READY,
 };
 
@@ -27,6 +28,7 @@ struct opd_request {
 	mode_t mode;
 	pid_t pid;
 	struct opd_mapped_file file;
+	struct opd_runtime_request runtime;
 	struct perf_event_attr attr;
 	/* Two strings, one after the other; only what is used is sent. */
 	char names[2 * PATH_MAX];

@@ -112,7 +112,9 @@ struct op_error *opd_split_run(const struct opd_split *split, int *status)
 	}
 	op_close(&theirs);
 
+	struct opd_known_runtimes runtimes = { 0 };
 	const struct opd_broker broker = { .fd = ours,
+					   .runtimes = &runtimes,
 					   .dir = dir,
 					   .ready = split->ready,
 					   .context = split->context };

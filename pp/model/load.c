@@ -4,6 +4,7 @@
 #include "libop/settings.h"
 #include "pp/model/load_arcs.h"
 #include "pp/select/mismatch.h"
+#include "pp/symbols/generated.h"
 
 struct loader {
 	const struct pp_query *query;
@@ -90,6 +91,15 @@ static struct op_error *find_slice(struct loader *loader,
 	return NULL;
 }
 
+static bool add_count(struct pp_slice *slice, const struct odb_group *group,
+		      struct op_count count)
+{
+	if (pp_is_generated(slice->image->record) &&
+	    !pp_generated_key(slice->image, group, &count.key))
+		return false;
+	return op_tally_add(&slice->counts, count.key, count.count);
+}
+
 static struct op_error *load_group(void *context, struct odb_group *group)
 {
 	struct loader *loader = context;
@@ -100,7 +110,7 @@ static struct op_error *load_group(void *context, struct odb_group *group)
 	while (slice && odb_group_next(group, &count)) {
 		slice->total = op_add_saturating(slice->total, count.count);
 		if (loader->needs & PP_NEED_OFFSETS &&
-		    !op_tally_add(&slice->counts, count.key, count.count))
+		    !add_count(slice, group, count))
 			return op_error_nomem();
 	}
 	return NULL;

@@ -2,6 +2,7 @@
 #include "pp/symbols/image.h"
 
 #include "libutil/text.h"
+#include "pp/symbols/generated.h"
 
 struct op_error *pp_image_make_places(struct pp_image *image)
 {
@@ -58,5 +59,6 @@ void pp_image_release(struct pp_image *image)
 	op_vec_release(&image->places);
 	op_vec_release(&image->parts);
 	op_tally_release(&image->wanted);
+	pp_generated_free(image->generated);
 	free(image->strings);
 }

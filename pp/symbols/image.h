@@ -81,6 +81,7 @@ struct pp_image {
 	 * "" if a warning has said it. NULL leaves the advice to the report.
 	 */
 	const char *remedy;
+	struct pp_generated *generated; /* see generated.h; or NULL */
 	char *strings; /* the memory that holds the names and the paths */
 };
 

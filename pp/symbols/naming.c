@@ -5,6 +5,7 @@
 
 #include "pp/symbols/answer.h"
 #include "pp/symbols/debuginfod.h"
+#include "pp/symbols/generated.h"
 #include "pp/symbols/kernel_file.h"
 #include "pp/symbols/kernel_places.h"
 #include "pp/symbols/sources.h"
@@ -114,6 +115,8 @@ static struct op_error *plan(struct naming *naming, struct pp_image *image)
 	if (!image->wanted.count || image->symbols.count)
 		return NULL;
 	OP_TRY(pp_image_make_places(image));
+	if (pp_is_generated(image->record))
+		return pp_generated_name(image, naming->warnings);
 	if (!source_of(image->record))
 		op_warn(naming->warnings, explain_sourceless(image->record));
 	else if (!op_vec_push(&naming->jobs, (struct job){ .image = image }))

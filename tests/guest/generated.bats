@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The module's samples of generated code are named.
+load ../lib/guest
+load ../lib/generated
+
+setup() {
+	use_recorder module
+}
+
+teardown() {
+	end_guest_test
+}
+
+@test "module: a jitdump's times tell reused and moved code apart" {
+	check_jitdump_reuse_and_move
+}
+
+@test "module: a map written at exit, in a container that is gone" {
+	check_map_at_exit_in_container
+}
+
+@test "module: generated code has no name from before an exec" {
+	check_exec_starts_anew
+}
