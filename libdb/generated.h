@@ -9,6 +9,9 @@
 #include "libdb/bytes.h"
 #include "libutil/error.h"
 
+/** What the name of such a file ends in. */
+#define ODB_GENERATED_SUFFIX ".jit"
+
 /* The numbers are stored. */
 enum odb_code_kind {
 	ODB_CODE_LISTED = 0, /* a line of a perf map */

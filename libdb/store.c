@@ -7,11 +7,16 @@
 #include <sys/stat.h>
 
 #include "libdb/folder.h"
+#include "libdb/generated.h"
 #include "libdb/session.h"
 #include "libop/copy_name.h"
 #include "libop/layout.h"
+#include "libutil/clock.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
+
+/* Names of generated code come before the commit that refers to them. */
+#define UNCOMMITTED_MS 60000
 
 /* False if the list is not whole. */
 static bool list(struct op_dir *dir, const char *name, struct op_strings *names)
@@ -39,9 +44,11 @@ static void note_damage(void *whole, const struct op_error *warning)
 static bool keep_named(const struct odb_session *session, struct op_map *keep)
 {
 	op_vec_for_each(image, &odb_session_tables(session)->images) {
-		const char *copy = (*image)->copy;
+		const char *copy = (*image)->copy, *names = (*image)->symbols;
 
 		if (copy && !op_map_put(keep, copy, strlen(copy), keep))
+			return false;
+		if (names && !op_map_put(keep, names, strlen(names), keep))
 			return false;
 	}
 	return true;
@@ -94,6 +101,17 @@ static uint64_t sweep_copy(struct op_dir *dir, const char *name, bool stays)
 	return fd >= 0 && fstat(fd, &st) == 0 ? st.st_size : 0;
 }
 
+static void sweep_names(struct op_dir *dir, const char *name)
+{
+	OP_AUTO(free) char *path = op_format(OP_IMAGES_DIR "/%s", name);
+	OP_AUTO(close) int fd = path ? dir->open(dir, path, O_RDONLY, 0) : -1;
+	struct stat st;
+
+	if (fd >= 0 && fstat(fd, &st) == 0 &&
+	    st.st_mtime * 1000ULL + UNCOMMITTED_MS < op_wall_ms())
+		dir->remove(dir, path);
+}
+
 uint64_t odb_store_sweep(struct op_dir *dir, struct op_map *keep)
 {
 	OP_AUTO(op_strings_release) struct op_strings files = { 0 };
@@ -102,10 +120,13 @@ uint64_t odb_store_sweep(struct op_dir *dir, struct op_map *keep)
 
 	list(dir, OP_IMAGES_DIR, &files);
 	bool sure = files.count && keep_for_sessions(dir, keep);
-	op_vec_for_each(name, &files)
+	op_vec_for_each(name, &files) {
+		bool stays = !sure || op_map_get(keep, *name, strlen(*name));
+
 		if (op_copy_name_parse(*name, &contents))
-			bytes += sweep_copy(dir, *name,
-					    !sure || op_map_get(keep, *name,
-								strlen(*name)));
+			bytes += sweep_copy(dir, *name, stays);
+		else if (!stays && op_has_suffix(*name, ODB_GENERATED_SUFFIX))
+			sweep_names(dir, *name);
+	}
 	return bytes;
 }

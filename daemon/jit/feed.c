@@ -40,8 +40,8 @@ static bool is_unchanged(const struct stat *old, const struct stat *st)
 static bool is_rewritten(const struct opd_feed *feed, int fd,
 			 const struct stat *st)
 {
-	return feed->offset && (st->st_ino != feed->status.st_ino ||
-				hash_before(fd, feed->mark) != feed->mark_hash);
+	return feed->mark && (st->st_ino != feed->status.st_ino ||
+			      hash_before(fd, feed->mark) != feed->mark_hash);
 }
 
 /* A new listing says nothing of when things changed since the last one. */
@@ -49,7 +49,7 @@ static void start_over(struct opd_feed *feed)
 {
 	feed->complete_ns = OP_MIN(feed->complete_ns, feed->written_ns);
 	feed->parser = (struct opd_jit_parser){ 0 };
-	feed->offset = 0;
+	feed->origin = feed->offset = 0;
 }
 
 static void date(void *context, const struct odb_code *found, uint64_t time_ns)
@@ -103,7 +103,7 @@ static bool note_change(struct opd_feed *feed, int fd, const struct stat *st)
 		return true;
 
 	/* Python adds to the map that an earlier process has left. */
-	feed->offset = st->st_size;
+	feed->origin = feed->offset = st->st_size;
 	set_mark(feed, fd);
 	return false;
 }
@@ -126,6 +126,22 @@ void opd_feed_read(struct opd_feed *feed, int fd, struct odb_bytes *codes)
 	/* A file that is empty, or ends within an entry, is being buffered. */
 	if (feed->offset && feed->offset == (uint64_t)st.st_size)
 		feed->complete_ns = looked_ns;
+}
+
+void opd_feed_rewind(struct opd_feed *feed)
+{
+	feed->parser = (struct opd_jit_parser){ 0 };
+	feed->offset = feed->origin;
+	feed->complete_ns = 0;
+	feed->behind = feed->mark > feed->origin;
+}
+
+bool opd_file_predates(int fd, uint64_t time_ns)
+{
+	struct stat st;
+
+	return fstat(fd, &st) == 0 &&
+	       opd_stamp_ns(&st.st_ctim) + STAMP_LAG_NS <= time_ns;
 }
 
 void opd_feed_cut(const struct opd_feed *feed, struct odb_bytes *codes)

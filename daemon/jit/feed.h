@@ -16,6 +16,7 @@ struct opd_feed {
 
 	struct opd_jit_parser parser;
 	struct stat status; /* at the last look */
+	uint64_t origin; /* where the part that this program wrote begins */
 	uint64_t offset; /* of what is yet to be parsed */
 	uint64_t mark, mark_hash; /* the bytes before @mark tell a rewrite */
 	uint64_t complete_ns; /* all that happened until then has been read */
@@ -25,6 +26,12 @@ struct opd_feed {
 
 /** Add to @codes what is new in the next window of the file @fd. */
 void opd_feed_read(struct opd_feed *feed, int fd, struct odb_bytes *codes);
+
+/** Read all that the program has written once more. */
+void opd_feed_rewind(struct opd_feed *feed);
+
+/** Whether the file @fd was surely last changed before @time_ns. */
+bool opd_file_predates(int fd, uint64_t time_ns);
 
 /** Add to @codes that the rest of the file will not be read. */
 void opd_feed_cut(const struct opd_feed *feed, struct odb_bytes *codes);

@@ -127,7 +127,8 @@ static struct opd_image *new_image(struct opd_jit *jit,
 			       sample->thread->record.name ?:
 							     "");
 	OP_AUTO(free)
-	char *names = op_format("%u-%" PRIu64 ".jit", runtime->tgid, start_ms);
+	char *names = op_format("%u-%" PRIu64 ODB_GENERATED_SUFFIX,
+				runtime->tgid, start_ms);
 	const struct odb_image record = { .kind = ODB_IMAGE_ANONYMOUS,
 					  .path = path,
 					  .symbols = names,

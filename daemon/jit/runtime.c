@@ -108,17 +108,14 @@ static void check_kept(struct opd_runtime *runtime)
 	int result = OP_MIN(kept, 0);
 
 	if (kept >= 0 && lseek(kept, 0, SEEK_END) == 0) {
-		if (runtime->read_ns) {
-			reset_feed(runtime, &runtime->map,
-				   runtime->map.since_ns);
-			reset_feed(runtime, &runtime->dump,
-				   runtime->dump.since_ns);
-		}
+		opd_feed_rewind(&runtime->map);
+		opd_feed_rewind(&runtime->dump);
 		runtime->cut = false;
 		result = append(runtime, kept, &(struct odb_bytes){ 0 });
 	}
 	note_result(runtime, result);
 	runtime->unchecked = result;
+	runtime->begun = true;
 }
 
 /* Store @codes, which were read from the feed that was @before. */
@@ -159,8 +156,12 @@ static void follow(struct opd_runtime *runtime, struct opd_feed *feed, int fd)
 			*feed = before;
 		if (codes.count && result != -EAGAIN)
 			note_result(runtime, result);
-		if (result || !feed->behind || !runtime->common->windows)
+		if (result || !feed->behind)
 			return;
+		if (!runtime->common->windows) {
+			runtime->behind = true;
+			return;
+		}
 		runtime->common->windows--;
 	}
 }
@@ -210,13 +211,6 @@ static void read_names(struct opd_runtime *runtime)
 	follow(runtime, &runtime->dump, runtime->dump_fd);
 }
 
-static bool is_older(int fd, uint64_t time_ns)
-{
-	struct stat st;
-
-	return fstat(fd, &st) == 0 && opd_stamp_ns(&st.st_ctim) <= time_ns;
-}
-
 void opd_runtime_exec(struct opd_runtime *runtime, uint64_t exec_ns)
 {
 	if (runtime->image) {
@@ -224,9 +218,9 @@ void opd_runtime_exec(struct opd_runtime *runtime, uint64_t exec_ns)
 		int map = ask(runtime, OPD_RUNTIME_OPEN_MAP, NULL);
 
 		check_kept(runtime);
-		if (is_older(map, exec_ns))
+		if (opd_file_predates(map, exec_ns))
 			follow(runtime, &runtime->map, map);
-		if (is_older(runtime->dump_fd, exec_ns))
+		if (opd_file_predates(runtime->dump_fd, exec_ns))
 			follow(runtime, &runtime->dump, runtime->dump_fd);
 	}
 	opd_image_put(runtime->earlier);
@@ -235,25 +229,19 @@ void opd_runtime_exec(struct opd_runtime *runtime, uint64_t exec_ns)
 	reset_feed(runtime, &runtime->dump, exec_ns);
 	/* The lines that have been read are not the new program's. */
 	runtime->map.since_ns = exec_ns;
+	runtime->map.origin = runtime->map.offset;
 	runtime->read_ns = runtime->searched_ns = runtime->search_gap_ns = 0;
-	runtime->cut = false;
+	runtime->begun = runtime->cut = false;
 }
 
 bool opd_runtime_is_timed(const struct opd_runtime *runtime)
 {
-	return !runtime->read_ns || runtime->map.offset ||
-	       runtime->dump_fd >= 0;
-}
-
-static bool is_behind(const struct opd_runtime *runtime)
-{
-	return runtime->image && !runtime->cut && !runtime->failing &&
-	       (runtime->map.behind || runtime->dump.behind);
+	return !runtime->begun || runtime->map.offset || runtime->dump_fd >= 0;
 }
 
 bool opd_runtime_is_busy(const struct opd_runtime *runtime, uint64_t now_ns)
 {
-	return now_ns < runtime->sampled_ns + BUSY_NS || is_behind(runtime);
+	return now_ns < runtime->sampled_ns + BUSY_NS || runtime->behind;
 }
 
 bool opd_runtime_poll(struct opd_runtime *runtime, bool thorough)
@@ -266,10 +254,11 @@ bool opd_runtime_poll(struct opd_runtime *runtime, bool thorough)
 		return true;
 
 	enum fate fate = gone ? ENDED : ALIVE;
+	runtime->behind = false;
 	if (!gone && (thorough || now_ns >= runtime->looked_ns + BUSY_NS))
 		fate = look(runtime, now_ns);
 	if (runtime->image && runtime->unchecked &&
-	    (thorough || !runtime->read_ns || fate != ALIVE))
+	    (thorough || !runtime->begun || fate != ALIVE))
 		check_kept(runtime);
 	if (runtime->image && fate == ALIVE)
 		search_for_dump(runtime, now_ns);
@@ -278,7 +267,7 @@ bool opd_runtime_poll(struct opd_runtime *runtime, bool thorough)
 	runtime->read_ns = now_ns;
 	if (now_ns >= runtime->sampled_ns + HOLD_NS)
 		(void)ask(runtime, OPD_RUNTIME_LET_GO, NULL);
-	return fate == ALIVE || (fate == ENDED && is_behind(runtime));
+	return fate == ALIVE || (fate == ENDED && runtime->behind);
 }
 
 void opd_runtime_free(struct opd_runtime *runtime)

@@ -28,6 +28,8 @@ struct opd_runtime {
 	struct opd_feed map, dump;
 	int dump_fd; /* the process has it mapped, so this holds up nothing */
 	bool unchecked; /* it has samples whose file of names may be missing */
+	bool begun; /* that file has been made */
+	bool behind; /* the last round left something unread */
 	bool cut, failing;
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "libutil/text.h"
+#include "pp/symbols/generated.h"
 
 /* The rows of one side that have one application, image and name. */
 struct group {
@@ -11,13 +12,18 @@ struct group {
 	size_t count;
 };
 
+/* A process's number, which its anonymous memory bears, differs in each run. */
+static const char *path_of(const struct pp_image *image)
+{
+	return pp_is_generated(image->record) ? "anon" : image->record->path;
+}
+
 static int compare_names(const struct pp_row *a, const struct pp_row *b)
 {
-	return strcmp(a->symbol->name, b->symbol->name)			      ?:
-		       OP_COMPARE(a->symbol->inlined, b->symbol->inlined)     ?:
-		       strcmp(a->image->record->path, b->image->record->path) ?:
-		       strcmp(a->application->record->path,
-			      b->application->record->path);
+	return strcmp(a->symbol->name, b->symbol->name)			  ?:
+		       OP_COMPARE(a->symbol->inlined, b->symbol->inlined) ?:
+		       strcmp(path_of(a->image), path_of(b->image))	  ?:
+		       strcmp(path_of(a->application), path_of(b->application));
 }
 
 static int by_name(const void *left, const void *right)
