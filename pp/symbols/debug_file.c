@@ -214,6 +214,8 @@ bfd *pp_debug_file_open(struct pp_reading *reading, bfd *object)
 {
 	struct hunt hunt = { .object = object };
 
+	if (reading->search->no_debug)
+		return NULL;
 	if (try_all(&hunt, reading->image->record->path,
 		    reading->search->root) ||
 	    try_servers(&hunt, reading->warnings))
@@ -301,7 +303,7 @@ struct op_error *pp_debug_use_lines(struct pp_reading *reading, bfd *object,
 				    bfd *debug)
 {
 	bfd *holder = pp_debug_has_lines(object) ? object : debug;
-	if (!holder || !pp_debug_has_lines(holder))
+	if (reading->search->no_debug || !holder || !pp_debug_has_lines(holder))
 		return NULL;
 
 	/* The very file that was checked, whatever its name leads to now. */

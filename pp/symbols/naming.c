@@ -124,6 +124,34 @@ static struct op_error *plan(struct naming *naming, struct pp_image *image)
 	return NULL;
 }
 
+/* What killed a worker may be in the DWARF or the debug file alone. */
+static struct op_error *retry_without_debug(const struct naming *naming,
+					    struct job *job)
+{
+	if (!job->fatal_signal || !naming->search)
+		return NULL;
+
+	struct pp_search search = *naming->search;
+	struct job again = { .image = job->image };
+	struct naming alone = { .search = &search, .jobs = { &again, 1, 1 } };
+
+	search.no_debug = true;
+	free(OP_MOVE(job->image->strings));
+	OP_TRY(pp_jobs_run(&(struct pp_jobs){ .count = 1,
+					      .work = read_image,
+					      .done = keep_answer,
+					      .context = &alone }));
+	if (!again.fatal_signal)
+		op_warn(naming->warnings,
+			op_error_new(
+				0, "check it with readelf --debug-dump",
+				"passed over the debug information of %s: %s",
+				job->image->record->path,
+				strsignal(job->fatal_signal)));
+	*job = again;
+	return NULL;
+}
+
 static struct op_error *name_all(struct naming *naming,
 				 struct pp_image *const *images, size_t count)
 {
@@ -136,8 +164,10 @@ static struct op_error *name_all(struct naming *naming,
 				     pp_kernel_file_needed(naming->search)));
 	pp_debuginfod_prepare();
 	OP_TRY(pp_jobs_run(&jobs));
-	op_vec_for_each(job, &naming->jobs)
+	op_vec_for_each(job, &naming->jobs) {
+		OP_TRY(retry_without_debug(naming, job));
 		apply_answer(job, naming->warnings);
+	}
 	return NULL;
 }
 

@@ -86,6 +86,14 @@ serve() {
 	assert_contains "$stderr" "passed over $PWD/prog.debug"
 }
 
+@test "a crash on the DWARF leaves the image's own symbols" {
+	build_marked gcc -g
+	echo 'int dwarf_get_units(void) { __builtin_trap(); }' | gcc -shared -fPIC -xc -o crash.so -
+	LD_PRELOAD=$PWD/crash.so run -0 --separate-stderr rows --inlines
+	assert_equal "$output" "$PLAIN_ROWS"
+	assert_contains "$stderr" "passed over the debug information of $PWD/prog"
+}
+
 @test "no linker lets discarded code lend its lines or inlined functions" {
 	{
 		echo 'volatile int v; static inline void dead(void) { v++; } void unused(void) {'
