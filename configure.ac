@@ -24,9 +24,10 @@ OP_REQUIRE([JSON], [json-c], [libjson-c-dev])
 OP_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 OP_REQUIRE([ELF], [libelf], [libelf-dev])
 OP_REQUIRE([DW], [libdw], [libdw-dev])
-# These three are loaded at run time, so only their headers are used.
+# These four are loaded at run time, so only their headers are used.
 OP_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
 OP_REQUIRE([LZMA], [liblzma], [liblzma-dev])
+OP_REQUIRE([LZ4], [liblz4], [liblz4-dev])
 OP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
 AC_SEARCH_LIBS([dlopen], [dl])
 OP_BFD

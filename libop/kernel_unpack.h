@@ -9,7 +9,7 @@ enum op_kernel_form {
 	OP_KERNEL_UNKNOWN,
 	OP_KERNEL_ELF,
 	OP_KERNEL_ARM64, /* an Image: the kernel's memory, with no tables */
-	OP_KERNEL_COMPRESSED, /* by gzip, xz or zstd */
+	OP_KERNEL_COMPRESSED, /* see libutil/decompress.h */
 	OP_KERNEL_BOOTABLE, /* a bzImage or EFI zboot, which unpacks itself */
 };
 

@@ -2,8 +2,10 @@
 #include "libutil/decompress.h"
 
 #include <dlfcn.h>
+#include <endian.h>
 #include <errno.h>
 #include <limits.h>
+#include <lz4.h>
 #include <lzma.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,6 +17,8 @@
 
 /* Twice the window that the kernel's "zstd -22 --ultra" needs. */
 #define XZ_MEMORY_MAX (256 << 20)
+/* What each block of lz4 but the last unpacks to. */
+#define LZ4_BLOCK (8 << 20)
 
 struct flow {
 	const uint8_t *in;
@@ -39,16 +43,17 @@ static struct op_error *damaged(void)
 }
 
 /* Zeros become holes, which take no memory. */
-static struct op_error *store(struct flow *flow, size_t size)
+static struct op_error *store(struct flow *flow, const uint8_t *bytes,
+			      size_t size)
 {
 	if (size > flow->limit - flow->written)
 		return op_error_new(EFBIG, NULL,
 				    "it unpacks to more than %llu MiB",
 				    (unsigned long long)(flow->limit >> 20));
 
-	bool hole = !size || (!flow->out[0] &&
-			      memcmp(flow->out, flow->out + 1, size - 1) == 0);
-	if (!hole && pwrite(flow->fd, flow->out, size, (off_t)flow->written) !=
+	bool hole = !size ||
+		    (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+	if (!hole && pwrite(flow->fd, bytes, size, (off_t)flow->written) !=
 			     (ssize_t)size)
 		return op_error_nomem();
 	flow->written += size;
@@ -61,7 +66,7 @@ static struct op_error *advance(struct flow *flow, size_t taken, size_t given)
 {
 	flow->in += taken;
 	flow->in_size -= taken;
-	return taken || given ? store(flow, given) : damaged();
+	return taken || given ? store(flow, flow->out, given) : damaged();
 }
 
 static struct op_error *unpack_gzip(void *library, struct flow *flow)
@@ -140,6 +145,52 @@ static struct op_error *unpack_zstd(void *library, struct flow *flow)
 	return err;
 }
 
+/* The next four bytes as a number, or 0 if there are fewer. */
+static uint32_t take_word(struct flow *flow)
+{
+	uint32_t word = 0;
+
+	if (flow->in_size >= sizeof(word)) {
+		memcpy(&word, flow->in, sizeof(word));
+		flow->in += sizeof(word);
+		flow->in_size -= sizeof(word);
+	}
+	return le32toh(word);
+}
+
+/*
+ * The legacy format, which kernels use: a magic number, and blocks that each
+ * begin with their size. Nothing marks its end but a short block, or a size
+ * that no block can have.
+ */
+static struct op_error *unpack_lz4(void *library, struct flow *flow)
+{
+	LOAD(library, LZ4_decompress_safe);
+
+	OP_AUTO(free) uint8_t *block = malloc(LZ4_BLOCK);
+	if (!block)
+		return op_error_nomem();
+
+	take_word(flow);
+	for (int given = LZ4_BLOCK; given == LZ4_BLOCK;) {
+		uint32_t size = take_word(flow);
+		if (!size || size > LZ4_COMPRESSBOUND(LZ4_BLOCK) ||
+		    !flow->in_size)
+			break;
+		if (size > flow->in_size)
+			return damaged();
+
+		given = LZ4_decompress_safe_((const char *)flow->in,
+					     (char *)block, (int)size,
+					     LZ4_BLOCK);
+		if (given < 0)
+			return damaged();
+		OP_TRY(advance(flow, size, 0));
+		OP_TRY(store(flow, block, given));
+	}
+	return NULL;
+}
+
 static const struct format {
 	const char *magic, *library, *package;
 	/* Unpack one stream. */
@@ -148,6 +199,7 @@ static const struct format {
 	{ "\x1f\x8b\x08", "libz.so.1", "zlib1g", unpack_gzip },
 	{ "\3757zXZ", "liblzma.so.5", "liblzma5", unpack_xz },
 	{ "\x28\xb5\x2f\xfd", "libzstd.so.1", "libzstd1", unpack_zstd },
+	{ "\x02\x21\x4c\x18", "liblz4.so.1", "liblz4-1", unpack_lz4 },
 	/* The frame to skip with which pzstd begins each part. */
 	{ "\x50\x2a\x4d\x18", "libzstd.so.1", "libzstd1", unpack_zstd },
 };
@@ -186,8 +238,8 @@ struct op_error *op_decompress(const void *data, size_t size, uint64_t limit,
 			       int *ret)
 {
 	if (!op_is_compressed(data, size))
-		return op_error_new(0, NULL,
-				    "it is not packed with gzip, xz or zstd");
+		return op_error_new(
+			0, NULL, "it is not packed with gzip, xz, zstd or lz4");
 
 	OP_AUTO(close) int fd = memfd_create("unpacked", MFD_CLOEXEC);
 	if (fd < 0)

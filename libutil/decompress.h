@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Unpacks gzip, xz and zstd into a file in memory. */
+/* Unpacks gzip, xz, zstd and legacy lz4 into a file in memory. */
 #ifndef LIBUTIL_DECOMPRESS_H
 #define LIBUTIL_DECOMPRESS_H
 
@@ -8,7 +8,7 @@
 
 #include "libutil/error.h"
 
-/** Whether @data begins as one of the three formats does. */
+/** Whether @data begins as one of those formats does. */
 bool op_is_compressed(const void *data, size_t size);
 
 /**

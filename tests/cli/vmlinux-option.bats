@@ -32,7 +32,8 @@ refused() {
 	xz -k vmlinux
 	zstd -q vmlinux
 	{ head -c 999 vmlinux | gzip && tail -c +1000 vmlinux | gzip; } >parts.gz
-	for file in gz xz zst; do as_bzimage <vmlinux.$file >vmlinuz-$file; done
+	lz4 -l <vmlinux >vmlinux.lz4
+	for file in gz xz zst lz4; do as_bzimage <vmlinux.$file >vmlinuz-$file; done
 	gzip -k vmlinuz-xz
 	arm64_image "$(running_build_id)" "$(uname -r)" >Image
 	gzip -k Image
@@ -64,12 +65,12 @@ refused() {
 	head -c 5000 vmlinux >short
 	truncate -s 100G huge
 	for file in /bin/true empty short huge; do refused $file "$file is no kernel"; done
-	for packer in gzip xz zstd; do
-		$packer <vmlinux | head -c -9 >cut.$packer
-		refused cut.$packer 'damaged or cut'
+	for packer in gzip xz zstd 'lz4 -l'; do
+		$packer <vmlinux | head -c -9 >cut
+		refused cut 'damaged or cut'
 	done
-	echo lz4 | as_bzimage >odd
-	refused odd 'not packed with gzip, xz or zstd'
+	echo lzo | as_bzimage >odd
+	refused odd 'not packed with gzip, xz, zstd or lz4'
 	head -c 100M /dev/zero | zstd >part
 	for _ in {1..21}; do cat part; done >bomb
 	refused bomb 'unpacks to more than 2048 MiB'
