@@ -43,6 +43,13 @@ annotate() {
 	opannotate --session-dir=. --assembly "$@"
 }
 
+# has_module_line OPTION...: without a word about the module.
+has_module_line() {
+	run -0 --separate-stderr opreport --session-dir=. -gl "$@"
+	[[ $output =~ \.c:[0-9]+\ .*op_cookies_create ]]
+	assert_equal "${stderr-}" ''
+}
+
 @test "a module's code is found by section name, with its calls named" {
 	module_session
 	run -0 annotate --image-path=files
@@ -117,13 +124,6 @@ annotate() {
 	assert_contains "$names" op_cookies_create
 	assert_equal "$(opreport -l archive:names)" "$names"
 	assert_equal "$(opannotate --assembly archive:code | grep -E '^ +[0-9]+ ')" "$code"
-}
-
-# has_module_line OPTION...: without a word about the module.
-has_module_line() {
-	run -0 --separate-stderr opreport --session-dir=. -gl "$@"
-	[[ $output =~ \.c:[0-9]+\ .*op_cookies_create ]]
-	assert_equal "${stderr-}" ''
 }
 
 @test "a compressed module has its lines and code" {

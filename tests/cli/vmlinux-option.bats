@@ -66,8 +66,8 @@ refused() {
 	truncate -s 100G huge
 	for file in /bin/true empty short huge; do refused $file "$file is no kernel"; done
 	for packer in gzip xz zstd 'lz4 -l'; do
-		$packer <vmlinux | head -c -9 >cut
-		refused cut 'damaged or cut'
+		$packer <vmlinux | head -c -9 >partial
+		refused partial 'damaged or cut'
 	done
 	echo lzo | as_bzimage >odd
 	refused odd 'not packed with gzip, xz, zstd or lz4'
