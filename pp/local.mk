@@ -82,6 +82,8 @@ pp_libpp_a_SOURCES = \
 	pp/model/sort.h \
 	pp/model/totals.c \
 	pp/model/totals.h \
+	pp/model/unnamed.c \
+	pp/model/unnamed.h \
 	pp/model/view.c \
 	pp/model/view.h \
 	pp/select/archived.c \
@@ -132,6 +134,8 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/disassemble_opcodes.c \
 	pp/symbols/disassemble_worker.c \
 	pp/symbols/disassemble_worker.h \
+	pp/symbols/frames.c \
+	pp/symbols/frames.h \
 	pp/symbols/generated.c \
 	pp/symbols/generated.h \
 	pp/symbols/image.c \
@@ -154,12 +158,20 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/naming.h \
 	pp/symbols/object.c \
 	pp/symbols/object.h \
+	pp/symbols/package.c \
+	pp/symbols/package.h \
+	pp/symbols/plt.c \
+	pp/symbols/plt.h \
+	pp/symbols/plt_decode.c \
+	pp/symbols/plt_decode.h \
 	pp/symbols/shorten.c \
 	pp/symbols/shorten.h \
 	pp/symbols/source_elf.c \
 	pp/symbols/source_kallsyms.c \
 	pp/symbols/source_kept.c \
 	pp/symbols/sources.h \
+	pp/symbols/symtab.c \
+	pp/symbols/symtab.h \
 	pp/symbols/timeline.c \
 	pp/symbols/timeline.h \
 	pp/symbols/workers.c \

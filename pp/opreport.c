@@ -3,6 +3,7 @@
 #include "pp/format/format.h"
 #include "pp/format/verbose.h"
 #include "pp/model/load.h"
+#include "pp/model/unnamed.h"
 #include "pp/select/options.h"
 #include "pp/select/sides.h"
 
@@ -263,7 +264,9 @@ static struct op_error *report_on(struct request *request)
 	OP_TRY(name(request, &warnings, &profile));
 	OP_TRY(pp_report_build(&report));
 	pp_report_warn_of_absent_symbols(&report, &warnings);
-	return pp_format_write(request->format, &report, request->output_file);
+	OP_TRY(pp_format_write(request->format, &report, request->output_file));
+	pp_profile_warn_of_unnamed(&profile, &query->search, &warnings);
+	return NULL;
 }
 
 int main(int argc, const char **argv)

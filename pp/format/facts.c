@@ -27,7 +27,7 @@ static void add_symbol(struct pp_facts *facts, struct pp_symbol *symbol,
 		       const struct pp_view *view)
 {
 	facts->symbol = pp_symbol_shown(symbol, view->demangle);
-	facts->mangled = symbol->name;
+	facts->mangled = pp_symbol_is_nameless(symbol) ? NULL : symbol->name;
 	facts->inlined = symbol->inlined;
 	facts->has_address = true;
 	facts->address = symbol->address;

@@ -125,6 +125,9 @@ static bool is_complete(struct group group)
 static void pair_group(struct group first, struct group second)
 {
 	pair_by(first, second, same_address);
+	/* In another build, the same address is another function. */
+	if (pp_symbol_is_nameless(first.at->symbol))
+		return;
 	pair_by(first, second, same_path);
 	pair_by(first, second, same_file_name);
 	pair_by(first, second, both_unique);

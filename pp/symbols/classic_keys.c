@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/symbols/classic_keys.h"
 
-#include <gelf.h>
+#include "pp/symbols/symtab.h"
 
 #define PAGE_SIZE_MIN 4096ULL
-
-OP_DEFINE_AUTO(Elf, elf_end)
 
 /* False unless the file has exactly one executable segment. */
 static bool find_code_segment(int fd, GElf_Phdr *ret)

@@ -2,6 +2,7 @@
 #include "pp/symbols/cover.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -70,19 +71,38 @@ static size_t first_from(const struct pp_cover *cover, uint64_t address)
 	return first + (at[first]->address < address);
 }
 
-static bool covers_any(struct pp_cover *cover,
-		       const struct pp_candidate *candidate)
+bool pp_cover_touches(struct pp_cover *cover, uint64_t address, uint64_t size)
 {
-	size_t first = first_from(cover, candidate->address);
+	size_t first = first_from(cover, address);
 
 	cover->last_found = first;
 	return first < cover->places.count &&
-	       covers(candidate, cover->places.at[first]->address);
+	       cover->places.at[first]->address - address < size;
 }
 
 static uint64_t hash_name(const char *name)
 {
 	return XXH3_64bits(name, strlen(name));
+}
+
+static bool own_name(struct pp_cover *cover, struct pp_candidate *candidate)
+{
+	char *name = strdup(candidate->name);
+
+	candidate->name = name;
+	if (name && op_vec_push(&cover->names, name))
+		return true;
+	free(name);
+	return false;
+}
+
+bool pp_cover_keep(struct pp_cover *cover, const struct pp_candidate *candidate)
+{
+	struct pp_candidate kept = *candidate;
+
+	if (!pp_cover_touches(cover, kept.address, kept.size) || !kept.name[0])
+		return true;
+	return own_name(cover, &kept) && op_vec_push(&cover->candidates, kept);
 }
 
 bool pp_cover_offer(struct pp_cover *cover,
@@ -91,25 +111,56 @@ bool pp_cover_offer(struct pp_cover *cover,
 	if (cover->counts_namesakes &&
 	    !op_tally_add(&cover->name_uses, hash_name(candidate->name), 1))
 		return false;
-	if (!covers_any(cover, candidate) || !candidate->name[0])
-		return true;
-
-	char *name = strdup(candidate->name);
-	if (!name || !op_vec_push(&cover->names, name)) {
-		free(name);
-		return false;
-	}
-
-	struct pp_candidate kept = *candidate;
-	kept.name = name;
-	return op_vec_push(&cover->candidates, kept);
+	return pp_cover_keep(cover, candidate);
 }
 
-/* Negative if @a is the better name for the same code. */
-static int by_preference(const struct pp_candidate *a,
+bool pp_cover_offer_nameless(struct pp_cover *cover, uint64_t address,
+			     uint64_t size)
+{
+	char name[sizeof(PP_NAMELESS_PREFIX) + 2 * sizeof(address)];
+	struct pp_candidate candidate = { .name = name,
+					  .address = address,
+					  .size = size,
+					  .binding = PP_LOCAL };
+
+	snprintf(name, sizeof(name), PP_NAMELESS_PREFIX "%" PRIx64, address);
+	return pp_cover_offer(cover, &candidate);
+}
+
+bool pp_cover_mark(struct pp_cover *cover, const struct pp_candidate *mark)
+{
+	struct pp_candidate kept = *mark;
+
+	return !kept.name[0] ||
+	       (own_name(cover, &kept) && op_vec_push(&cover->marks, kept));
+}
+
+size_t pp_cover_first_mark(const struct pp_cover *cover, uint64_t address)
+{
+	size_t low = 0, high = cover->marks.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (cover->marks.at[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Strong and weak exports are equally well known. */
+static enum pp_binding obscurity(const struct pp_candidate *candidate)
+{
+	return OP_MAX(candidate->binding, PP_WEAK);
+}
+
+int pp_candidate_compare(const struct pp_candidate *a,
 			 const struct pp_candidate *b)
 {
-	return OP_COMPARE(a->binding == PP_LOCAL, b->binding == PP_LOCAL)     ?:
+	return OP_COMPARE(a->indirect, b->indirect)			      ?:
+		       OP_COMPARE(obscurity(a), obscurity(b))		      ?:
 		       OP_COMPARE(strspn(a->name, "_"), strspn(b->name, "_")) ?:
 		       OP_COMPARE(a->binding, b->binding)		      ?:
 		       OP_COMPARE(strlen(a->name), strlen(b->name))	      ?:
@@ -123,7 +174,7 @@ static int winner_last(const void *left, const void *right)
 
 	if (a->address != b->address)
 		return OP_COMPARE(a->address, b->address);
-	return OP_COMPARE(b->size, a->size) ?: by_preference(b, a);
+	return OP_COMPARE(b->size, a->size) ?: pp_candidate_compare(b, a);
 }
 
 /* A candidate that has begun, and its symbol once it has won a place. */
@@ -164,6 +215,7 @@ struct op_error *pp_cover_finish(struct pp_cover *cover)
 	if (!stack)
 		return op_error_nomem();
 
+	op_vec_sort(&cover->marks, winner_last);
 	op_vec_sort(&cover->candidates, winner_last);
 	op_vec_for_each(place, &cover->places) {
 		const struct pp_candidate *all = cover->candidates.at;
@@ -174,9 +226,11 @@ struct op_error *pp_cover_finish(struct pp_cover *cover)
 							     PP_NO_SYMBOL };
 		while (depth && !covers(stack[depth - 1].candidate, address))
 			depth--;
-		if (depth && !award(cover, *place, &stack[depth - 1]))
+		if (depth && (*place)->symbol == PP_NO_SYMBOL &&
+		    !award(cover, *place, &stack[depth - 1]))
 			return op_error_nomem();
 	}
+	cover->candidates.count = 0;
 	return NULL;
 }
 
@@ -186,6 +240,7 @@ void pp_cover_release(struct pp_cover *cover)
 		free(*name);
 	op_vec_release(&cover->names);
 	op_tally_release(&cover->name_uses);
+	op_vec_release(&cover->marks);
 	op_vec_release(&cover->candidates);
 	op_vec_release(&cover->places);
 }

@@ -12,6 +12,7 @@
 enum pp_binding {
 	PP_GLOBAL,
 	PP_WEAK,
+	PP_OUTDATED, /* exported only for programs that were linked long ago */
 	PP_LOCAL
 };
 
@@ -22,13 +23,25 @@ struct pp_candidate {
 	const char *name;
 	uint64_t address, size;
 	enum pp_binding binding;
+	bool untyped; /* a bare label, not declared as a function */
+	bool indirect; /* an IFUNC: the code is only its resolver */
 };
+
+/**
+ * Negative if @a is the better name for the same code. A current export beats
+ * an outdated one and that a local name; then fewer leading underscores win,
+ * then strong beats weak, and short beats long.
+ */
+int pp_candidate_compare(const struct pp_candidate *a,
+			 const struct pp_candidate *b);
 
 struct pp_cover {
 	struct pp_image *image;
 	OP_VEC(struct pp_place *) places; /* by ascending address */
 	size_t last_found; /* an index of @places, where a search starts */
 	OP_VEC(struct pp_candidate) candidates;
+	/* IFUNCs and symbols without a size; by address, once finished. */
+	OP_VEC(struct pp_candidate) marks;
 	OP_VEC(char *) names;
 	bool counts_namesakes;
 	struct op_tally name_uses; /* by hash, over all that were offered */
@@ -48,10 +61,28 @@ OP_MUST_CHECK struct op_error *pp_cover_begin_at(struct pp_cover *cover,
 OP_MUST_CHECK bool pp_cover_offer(struct pp_cover *cover,
 				  const struct pp_candidate *candidate);
 
+/** Likewise, for a symbol that was offered before and has found its size. */
+OP_MUST_CHECK bool pp_cover_keep(struct pp_cover *cover,
+				 const struct pp_candidate *candidate);
+
+/** Likewise, for a function of which only the bounds are known. */
+OP_MUST_CHECK bool pp_cover_offer_nameless(struct pp_cover *cover,
+					   uint64_t address, uint64_t size);
+
+/** Whether a place lies in the @size bytes at @address. */
+bool pp_cover_touches(struct pp_cover *cover, uint64_t address, uint64_t size);
+
+/** Add a copy of @mark to the marks. False without memory. */
+OP_MUST_CHECK bool pp_cover_mark(struct pp_cover *cover,
+				 const struct pp_candidate *mark);
+
+/** The index of the first mark at or after @address, or the count of them. */
+size_t pp_cover_first_mark(const struct pp_cover *cover, uint64_t address);
+
 /**
  * Give the image its symbols, whose names last as long as @cover. Of nested
- * symbols the innermost wins. Among aliases, global beats local, then fewer
- * leading underscores win, then strong beats weak.
+ * symbols the innermost wins. More may be offered afterwards: the next call
+ * gives them only the places that are left.
  */
 OP_MUST_CHECK struct op_error *pp_cover_finish(struct pp_cover *cover);
 

@@ -6,9 +6,7 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
-#include "libutil/error.h"
-
-OP_DEFINE_AUTO(Elf, elf_end)
+#include "pp/symbols/symtab.h"
 
 struct pp_section {
 	const char *name;

@@ -11,10 +11,11 @@ enum pp_demangle {
 	PP_DEMANGLE_SMART
 };
 
-/** A string that the caller frees, or NULL if @name stays as it is. */
-char *pp_demangle(const char *name, enum pp_demangle style);
-
-/** The name to show. It is made once, so keep to one @style. */
+/**
+ * The name to show, which is made once, so keep to one @style. C++ and Rust are
+ * demangled; a name that would take too long or too much room stays as it is.
+ * For one thread only: it uses ITIMER_VIRTUAL and SIGVTALRM.
+ */
 const char *pp_symbol_shown(struct pp_symbol *symbol, enum pp_demangle style);
 
 #endif

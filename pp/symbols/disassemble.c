@@ -180,7 +180,10 @@ struct op_error *pp_disassemble(const struct pp_disassembler *how,
 				struct pp_disassembly *all, size_t count)
 {
 	struct batch batch = { how, all };
-	struct pp_jobs jobs = { count, work_on, take_answer, &batch };
+	struct pp_jobs jobs = { .count = count,
+				.work = work_on,
+				.done = take_answer,
+				.context = &batch };
 
 	OP_TRY(list_kernel_files(how, all, count));
 	OP_TRY(pp_jobs_run(&jobs));

@@ -84,8 +84,7 @@ static long read_table(bfd *object, bool dynamic, asymbol ***ret)
 	if (!*ret)
 		return 0;
 
-	long count = dynamic ? bfd_canonicalize_dynamic_symtab(object, *ret) :
-			       bfd_canonicalize_symtab(object, *ret);
+	long count = pp_object_read_table(object, dynamic, *ret);
 	if (count <= 0)
 		free(OP_MOVE(*ret));
 	return OP_MAX(count, 0);

@@ -4,6 +4,11 @@
 #include "libutil/text.h"
 #include "pp/symbols/generated.h"
 
+bool pp_symbol_is_nameless(const struct pp_symbol *symbol)
+{
+	return op_skip_prefix(symbol->name, PP_NAMELESS_PREFIX);
+}
+
 struct op_error *pp_image_make_places(struct pp_image *image)
 {
 	size_t count = image->wanted.count;

@@ -11,6 +11,9 @@
 /** The index of the symbol that stands for all that no real one covers. */
 #define PP_NO_SYMBOL 0
 
+/** With its address, the name of a function whose symbol is gone. */
+#define PP_NAMELESS_PREFIX "func@0x"
+
 /** A place in the source. The name lives as long as the image. */
 struct pp_location {
 	/* Whole, as compiled; NULL if unknown or not asked for. */
@@ -28,6 +31,7 @@ struct pp_symbol {
 	 * the address of its first place, and the location of its declaration.
 	 */
 	bool inlined;
+	bool classic; /* it is shown as the classic tools showed it */
 	char *shown; /* see pp_symbol_shown() */
 };
 
@@ -84,6 +88,9 @@ struct pp_image {
 	struct pp_generated *generated; /* see generated.h; or NULL */
 	char *strings; /* the memory that holds the names and the paths */
 };
+
+/** Whether @symbol is a function that only its address names. */
+bool pp_symbol_is_nameless(const struct pp_symbol *symbol);
 
 /** Ask for the name of @offset. False without memory. */
 static inline OP_MUST_CHECK bool pp_image_want(struct pp_image *image,

@@ -74,7 +74,7 @@ struct op_error *pp_kernel_file_offer(bfd *file, struct pp_cover *cover)
 {
 	long size = bfd_get_symtab_upper_bound(file);
 	OP_AUTO(free) asymbol **table = size > 0 ? malloc(size) : NULL;
-	long count = table ? bfd_canonicalize_symtab(file, table) : -1;
+	long count = table ? pp_object_read_table(file, false, table) : -1;
 	if (count < 0)
 		return op_error_new(0, "check the file with readelf",
 				    "cannot read the symbols of %s",

@@ -74,7 +74,11 @@ static void read_image(void *context, size_t job, FILE *out)
 
 	reading.cover.counts_namesakes = reading.search &&
 					 reading.search->namesakes;
-	op_warn(&warnings, source_of(image->record)(&reading));
+
+	struct op_error *err = source_of(image->record)(&reading);
+	if (err)
+		image->remedy = "";
+	op_warn(&warnings, err);
 	op_warn(&warnings, pp_cover_finish(&reading.cover));
 	op_warn(&warnings, pp_lines_find(&reading));
 	if (pp_is_kernel_image(image->record))
@@ -104,6 +108,10 @@ static void apply_answer(const struct job *job,
 	struct op_error *err =
 		pp_answer_read(job->image, job->answer_size, warnings);
 
+	op_vec_for_each(symbol, &job->image->symbols)
+		symbol->classic = job->image->record->classic;
+	if (err)
+		job->image->remedy = "";
 	if (job->fatal_signal)
 		err = op_error_wrap(err, "%s", strsignal(job->fatal_signal));
 	err = op_error_wrap(err, "%s has no names", job->image->record->path);
@@ -117,10 +125,16 @@ static struct op_error *plan(struct naming *naming, struct pp_image *image)
 	OP_TRY(pp_image_make_places(image));
 	if (pp_is_generated(image->record))
 		return pp_generated_name(image, naming->warnings);
-	if (!source_of(image->record))
-		op_warn(naming->warnings, explain_sourceless(image->record));
-	else if (!op_vec_push(&naming->jobs, (struct job){ .image = image }))
-		return op_error_nomem();
+	if (source_of(image->record))
+		return op_vec_push(&naming->jobs,
+				   (struct job){ .image = image }) ?
+			       NULL :
+			       op_error_nomem();
+
+	struct op_error *why = explain_sourceless(image->record);
+	if (why)
+		image->remedy = "";
+	op_warn(naming->warnings, why);
 	return NULL;
 }
 
@@ -158,8 +172,10 @@ static struct op_error *name_all(struct naming *naming,
 	for (size_t i = 0; i < count; i++)
 		OP_TRY(plan(naming, images[i]));
 
-	struct pp_jobs jobs = { naming->jobs.count, read_image, keep_answer,
-				naming };
+	struct pp_jobs jobs = { .count = naming->jobs.count,
+				.work = read_image,
+				.done = keep_answer,
+				.context = naming };
 	OP_TRY(pp_kernel_places_list(images, count, naming->search,
 				     pp_kernel_file_needed(naming->search)));
 	pp_debuginfod_prepare();

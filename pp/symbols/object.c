@@ -6,14 +6,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-/*
- * libbfd has no call for a symbol's size, and does not install the header that
- * shows it. This is how its elf_symbol_type begins.
- */
-struct elf_symbol {
-	asymbol symbol;
-	bfd_vma st_value, st_size;
-};
+#include "pp/symbols/frames.h"
+#include "pp/symbols/plt.h"
 
 static struct op_error *failure(const char *path)
 {
@@ -47,6 +41,13 @@ struct op_error *pp_object_open(int fd, const char *path, bfd **ret)
 	return NULL;
 }
 
+/* libelf's view of the same file, for the caller to end; or NULL. */
+static Elf *elf_of(const bfd *object)
+{
+	elf_version(EV_CURRENT);
+	return elf_begin(fileno(object->iostream), ELF_C_READ_MMAP, NULL);
+}
+
 static bool holds(const asection *section, uint64_t offset)
 {
 	const flagword code = SEC_CODE | SEC_LOAD;
@@ -64,8 +65,37 @@ static const asection *section_at(const bfd *object, uint64_t offset)
 	return section;
 }
 
+static bool find_address(Elf *elf, struct pp_place *place)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		uint64_t into = place->offset - segment.p_offset;
+
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    into < segment.p_filesz) {
+			place->address = segment.p_vaddr + into;
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct op_error *place_by_segments(Elf *elf, struct pp_cover *cover)
+{
+	op_vec_for_each(place, &cover->image->places)
+		if (find_address(elf, place) && !pp_cover_add(cover, place))
+			return op_error_nomem();
+	pp_cover_begin(cover);
+	return NULL;
+}
+
 struct op_error *pp_object_place(bfd *object, struct pp_cover *cover)
 {
+	OP_AUTO(elf_end) Elf *elf = elf_of(object);
+
+	if (!elf_nextscn(elf, NULL))
+		return place_by_segments(elf, cover);
 	return pp_object_place_shifted(object, 0, cover);
 }
 
@@ -98,9 +128,27 @@ asection *pp_object_section_at(bfd *object, uint64_t address, flagword flags)
 	return NULL;
 }
 
+/* libbfd's table is the file's, in order, without the null symbol. */
+long pp_object_read_table(bfd *object, bool dynamic, asymbol **table)
+{
+	long count = dynamic ? bfd_canonicalize_dynamic_symtab(object, table) :
+			       bfd_canonicalize_symtab(object, table);
+	OP_AUTO(elf_end) Elf *elf = elf_of(object);
+	Elf_Data *symbols = elf_getdata(
+		pp_elf_section_of_type(elf, dynamic ? SHT_DYNSYM : SHT_SYMTAB),
+		NULL);
+	GElf_Sym symbol;
+
+	for (int i = 0; i < count; i++)
+		table[i]->udata.i = gelf_getsym(symbols, i + 1, &symbol) ?
+					    symbol.st_size :
+					    0;
+	return count;
+}
+
 uint64_t pp_object_symbol_size(const asymbol *symbol)
 {
-	return ((const struct elf_symbol *)symbol)->st_size;
+	return symbol->udata.i;
 }
 
 asymbol *pp_object_make_function(asection *section, const char *name,
@@ -115,7 +163,7 @@ asymbol *pp_object_make_function(asection *section, const char *name,
 	symbol->flags = BSF_FUNCTION;
 	symbol->section = section;
 	symbol->value = offset;
-	((struct elf_symbol *)symbol)->st_size = size;
+	symbol->udata.i = size;
 	return symbol;
 }
 
@@ -124,116 +172,39 @@ bool pp_object_has_symtab(bfd *object)
 	return bfd_get_symtab_upper_bound(object) > (long)sizeof(asymbol *);
 }
 
-static enum pp_binding binding_of(const asymbol *symbol)
-{
-	if (symbol->flags & BSF_LOCAL)
-		return PP_LOCAL;
-	return symbol->flags & BSF_WEAK ? PP_WEAK : PP_GLOBAL;
-}
-
-static bool offer(struct pp_cover *cover, const asymbol *symbol)
-{
-	if (!(symbol->section->flags & SEC_CODE) ||
-	    symbol->flags & (BSF_SECTION_SYM | BSF_FILE))
-		return true;
-
-	struct pp_candidate candidate = {
-		.name = symbol->name,
-		.address = bfd_asymbol_value(symbol),
-		.size = ((const struct elf_symbol *)symbol)->st_size,
-		.binding = binding_of(symbol),
-	};
-	return pp_cover_offer(cover, &candidate);
-}
-
-static int by_position(const void *left, const void *right)
-{
-	const asymbol *a = *(asymbol *const *)left;
-	const asymbol *b = *(asymbol *const *)right;
-
-	return OP_COMPARE(a->section->id, b->section->id) ?:
-		       OP_COMPARE(a->value, b->value);
-}
-
-/*
- * A classic symbol reaches to @limit, where the next begins. A gap that is too
- * wide for padding may hold a function whose symbol is gone, so it stays out.
- */
-static void extend(asymbol *symbol, uint64_t limit)
-{
-	bfd_vma *size = &((struct elf_symbol *)symbol)->st_size;
-	uint64_t reach = limit - symbol->value;
-	unsigned int power = OP_MIN(symbol->section->alignment_power, 6);
-
-	if (symbol->value < limit &&
-	    (!*size || reach - *size < OP_MAX(1U << power, 16)))
-		*size = reach;
-}
-
-/* Those that mark code and data on Arm, and the assembler's own labels. */
-static bool is_marker(const asymbol *symbol)
-{
-	return symbol->flags & (BSF_SECTION_SYM | BSF_FILE) ||
-	       (!((const struct elf_symbol *)symbol)->st_size &&
-		(symbol->name[0] == '$' || symbol->name[0] == '.'));
-}
-
-/* Keep the symbols that classic keys can reach, and return their number. */
-static long apply_classic_rules(const struct odb_image *record, asymbol **table,
-				long count)
-{
-	long kept = 0;
-	uint64_t limit = 0;
-
-	for (long i = 0; i < count; i++)
-		if (!is_marker(table[i]) &&
-		    (record->kind != ODB_IMAGE_MODULE ||
-		     strcmp(table[i]->section->name, ".text") == 0))
-			table[kept++] = table[i];
-	qsort(table, kept, sizeof(asymbol *), by_position);
-	for (long i = kept; i--;) {
-		const asymbol *next = i + 1 < kept ? table[i + 1] : NULL;
-
-		if (!next || next->section != table[i]->section)
-			limit = table[i]->section->size;
-		else if (next->value > table[i]->value)
-			limit = next->value;
-		extend(table[i], limit);
-	}
-	return kept;
-}
-
-/* A .symtab has "name@@VERSION" where the .dynsym has the name alone. */
-static void drop_versions(struct pp_cover *cover, size_t first)
-{
-	for (size_t i = first; i < cover->names.count; i++)
-		*strchrnul(cover->names.at[i] + 1, '@') = '\0';
-}
-
 struct op_error *pp_object_offer(bfd *object, struct pp_cover *cover)
 {
-	bool full = pp_object_has_symtab(object);
-	long size = full ? bfd_get_symtab_upper_bound(object) :
-			   bfd_get_dynamic_symtab_upper_bound(object);
-	if (size <= 0)
-		return NULL; /* static and stripped */
+	OP_AUTO(elf_end) Elf *elf = elf_of(object);
+	struct op_error *err = elf ? pp_symtab_offer(elf, cover) :
+				     op_error_new(0,
+						  "check the file with readelf",
+						  "%s", elf_errmsg(-1));
 
-	OP_AUTO(free) asymbol **table = malloc(size);
-	if (!table)
+	return op_error_wrap(err, "cannot read the symbols of %s",
+			     bfd_get_filename(object));
+}
+
+static bool has_unnamed_places(const struct pp_cover *cover)
+{
+	op_vec_for_each(place, &cover->places)
+		if ((*place)->symbol == PP_NO_SYMBOL)
+			return true;
+	return false;
+}
+
+struct op_error *pp_object_offer_rest(bfd *object, bfd *debug,
+				      struct pp_cover *cover)
+{
+	OP_AUTO(elf_end) Elf *elf = elf_of(object);
+	if (!pp_plt_offer(elf, cover))
 		return op_error_nomem();
+	OP_TRY(pp_cover_finish(cover));
+	if (!has_unnamed_places(cover))
+		return NULL;
 
-	long count = full ? bfd_canonicalize_symtab(object, table) :
-			    bfd_canonicalize_dynamic_symtab(object, table);
-	if (count < 0)
-		return failure(bfd_get_filename(object));
-
-	if (full && cover->image->record->classic)
-		count = apply_classic_rules(cover->image->record, table, count);
-
-	size_t first = cover->names.count;
-	for (long i = 0; i < count; i++)
-		if (!offer(cover, table[i]))
-			return op_error_nomem();
-	drop_versions(cover, first);
-	return NULL;
+	OP_AUTO(elf_end) Elf *debug_elf = debug ? elf_of(debug) : NULL;
+	return pp_frames_offer(elf, cover) &&
+			       pp_frames_offer(debug_elf, cover) ?
+		       NULL :
+		       op_error_nomem();
 }

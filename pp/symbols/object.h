@@ -23,9 +23,6 @@ OP_MUST_CHECK struct op_error *pp_object_place(bfd *object,
 /** The first section with all of @flags that holds @address, or NULL. */
 asection *pp_object_section_at(bfd *object, uint64_t address, flagword flags);
 
-/** The size of @symbol, which comes from a symbol table of an ELF file. */
-uint64_t pp_object_symbol_size(const asymbol *symbol);
-
 /** The same, for offsets that count from byte @shift of the file. */
 OP_MUST_CHECK struct op_error *
 pp_object_place_shifted(bfd *object, uint64_t shift, struct pp_cover *cover);
@@ -34,11 +31,27 @@ pp_object_place_shifted(bfd *object, uint64_t shift, struct pp_cover *cover);
 asymbol *pp_object_make_function(asection *section, const char *name,
 				 uint64_t offset, uint64_t size);
 
+/**
+ * Fill @table with the .symtab or the .dynsym of @object as libbfd does, and
+ * note the sizes, which libbfd does not tell. Returns their number, or -1.
+ */
+long pp_object_read_table(bfd *object, bool dynamic, asymbol **table);
+
+/** The size of a @symbol that one of the two calls above gave. */
+uint64_t pp_object_symbol_size(const asymbol *symbol);
+
 /** Whether it has a .symtab. */
 bool pp_object_has_symtab(bfd *object);
 
 /** Offer the functions of its .symtab, or without one, of its .dynsym. */
 OP_MUST_CHECK struct op_error *pp_object_offer(bfd *object,
 					       struct pp_cover *cover);
+
+/**
+ * After the symbols, offer what they leave out: the linker's stubs, and the
+ * functions that unwind information bounds. @debug may be NULL.
+ */
+OP_MUST_CHECK struct op_error *pp_object_offer_rest(bfd *object, bfd *debug,
+						    struct pp_cover *cover);
 
 #endif

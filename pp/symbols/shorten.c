@@ -222,3 +222,22 @@ void pp_shorten(char *name)
 	}
 	copy(&s, strlen(s.in) + 1);
 }
+
+void pp_drop_abi_marks(char *name)
+{
+	static const char *const marks[] = { "::__cxx11", "::__1",
+					     "[abi:cxx11]" };
+	char *out = name;
+
+	for (const char *in = name; *in;) {
+		const char *after = NULL;
+
+		for (size_t i = 0; !after && i < OP_COUNT(marks); i++)
+			after = op_skip_prefix(in, marks[i]);
+		if (after && (*in == '[' || *after == ':'))
+			in = after;
+		else
+			*out++ = *in++;
+	}
+	*out = '\0';
+}

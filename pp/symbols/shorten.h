@@ -10,4 +10,7 @@
  */
 void pp_shorten(char *name);
 
+/** Drop the standard library's own version marks from @name, in place. */
+void pp_drop_abi_marks(char *name);
+
 #endif

@@ -16,6 +16,17 @@ static bool offer_debug_file(struct pp_reading *reading, bfd *debug)
 	return offered;
 }
 
+static struct op_error *offer_symbols(struct pp_reading *reading, bfd *object,
+				      bfd *debug)
+{
+	if (!pp_object_has_symtab(object)) {
+		if (offer_debug_file(reading, debug))
+			return NULL;
+		pp_debug_offer_mini(reading, object);
+	}
+	return pp_object_offer(object, &reading->cover);
+}
+
 static struct op_error *use_lines(struct pp_reading *reading, bfd *object,
 				  bfd *debug)
 {
@@ -66,9 +77,8 @@ struct op_error *pp_source_elf(struct pp_reading *reading)
 				pp_debug_file_open(reading, object);
 	if (lines)
 		op_warn(reading->warnings, use_lines(reading, object, debug));
-	if (stripped && offer_debug_file(reading, debug))
+	OP_TRY(offer_symbols(reading, object, debug));
+	if (reading->image->record->classic)
 		return NULL;
-	if (stripped)
-		pp_debug_offer_mini(reading, object);
-	return pp_object_offer(object, &reading->cover);
+	return pp_object_offer_rest(object, debug, &reading->cover);
 }

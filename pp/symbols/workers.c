@@ -14,6 +14,7 @@
 
 #define WORKERS_MAX 16
 #define READ_SIZE 65536
+#define CPU_SECONDS 120
 
 struct worker {
 	pid_t pid;
@@ -39,10 +40,43 @@ static size_t worker_limit(void)
 	return OP_MIN(CPU_COUNT(&cpus) + 1, WORKERS_MAX);
 }
 
+static void lower_limit(int resource, rlim_t to)
+{
+	struct rlimit limit;
+
+	if (getrlimit(resource, &limit) == 0 && to < limit.rlim_cur) {
+		limit.rlim_cur = to;
+		setrlimit(resource, &limit);
+	}
+}
+
+/* What the worker has inherited counts towards RLIMIT_DATA. */
+static size_t data_pages(void)
+{
+	OP_AUTO(fclose) FILE *file = fopen("/proc/self/statm", "re");
+	char pages[32];
+
+	if (!file || fscanf(file, "%*s %*s %*s %*s %*s %31s", pages) != 1)
+		return 0;
+	return strtoul(pages, NULL, 10);
+}
+
+/* Files that are mapped to be read do not count, however large they are. */
+static void set_limits(const struct pp_jobs *jobs)
+{
+	size_t page = sysconf(_SC_PAGESIZE);
+	size_t bytes = jobs->memory_bytes ?: sysconf(_SC_PHYS_PAGES) / 2 * page;
+
+	signal(SIGXCPU, SIG_DFL);
+	lower_limit(RLIMIT_CORE, 0);
+	lower_limit(RLIMIT_CPU, jobs->cpu_seconds ?: CPU_SECONDS);
+	lower_limit(RLIMIT_DATA, data_pages() * page + bytes);
+}
+
 static _Noreturn void work(const struct pp_jobs *jobs, size_t job, int fd)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	set_limits(jobs);
 
 	FILE *out = fdopen(fd, "w");
 	if (out) {

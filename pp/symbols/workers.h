@@ -20,6 +20,9 @@ struct pp_jobs {
 	void (*done)(void *context, size_t job, char *answer, size_t size,
 		     int fatal_signal);
 	void *context;
+	/* What one worker may use, if not 0: else 120, and half the memory. */
+	unsigned int cpu_seconds;
+	size_t memory_bytes;
 };
 
 /** Run them all. No worker outlives the call, even if it fails. */

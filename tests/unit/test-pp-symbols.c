@@ -9,6 +9,7 @@
 
 #include "pp/symbols/answer.h"
 #include "pp/symbols/cover.h"
+#include "pp/symbols/demangle.h"
 #include "pp/symbols/shorten.h"
 #include "pp/symbols/workers.h"
 
@@ -46,11 +47,91 @@ static void smart_names(void **state)
 	}
 }
 
+static void assert_shown(const char *name, enum pp_demangle style,
+			 const char *expected)
+{
+	struct pp_symbol symbol = { .name = name };
+
+	assert_string_equal(pp_symbol_shown(&symbol, style), expected);
+	free(symbol.shown);
+}
+
+static void languages_are_demangled(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "_ZN1a1fEi", "a::f(int)" },
+		{ "_ZN1a1fEi.cold", "a::f(int) [clone .cold]" },
+		{ "_Znwm@plt", "operator new(unsigned long)@plt" },
+		{ "_ZN4core3fmt5write17h0123456789abcdefE",
+		  "core::fmt::write" },
+		{ "_ZN3app12Foo$LT$T$GT$3run17h0123456789abcdefE.llvm.12",
+		  "app::Foo<T>::run" },
+		{ "_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar" },
+		{ "_RINvCs1234_7mycrate4sizemE", "mycrate::size::<u32>" },
+		{ "_Zbroken", "_Zbroken" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < OP_COUNT(cases); i++)
+		assert_shown(cases[i][0], PP_DEMANGLE_NORMAL, cases[i][1]);
+	assert_shown(
+		"_Z1fB5cxx11NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE",
+		PP_DEMANGLE_SMART, "f(string)");
+	assert_shown("_Z1fNSt3__16vectorIiNS_9allocatorIiEEEE",
+		     PP_DEMANGLE_SMART, "f(vector<int>)");
+}
+
+/* Each type is a pair of the one before, so the last has 2^35 parts. */
+static void put_doubling_types(FILE *out)
+{
+	fputs("1aIiiE", out);
+	for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"; *digit;
+	     digit++)
+		fprintf(out, "S_IS%c_S%c_E", *digit, *digit);
+}
+
+static void assert_stays(const char *before, void (*put)(FILE *),
+			 const char *after)
+{
+	OP_AUTO(free) char *name = NULL;
+	size_t size;
+	FILE *out = open_memstream(&name, &size);
+
+	fputs(before, out);
+	put(out);
+	fputs(after, out);
+	fclose(out);
+	assert_shown(name, PP_DEMANGLE_SMART, name);
+}
+
+static void put_deep_nesting(FILE *out)
+{
+	for (int i = 0; i < 1000000; i++)
+		putc('P', out);
+}
+
+static void endless_names_stay_mangled(void **state)
+{
+	/* It binds 62^10 lifetimes, in a part that is not printed. */
+	const char *silent = "_RNvC1a1fINvC1a1gFGZZZZZZZZZZ_EuE";
+
+	(void)state;
+	assert_stays("_Z1f", put_doubling_types, "");
+	assert_stays("_Z1f", put_deep_nesting, "i");
+	assert_stays("_RINvC1a1f", put_deep_nesting, "uE");
+	assert_shown(silent, PP_DEMANGLE_NORMAL, silent);
+	assert_shown(silent, PP_DEMANGLE_NORMAL, silent);
+	assert_shown("_Z1fv", PP_DEMANGLE_NORMAL, "f()");
+}
+
 static const struct pp_candidate candidates[] = {
-	{ "inner", 120, 10, PP_LOCAL },	    { "outer", 100, 50, PP_GLOBAL },
-	{ "label", 160, 0, PP_GLOBAL },	    { "__read", 200, 8, PP_GLOBAL },
-	{ "read", 200, 8, PP_WEAK },	    { "r", 200, 8, PP_LOCAL },
-	{ "unsampled", 300, 8, PP_GLOBAL },
+	{ "inner", 120, 10, .binding = PP_LOCAL },
+	{ "outer", 100, 50, .binding = PP_GLOBAL },
+	{ "label", 160, 0, .binding = PP_GLOBAL },
+	{ "__read", 200, 8, .binding = PP_GLOBAL },
+	{ "read", 200, 8, .binding = PP_WEAK },
+	{ "r", 200, 8, .binding = PP_LOCAL },
+	{ "unsampled", 300, 8, .binding = PP_GLOBAL },
 };
 
 static const struct {
@@ -156,17 +237,64 @@ static void done(void *context, size_t job, char *text, size_t size,
 static void a_dying_worker_costs_only_its_job(void **state)
 {
 	uint64_t seen = 0;
-	struct pp_jobs jobs = { JOBS, work, done, &seen };
+	struct pp_jobs jobs = {
+		.count = JOBS, .work = work, .done = done, .context = &seen
+	};
 
 	(void)state;
 	assert_null(pp_jobs_run(&jobs));
 	assert_int_equal(seen, (1ULL << JOBS) - 1);
 }
 
+enum {
+	SPINNING_JOB,
+	GREEDY_JOB,
+	MEMORY_BYTES = 16 << 20
+};
+
+static void overreach(void *context, size_t job, FILE *out)
+{
+	(void)context;
+	for (volatile bool spin = job == SPINNING_JOB; spin;)
+		continue;
+
+	void *volatile memory = malloc(16UL * MEMORY_BYTES);
+	fputs(memory ? "granted" : "refused", out);
+	free(memory);
+}
+
+static void overreached(void *context, size_t job, char *text, size_t size,
+			int fatal_signal)
+{
+	assert_int_equal(fatal_signal, job == SPINNING_JOB ? SIGXCPU : 0);
+	if (job == GREEDY_JOB)
+		assert_memory_equal(text, "refused", strlen("refused"));
+	*(size_t *)context += size;
+	free(text);
+}
+
+static void workers_have_bounds(void **state)
+{
+	size_t bytes = 0;
+	struct pp_jobs jobs = { .count = 2,
+				.work = overreach,
+				.done = overreached,
+				.context = &bytes,
+				.cpu_seconds = 1,
+				.memory_bytes = MEMORY_BYTES };
+
+	(void)state;
+	assert_null(pp_jobs_run(&jobs));
+	assert_int_equal(bytes, strlen("refused"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(smart_names),
+		cmocka_unit_test(languages_are_demangled),
+		cmocka_unit_test(endless_names_stay_mangled),
+		cmocka_unit_test(workers_have_bounds),
 		cmocka_unit_test(a_symbol_covers_only_its_size),
 		cmocka_unit_test(a_cut_answer_names_nothing),
 		cmocka_unit_test(a_dying_worker_costs_only_its_job),

@@ -16,3 +16,37 @@ $(OUT)/edition-1 $(OUT)/edition-2: $(here)edition.h
 # These lie at one address, so that a stale map would give one another's name.
 $(OUT)/brief-a $(OUT)/spawn: link = -static
 $(OUT)/brief-b: link = -no-pie
+
+# split, as each linker lays it out. gold cannot link a static PIE.
+layouts := $(foreach linker,bfd gold lld mold,$(addprefix $(linker)-,pie fixed static)) \
+	bfd-static_pie lld-static_pie mold-static_pie bfd-no_id bfd-segments lld-huge \
+	patched stripped
+layout_pie = -fPIE -pie
+layout_fixed = -no-pie
+layout_static = -static
+layout_static_pie = -fPIE -static-pie
+layout_no_id = -Wl,--build-id=none
+layout_segments = -Wl,--section-start=.far=0x4000000
+layout_huge = -Wl,-z,max-page-size=0x200000
+part = $(word $1,$(subst -, ,$*))
+
+.PHONY: all layouts
+all layouts: $(addprefix $(OUT)/layouts/,$(layouts))
+
+$(OUT)/split.o: $(here)split.c $(here)work.h
+	mkdir -p -m 755 $(OUT) $(OUT)/layouts
+	$(CC) -D_GNU_SOURCE -O2 -fPIE -ffunction-sections -c -o $@ $<
+	objcopy --rename-section .text.thirty=.far $@
+
+$(OUT)/layouts/%: $(OUT)/split.o
+	$(CC) -fuse-ld=$(call part,1) $(layout_$(call part,2)) -o $@ $<
+	chmod 755 $@
+
+# The long path moves the code within the file, and the build id stays.
+$(OUT)/layouts/patched: $(OUT)/layouts/bfd-fixed
+	patchelf --set-rpath "/$$(printf %05000d 0)" --output $@ $<
+	chmod 755 $@
+
+$(OUT)/layouts/stripped: $(OUT)/layouts/bfd-pie
+	strip -o $@ $<
+	chmod 755 $@
