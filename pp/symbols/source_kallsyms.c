@@ -26,8 +26,9 @@ static bool add_line(struct table *table, char *line)
 		return true;
 
 	char *name = strndup(rest + 3, strcspn(rest + 3, "\n"));
-	struct pp_candidate symbol = { name, address, 0,
-				       pp_binding_of_letter(rest[1]) };
+	struct pp_candidate symbol = {
+		name, address, 0, .binding = pp_binding_of_letter(rest[1])
+	};
 	if (!name || !op_vec_push(&table->symbols, symbol)) {
 		free(name);
 		return false;
