@@ -6,6 +6,8 @@
 #include "libutil/text.h"
 #include "pp/symbols/plt_decode.h"
 
+#define PUSH_FROM_EBX "\xff\xb3"
+
 struct plt {
 	Elf *elf;
 	struct pp_cover *cover;
@@ -64,13 +66,40 @@ static Elf_Scn *section_at(Elf *elf, uint64_t address, GElf_Shdr *header)
 	return NULL;
 }
 
+/*
+ * What %ebx holds in an i386 stub that adds @distance to it. By the ABI that is
+ * DT_PLTGOT, and the table's head pushes from it; mold counts from .got.
+ */
+static uint64_t got_base(Elf *elf, int32_t distance)
+{
+	uint64_t got = 0;
+	bool standard = distance < 0;
+
+	for (Elf_Scn *at = NULL; (at = elf_nextscn(elf, at));) {
+		GElf_Shdr header;
+		const char *name = pp_elf_section_name(elf, at, &header);
+		const Elf_Data *code = strcmp(name, ".plt") == 0 ?
+					       elf_rawdata(at, NULL) :
+					       NULL;
+
+		if (strcmp(name, ".got") == 0)
+			got = header.sh_addr;
+		if (code && code->d_buf &&
+		    code->d_size >= strlen(PUSH_FROM_EBX))
+			standard |= memcmp(code->d_buf, PUSH_FROM_EBX,
+					   strlen(PUSH_FROM_EBX)) == 0;
+	}
+	return standard ? dynamic_value(elf, DT_PLTGOT) : got;
+}
+
 /* The address of the slot of @stub, or 0. */
 static uint64_t slot_of(Elf *elf, const struct pp_stub *stub)
 {
 	if (stub->kind == PP_STUB_SLOT)
 		return stub->target;
 	if (stub->kind == PP_STUB_GOT)
-		return (uint32_t)(dynamic_value(elf, DT_PLTGOT) + stub->target);
+		return (uint32_t)(got_base(elf, (int32_t)stub->target) +
+				  stub->target);
 
 	struct relocations all;
 	GElf_Rela relocation;

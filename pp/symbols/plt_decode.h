@@ -14,7 +14,7 @@ struct pp_stub {
 	enum {
 		PP_STUB_NONE, /* these bytes begin no stub */
 		PP_STUB_SLOT, /* @target is the address of its slot */
-		PP_STUB_GOT, /* ... its slot's distance from DT_PLTGOT */
+		PP_STUB_GOT, /* ... its slot's distance from %ebx */
 		PP_STUB_LAZY, /* ... the index of its relocation */
 	} kind;
 	uint64_t target;
