@@ -119,7 +119,7 @@ presences() {
 	local rows all
 	mariadb_create "$PWD/db"
 	mariadb_start "$PWD/db"
-	RECORDER=perf SESSION=$PWD/session
+	use_recorder perf # with --pid, as the server's own user
 	control --start --pid="$MARIADB_PID" --frequency=4000
 	mariadb_sysbench --threads=2 --time=0 --events=1000 run >sysbench.out
 	control --stop
