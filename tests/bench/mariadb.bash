@@ -58,7 +58,7 @@ mariadb_record() {
 mariadb_assembly() {
 	local name our_command perf_command our_time perf_time
 	name=$(opreport --session-dir=session --symbols --demangle=none --exclude-dependent |
-		awk '/^ *[0-9]+ +[0-9]/ && !/no symbols/ && !seen++ { print $NF }')
+		awk '/^ *[0-9]+ +[0-9]/ && !/no symbols|func@0x/ && !seen++ { print $NF }')
 	our_command=(opannotate --session-dir=session --assembly --include-symbols="$name")
 	perf_command=(perf --buildid-dir "$PWD/perf.images" annotate -i perf.data --stdio
 		--no-demangle --symbol="$name")

@@ -85,8 +85,8 @@ dumped() {
 	assert_equal "$(instructions <<<"$output")" "$(dumped sixty -M $option)"
 }
 
-@test "stripped code is listed around its samples, under no function's name" {
-	strip split
+@test "code without symbols or unwind information is listed around its samples" {
+	strip --remove-section='.eh_frame*' split
 	record ./split 0.3
 	run -0 annotate -x split
 	assert_contains "$output" '<.text+0x'

@@ -93,10 +93,12 @@ forget_copies() {
 }
 
 @test "code without a symbol never takes its neighbour's name" {
+	local thirty
+	thirty=$(nm split | sed -n 's/^0*\(.*\) t thirty$/func@0x\1/p')
 	strip --strip-symbol=thirty split
 	record ./split 1
 	run -0 report -lx split
-	assert_share symbols\) 30 6 "$output"
+	assert_share "$thirty" 30 6 "$output"
 	assert_share sixty 60 6 "$output"
 }
 
