@@ -84,7 +84,8 @@ text_rows() {
 }
 
 @test "code without a name has none, and a mangled one has both" {
-	objcopy --redefine-sym sixty=_ZN4mill4turnEl --strip-symbol thirty split
+	objcopy --redefine-sym sixty=_ZN4mill4turnEl --strip-symbol thirty \
+		--remove-section='.eh_frame*' split
 	record ./split 0.3
 	assert_equal "$(json '.rows[0] | "\(.symbol) \(.mangled)"' -lx)" 'mill::turn(long) _ZN4mill4turnEl'
 	assert_equal "$(json '.rows[1] | [.symbol, .mangled, .address, .size] | @json' -lx)" \
