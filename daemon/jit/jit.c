@@ -45,7 +45,6 @@ struct opd_jit *opd_jit_new(struct opd_images *images,
 		jit->common.opener = opener;
 		jit->common.log = log;
 		jit->common.room = ROOM_MAX;
-		jit->busy = true;
 		opd_calendar_check(&jit->common.calendar);
 	}
 	return jit;
@@ -101,6 +100,7 @@ static struct opd_runtime *runtime_of(struct opd_jit *jit,
 	runtime->program = process->program;
 	runtime->slot = free_slot(jit);
 	jit->slots[runtime->slot] = runtime;
+	jit->busy = true;
 	opd_runtime_begin(runtime,
 			  OP_MAX(process->start_ns, process->program_ns));
 	return runtime;

@@ -267,7 +267,11 @@ bool opd_runtime_poll(struct opd_runtime *runtime, bool thorough)
 	runtime->read_ns = now_ns;
 	if (now_ns >= runtime->sampled_ns + HOLD_NS)
 		(void)ask(runtime, OPD_RUNTIME_LET_GO, NULL);
-	return fate == ALIVE || (fate == ENDED && runtime->behind);
+
+	/* Its last samples come with the drain after its end is noticed. */
+	bool lingers = !runtime->ended || runtime->behind;
+	runtime->ended = fate != ALIVE;
+	return fate == ALIVE || (fate == ENDED && lingers);
 }
 
 void opd_runtime_free(struct opd_runtime *runtime)

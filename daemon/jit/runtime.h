@@ -30,7 +30,7 @@ struct opd_runtime {
 	bool unchecked; /* it has samples whose file of names may be missing */
 	bool begun; /* that file has been made */
 	bool behind; /* the last round left something unread */
-	bool cut, failing;
+	bool ended, cut, failing;
 };
 
 /** Begin to follow a program that has run since @since_ns. */

@@ -42,10 +42,7 @@ static struct op_error *read_names(struct pp_generated *generated,
 	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, path);
 	int result = fd < 0 ? fd : odb_map(fd, UINT64_MAX, &generated->file);
 	if (result)
-		return op_error_new(-result,
-				    result == -EACCES ?
-					    "only the session's owner may" :
-					    "copy images/ along with samples/",
+		return op_error_new(-result, "copy images/ along with samples/",
 				    "cannot read %s", path);
 	return op_error_wrap(pp_timeline_read(&generated->timeline,
 					      generated->file),
@@ -132,10 +129,18 @@ static const char *flag_for(const char *image_path)
 	return "have its runtime write /tmp/perf-PID.map or a jitdump";
 }
 
+/* That is no fault, and a system session may have hundreds of processes. */
+static bool is_private(const struct pp_generated *generated)
+{
+	return generated->failure && generated->failure->code == EACCES;
+}
+
 static const char *remedy_for(const struct pp_image *image)
 {
 	const struct pp_generated *generated = image->generated;
 
+	if (is_private(generated))
+		return "run the report as the session's owner";
 	if (generated->failure)
 		return "";
 	if (generated->timeline.cut)
@@ -180,6 +185,8 @@ struct op_error *pp_generated_name(struct pp_image *image,
 		if (!name_place(image, place))
 			return op_error_nomem();
 	image->remedy = remedy_for(image);
+	if (is_private(generated))
+		return NULL;
 	op_warn(warnings,
 		op_error_wrap(OP_MOVE(generated->failure), "%s has no names",
 			      image->record->path));

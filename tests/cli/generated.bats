@@ -90,7 +90,7 @@ teardown() {
 	remove_maps
 	run -0 as_user opreport -l --session-dir="$SESSION"
 	refute_contains "$output" secret
-	assert_contains "$output" "only the session's owner"
+	assert_contains "$output" "as the session's owner"
 
 	oparchive --session-dir="$SESSION" -o archive
 	rm -r "$SESSION"

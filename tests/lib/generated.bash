@@ -2,9 +2,9 @@
 # Checks of generated code that hold for every recorder. The answers come from
 # the steps that tests/workloads/generate.c is given.
 
-# generated_rows [OPREPORT_OPTION]...: the rows of anonymous memory.
+# generated_rows: the rows of anonymous memory.
 generated_rows() {
-	report -l "$@" 2>report.err | grep -F 'anon (tgid:'
+	report -l 2>report.err | grep -F 'anon (tgid:'
 }
 
 # assert_part NAME PERCENT TOLERANCE ROWS: NAME's share of the samples in ROWS.
