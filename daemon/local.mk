@@ -3,30 +3,48 @@ noinst_LIBRARIES += daemon/libdaemon.a
 daemon_libdaemon_a_SOURCES = \
 	daemon/counts.c \
 	daemon/counts.h \
+	daemon/images/bpf.c \
+	daemon/images/bpf.h \
+	daemon/images/code-names.c \
+	daemon/images/code-names.h \
 	daemon/images/copier.c \
 	daemon/images/copier.h \
+	daemon/images/generated.c \
+	daemon/images/generated.h \
 	daemon/images/images.c \
 	daemon/images/images.h \
 	daemon/images/kallsyms.c \
 	daemon/images/kallsyms.h \
-	daemon/images/kernel.c \
-	daemon/images/kernel.h \
-	daemon/images/module-code.c \
-	daemon/images/module-code.h \
-	daemon/images/modules.c \
-	daemon/images/modules.h \
 	daemon/images/keeper.c \
 	daemon/images/keeper.h \
+	daemon/images/kernel-text.c \
+	daemon/images/kernel-text.h \
+	daemon/images/kernel.c \
+	daemon/images/kernel.h \
+	daemon/images/lookup.c \
+	daemon/images/lookup.h \
+	daemon/images/module-code.c \
+	daemon/images/module-code.h \
+	daemon/images/module-symbols.c \
+	daemon/images/module-symbols.h \
+	daemon/images/modules.c \
+	daemon/images/modules.h \
 	daemon/images/readers.c \
 	daemon/images/readers.h \
 	daemon/images/store.c \
 	daemon/images/store.h \
 	daemon/images/symbol-file.c \
 	daemon/images/symbol-file.h \
+	daemon/images/symbol-list.c \
+	daemon/images/symbol-list.h \
+	daemon/images/tracepoint.c \
+	daemon/images/tracepoint.h \
 	daemon/images/vdso.c \
 	daemon/images/vdso.h \
 	daemon/images/versions.c \
 	daemon/images/versions.h \
+	daemon/images/watch.c \
+	daemon/images/watch.h \
 	daemon/jit/calendar.c \
 	daemon/jit/calendar.h \
 	daemon/jit/feed.c \

@@ -124,6 +124,8 @@ struct op_error *opd_recorder_open(struct opd_opener *opener,
 	opd_machine_read(&recorder->machine);
 	OP_TRY(build_pipeline(recorder, opener));
 	OP_TRY(open_collector(recorder));
+	if (!recorder->collector->events[0].exclude_kernel)
+		opd_kernel_watch(recorder->pipeline.kernel);
 
 	uid_t owner = geteuid();
 	OP_TRY(opd_drop_privilege());
@@ -188,8 +190,12 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 
 static struct op_error *drain(struct opd_recorder *recorder, bool settle)
 {
+	uint64_t now_ns = op_monotonic_ns();
+
 	opd_kernel_refresh(recorder->pipeline.kernel);
-	return recorder->collector->ops->drain(recorder->collector, settle);
+	OP_TRY(recorder->collector->ops->drain(recorder->collector, settle));
+	opd_kernel_retire(recorder->pipeline.kernel, now_ns);
+	return NULL;
 }
 
 /* Commit what is counted, as the span since the last flush. */
@@ -207,6 +213,8 @@ static struct op_error *commit(struct opd_recorder *recorder)
 	interval->end_ms = end_ms;
 
 	OP_TRY(open_session(recorder));
+	op_warn(recorder->failing ? NULL : recorder->pipeline.log,
+		opd_kernel_save(recorder->pipeline.kernel));
 	OP_TRY(odb_put_interval(recorder->writer, interval));
 	OP_TRY(opd_keeper_store(recorder->keeper, recorder->writer));
 	OP_TRY(opd_counts_store(recorder->pipeline.counts, recorder->writer,
@@ -403,7 +411,7 @@ static struct op_error *do_what_is_due(struct opd_recorder *recorder,
 struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 				   struct pollfd *waits, size_t count)
 {
-	struct pollfd *collector = &waits[count];
+	struct pollfd *collector = &waits[count], *kernel = collector + 1;
 
 	/* Not sooner: operf moves the sessions once the recorder has started.
 	 */
@@ -414,15 +422,20 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 	*collector = (struct pollfd){ .fd = recorder->collector->fd,
 				      .events = POLLIN | POLLPRI };
 	for (;;) {
-		int ready = poll(waits, count + 1, time_to_wait(recorder));
+		kernel->fd = opd_kernel_fd(recorder->pipeline.kernel);
+		kernel->events = POLLIN;
 
+		int ready = poll(waits, count + OPD_RECORDER_WAITS,
+				 time_to_wait(recorder));
 		if (ready < 0 && errno == EINTR)
 			continue;
 		if (ready < 0)
 			return op_error_new(errno, NULL,
 					    "cannot wait for samples");
-		OP_TRY(do_what_is_due(recorder, collector->revents));
-		if (ready > (collector->revents != 0))
+
+		int ours = (collector->revents != 0) + (kernel->revents != 0);
+		OP_TRY(do_what_is_due(recorder, ours));
+		if (ready > ours)
 			return NULL;
 	}
 }

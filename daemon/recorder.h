@@ -58,9 +58,12 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder);
 
 struct pollfd;
 
+#define OPD_RECORDER_WAITS 2
+
 /**
  * Go on recording until one of the @count @waits is ready. The array has room
- * for one more. A flush that fails is logged, and recording goes on.
+ * for OPD_RECORDER_WAITS more. A flush that fails is logged, and recording goes
+ * on.
  */
 OP_MUST_CHECK struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 						 struct pollfd *waits,

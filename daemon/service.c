@@ -23,7 +23,7 @@ enum {
 
 struct state {
 	const struct opd_service *service;
-	struct pollfd waits[FIRST_CLIENT + CLIENTS_MAX + 1];
+	struct pollfd waits[FIRST_CLIENT + CLIENTS_MAX + OPD_RECORDER_WAITS];
 	size_t count;
 	bool ending;
 };
@@ -132,7 +132,9 @@ static struct op_error *perform(const struct opd_service *service, int fd,
 static struct op_error *wait_for_holder(const struct opd_service *service,
 					int fd)
 {
-	struct pollfd waits[2] = { { .fd = fd, .events = POLLRDHUP } };
+	struct pollfd waits[1 + OPD_RECORDER_WAITS] = {
+		{ .fd = fd, .events = POLLRDHUP }
+	};
 	struct op_error *err = opd_recorder_wait(service->recorder, waits, 1);
 
 	opd_recorder_hold(service->recorder, false);

@@ -10,6 +10,7 @@
 #include "handover.h"
 #include "ring.h"
 #include "stats.h"
+#include "symbol.h"
 #include "timer.h"
 #include "wakeup.h"
 
@@ -141,6 +142,8 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return stop();
 	case OPROFILE_IOC_NEXT_FILE:
 		return op_handover_next(pointer);
+	case OPROFILE_IOC_SYMBOL:
+		return op_symbol_describe(pointer);
 	default:
 		return -ENOTTY;
 	}

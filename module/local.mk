@@ -21,6 +21,8 @@ module_sources = \
 	module/sample.h \
 	module/stats.c \
 	module/stats.h \
+	module/symbol.c \
+	module/symbol.h \
 	module/timer.c \
 	module/timer.h \
 	module/version.h \

@@ -187,6 +187,18 @@ struct oprofile_file {
 	char path[OPROFILE_PATH_BYTES]; /* only a label; ends with a NUL */
 };
 
+/* ---- Kernel symbols ---- */
+
+/*
+ * SYMBOL describes @address as "NAME+0xOFFSET/0xSIZE", with " [MODULE]" after
+ * it where that applies, or as a number if no symbol holds it. An @address of 0
+ * is first replaced by that of a function of the kernel itself.
+ */
+struct oprofile_symbol {
+	__u64 address;
+	char text[1016]; /* ends with a NUL */
+};
+
 /* ---- ioctls ---- */
 
 #define OPROFILE_IOC_TYPE 0xB9
@@ -201,5 +213,7 @@ struct oprofile_file {
 /* EAGAIN if no cookie is waiting. After EMFILE the cookie still waits. */
 #define OPROFILE_IOC_NEXT_FILE \
 	_IOR(OPROFILE_IOC_TYPE, 0x44, struct oprofile_file)
+#define OPROFILE_IOC_SYMBOL \
+	_IOWR(OPROFILE_IOC_TYPE, 0x45, struct oprofile_symbol)
 
 #endif

@@ -238,9 +238,11 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 
 	struct op_error *err = set_up(module, config);
 
-	if (err)
+	if (err) {
 		module_close(&module->collector);
-	else
-		*ret = &module->collector;
-	return err;
+		return err;
+	}
+	opd_kernel_use_device(pipeline->kernel, module->collector.fd);
+	*ret = &module->collector;
+	return NULL;
 }

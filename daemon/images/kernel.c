@@ -5,18 +5,35 @@
 #include <sys/utsname.h>
 #include <xxhash.h>
 
-#include "daemon/images/kallsyms.h"
+#include "daemon/images/bpf.h"
+#include "daemon/images/code-names.h"
+#include "daemon/images/kernel-text.h"
+#include "daemon/images/lookup.h"
 #include "daemon/images/modules.h"
 #include "daemon/images/symbol-file.h"
+#include "daemon/images/watch.h"
+#include "libutil/clock.h"
+#include "libutil/text.h"
+
+/* Lest a storm of modules keep the recorder from its samples. */
+#define READINGS_MAX 4
 
 struct opd_kernel {
 	struct opd_images *images;
 	struct opd_opener *opener;
 	const struct op_warnings *log;
-	struct opd_modules *modules;
+	int device; /* oprofile.ko's, borrowed; or -1 */
 	struct opd_image *image;
 	struct opd_image *unplaced; /* NULL until the symbols are read */
-	uint64_t start, size; /* of its text */
+	struct opd_kernel_text text;
+
+	struct opd_watch *watch; /* may be NULL */
+	struct opd_modules *modules;
+	struct opd_generated generated;
+	struct opd_code_names *names;
+	uint64_t known_ns; /* the changes before this have been taken in */
+	uint64_t whole_ns; /* and since this, none was missed */
+	bool module_came;
 };
 
 /* A kernel without a build id goes by its release and time of building. */
@@ -52,7 +69,8 @@ struct op_error *opd_kernel_new(struct opd_images *images,
 				const struct op_warnings *log,
 				struct opd_kernel **ret)
 {
-	OP_AUTO(free) struct opd_kernel *kernel = malloc(sizeof(*kernel));
+	OP_AUTO(opd_kernel_free)
+	struct opd_kernel *kernel = malloc(sizeof(*kernel));
 	if (!kernel)
 		return op_error_nomem();
 
@@ -60,9 +78,11 @@ struct op_error *opd_kernel_new(struct opd_images *images,
 		.images = images,
 		.opener = opener,
 		.log = log,
+		.device = -1,
 		.modules = opd_modules_new(images, opener, log),
+		.names = opd_code_names_new(images, opd_opener_dir(opener)),
 	};
-	if (!kernel->modules)
+	if (!kernel->modules || !kernel->names)
 		return op_error_nomem();
 
 	const struct odb_image record = { .kind = ODB_IMAGE_KERNEL,
@@ -77,7 +97,10 @@ void opd_kernel_free(struct opd_kernel *kernel)
 {
 	if (!kernel)
 		return;
+	opd_watch_close(kernel->watch);
 	opd_modules_free(kernel->modules);
+	opd_generated_release(&kernel->generated);
+	opd_code_names_free(kernel->names);
 	opd_image_put(kernel->image);
 	opd_image_put(kernel->unplaced);
 	free(kernel);
@@ -88,75 +111,125 @@ struct opd_image *opd_kernel_image(struct opd_kernel *kernel)
 	return kernel->image;
 }
 
+void opd_kernel_use_device(struct opd_kernel *kernel, int device)
+{
+	struct opd_lookup found;
+
+	if (opd_lookup(device, 0, &found))
+		kernel->device = device;
+}
+
+void opd_kernel_watch(struct opd_kernel *kernel)
+{
+	kernel->watch = opd_watch_open(kernel->opener);
+	kernel->known_ns = kernel->whole_ns = op_monotonic_ns();
+	opd_modules_list(kernel->modules, 0);
+	if (kernel->watch)
+		opd_bpf_list(&kernel->generated);
+}
+
+int opd_kernel_fd(const struct opd_kernel *kernel)
+{
+	return opd_watch_fd(kernel->watch);
+}
+
+static void take_change(void *context, const struct opd_change *change)
+{
+	struct opd_kernel *kernel = context;
+	const struct opd_function function = { .start = change->start,
+					       .size = change->size,
+					       .since_ns = change->time_ns,
+					       .name = (char *)change->name };
+
+	switch (change->kind) {
+	case OPD_MODULE_CAME:
+		kernel->module_came = true;
+		opd_modules_came(kernel->modules, change->name,
+				 change->time_ns);
+		break;
+	case OPD_MODULE_WENT:
+		opd_modules_went(kernel->modules, change->name,
+				 change->time_ns);
+		break;
+	case OPD_CODE_CAME:
+		opd_generated_came(&kernel->generated, &function);
+		break;
+	case OPD_CODE_WENT:
+		opd_generated_went(&kernel->generated, change->start,
+				   change->time_ns);
+		break;
+	}
+}
+
+/* Where modules are not announced, they are listed only if @needed. */
+static void take_changes(struct opd_kernel *kernel, bool needed)
+{
+	bool announced = opd_watch_hears_modules(kernel->watch);
+	if (!needed && !kernel->watch)
+		return;
+
+	uint64_t now_ns = op_monotonic_ns();
+	enum opd_watch_state state =
+		kernel->watch ? opd_watch_read(kernel->watch, now_ns,
+					       take_change, kernel) :
+				OPD_WATCH_WHOLE;
+	if (state != OPD_WATCH_WHOLE) {
+		kernel->whole_ns = op_monotonic_ns();
+		opd_generated_gap(&kernel->generated, kernel->known_ns,
+				  kernel->whole_ns);
+	}
+	if (state == OPD_WATCH_BROKEN) {
+		opd_watch_close(OP_MOVE(kernel->watch));
+		opd_generated_release(&kernel->generated);
+	}
+	if (state != OPD_WATCH_WHOLE || (!announced && needed))
+		opd_modules_list(kernel->modules, kernel->known_ns);
+	if (announced || needed || state != OPD_WATCH_WHOLE)
+		kernel->known_ns = now_ns;
+}
+
+/* Only the changes after a module was read show that it was the right one. */
+static void read_modules(struct opd_kernel *kernel)
+{
+	kernel->module_came = false;
+	for (int i = 0; i < READINGS_MAX &&
+			opd_modules_read(kernel->modules, kernel->device);
+	     i++)
+		take_changes(kernel, false);
+}
+
 void opd_kernel_refresh(struct opd_kernel *kernel)
 {
-	opd_modules_refresh(kernel->modules);
+	take_changes(kernel, false);
+	if (kernel->module_came)
+		read_modules(kernel);
 }
 
-static bool find_start(void *context, const struct opd_ksym *symbol)
+void opd_kernel_retire(struct opd_kernel *kernel, uint64_t time_ns)
 {
-	if (strcmp(symbol->name, "_stext") != 0)
-		return true;
-	((struct opd_kernel *)context)->start = symbol->address;
-	return false;
+	opd_modules_retire(kernel->modules, time_ns);
+	opd_generated_retire(&kernel->generated, time_ns);
 }
 
-struct copying {
-	struct opd_kernel *kernel;
-	struct opd_symbol_file *file;
-};
-
-static bool copy_symbol(void *context, const struct opd_ksym *symbol)
+struct op_error *opd_kernel_save(struct opd_kernel *kernel)
 {
-	struct copying *copying = context;
-	struct opd_kernel *kernel = copying->kernel;
-	if (symbol->address < kernel->start)
-		return true;
-
-	uint64_t offset = symbol->address - kernel->start;
-	if (symbol->owner || strcmp(symbol->name, "_etext") == 0) {
-		if (!symbol->owner)
-			kernel->size = offset;
-		opd_symbol_file_bound(copying->file, kernel->size);
-		return false;
-	}
-	if (opd_ksym_is_code(symbol->type, symbol->name))
-		opd_symbol_file_add(copying->file, offset, symbol->type,
-				    symbol->name);
-	kernel->size = offset;
-	return true;
-}
-
-static struct op_error *keep_symbols(struct opd_kernel *kernel,
-				     const char *name)
-{
-	struct op_dir *dir = opd_opener_dir(kernel->opener);
-
-	kernel->size = opd_symbol_file_extent(dir, name);
-	if (kernel->size)
-		return NULL;
-
-	struct copying copying = { kernel, opd_symbol_file_begin(dir, name) };
-	if (!copying.file)
-		return op_error_nomem();
-	return opd_symbol_file_finish(copying.file,
-				      opd_kallsyms_scan(kernel->opener,
-							copy_symbol, &copying));
+	return op_error_wrap(opd_code_names_save(kernel->names),
+			     "cannot name generated kernel code");
 }
 
 static struct op_error *read_symbols(struct opd_kernel *kernel)
 {
 	struct odb_image *record = &kernel->image->record;
-
-	OP_TRY(opd_kallsyms_scan(kernel->opener, find_start, kernel));
-	if (!kernel->start)
-		return op_error_new(
-			0, NULL,
-			"the kernel hid its addresses; record as root, with kernel.kptr_restrict at 0 or 1");
-
 	OP_AUTO(free) char *name = opd_symbol_file_name(&record->identity);
-	OP_TRY(name ? keep_symbols(kernel, name) : op_error_nomem());
+	if (!name)
+		return op_error_nomem();
+
+	OP_TRY(opd_kernel_text_read(kernel->opener, kernel->device, name,
+				    &kernel->text));
 	record->symbols = OP_MOVE(name);
+	op_warn(kernel->log,
+		opd_symbol_file_share(opd_opener_dir(kernel->opener),
+				      OPD_CODE_NAMES_FILE));
 	return NULL;
 }
 
@@ -166,9 +239,9 @@ static void prepare_text(struct opd_kernel *kernel)
 	struct odb_image unplaced = { .kind = ODB_IMAGE_KERNEL_CODE,
 				      .path = "[kernel-generated]" };
 
-	if (err && kernel->size)
+	if (err && kernel->text.size)
 		kernel->image->record.problem = strdup(err->cause);
-	if (err && !kernel->size) {
+	if (err && !kernel->text.size) {
 		unplaced.path = kernel->image->record.path;
 		unplaced.problem = err->cause;
 	}
@@ -180,9 +253,94 @@ void opd_kernel_prepare(struct opd_kernel *kernel)
 {
 	if (!kernel->unplaced)
 		prepare_text(kernel);
-	opd_modules_refresh(kernel->modules);
-	if (kernel->size)
-		opd_modules_prepare(kernel->modules);
+	take_changes(kernel, true);
+	if (kernel->text.size)
+		read_modules(kernel);
+}
+
+struct sample {
+	uint64_t address, time_ns;
+	uint64_t offset; /* the result */
+};
+
+static struct opd_image *place(struct opd_kernel *kernel, const char *path,
+			       const struct opd_function *function,
+			       struct sample *sample)
+{
+	bool bpf = op_skip_prefix(function->name, "bpf_");
+	struct opd_image *image = opd_code_names_place(
+		kernel->names,
+		path	    ?:
+			bpf ? "[bpf]" :
+			      "[kernel-stubs]",
+		function->name, function->size, &sample->offset);
+
+	sample->offset += sample->address - function->start;
+	return image;
+}
+
+static struct opd_image *in_generated(struct opd_kernel *kernel,
+				      struct sample *sample)
+{
+	for (;;) {
+		const struct opd_function *function =
+			opd_generated_find(&kernel->generated, sample->address,
+					   sample->time_ns, sample->time_ns);
+
+		if (!function)
+			return NULL;
+		if (!function->doubtful)
+			return place(kernel, NULL, function, sample);
+		opd_generated_confirm(&kernel->generated, kernel->opener);
+	}
+}
+
+/* Whether @found, which is at the sample's address now, was there then. */
+static bool stayed(struct opd_kernel *kernel, const struct opd_lookup *found,
+		   const struct sample *sample)
+{
+	take_changes(kernel, false);
+	if (!opd_watch_hears_modules(kernel->watch) ||
+	    sample->time_ns < kernel->whole_ns)
+		return false;
+	if (found->module)
+		return opd_modules_stayed(kernel->modules, found->module,
+					  sample->time_ns);
+	return op_skip_prefix(found->name, "bpf_") &&
+	       !opd_generated_find(&kernel->generated, sample->address,
+				   sample->time_ns, UINT64_MAX);
+}
+
+/* For what kptr_restrict hides, and for sections with unusual names. */
+static struct opd_image *ask_device(struct opd_kernel *kernel,
+				    struct sample *sample)
+{
+	struct opd_lookup found;
+	if (!sample->address ||
+	    !opd_lookup(kernel->device, sample->address, &found) ||
+	    !stayed(kernel, &found, sample))
+		return NULL;
+
+	const struct opd_function function = { .start = found.start,
+					       .size = found.size,
+					       .name = (char *)found.name };
+	OP_AUTO(free)
+	char *path = found.module ? op_format("/%s", found.module) : NULL;
+	return place(kernel, path, &function, sample);
+}
+
+static struct opd_image *outside_text(struct opd_kernel *kernel,
+				      struct sample *sample)
+{
+	if (sample->time_ns >= kernel->known_ns)
+		take_changes(kernel, true);
+
+	struct opd_image *image = in_generated(kernel, sample);
+	if (image || !kernel->text.size)
+		return image;
+	read_modules(kernel);
+	return opd_modules_resolve(kernel->modules, sample->address, sample->time_ns, &sample->offset) ?:
+		       ask_device(kernel, sample);
 }
 
 struct opd_image *opd_kernel_resolve(struct opd_kernel *kernel,
@@ -192,16 +350,12 @@ struct opd_image *opd_kernel_resolve(struct opd_kernel *kernel,
 	if (!kernel->unplaced)
 		prepare_text(kernel);
 
-	*offset = address - kernel->start;
-	if (*offset < kernel->size)
+	*offset = address - kernel->text.start;
+	if (*offset < kernel->text.size)
 		return kernel->image;
 
-	struct opd_image *module =
-		kernel->size ? opd_modules_resolve(kernel->modules, address,
-						   time_ns, offset) :
-			       NULL;
-	if (module)
-		return module;
-	*offset = 0;
-	return kernel->unplaced;
+	struct sample sample = { .address = address, .time_ns = time_ns };
+	struct opd_image *image = outside_text(kernel, &sample);
+	*offset = image ? sample.offset : 0;
+	return image ?: kernel->unplaced;
 }

@@ -18,13 +18,29 @@ opd_kernel_new(struct opd_images *images, struct opd_opener *opener,
 	       const struct op_settings *settings,
 	       const struct op_warnings *log, struct opd_kernel **ret);
 void opd_kernel_free(struct opd_kernel *kernel);
+OP_DEFINE_AUTO(struct opd_kernel, opd_kernel_free)
+
+/** Ask oprofile.ko for symbols. Its @device stays open as long as it is used.
+ */
+void opd_kernel_use_device(struct opd_kernel *kernel, int device);
+
+/** Begin to follow modules and BPF programs. Call it while still privileged. */
+void opd_kernel_watch(struct opd_kernel *kernel);
+
+/** For poll(): readable when opd_kernel_refresh() is due. It may be -1. */
+int opd_kernel_fd(const struct opd_kernel *kernel);
 
 /** The kernel itself, borrowed: the application of kernel threads. */
 struct opd_image *opd_kernel_image(struct opd_kernel *kernel);
 
-/** Notice the modules that came or went. The recorder calls it before a drain.
- */
+/** Notice the code that came or went. This is cheap if none did. */
 void opd_kernel_refresh(struct opd_kernel *kernel);
+
+/** No sample from before @time_ns is left to resolve. */
+void opd_kernel_retire(struct opd_kernel *kernel, uint64_t time_ns);
+
+/** Keep the names of the generated code that was resolved, before a commit. */
+OP_MUST_CHECK struct op_error *opd_kernel_save(struct opd_kernel *kernel);
 
 /**
  * The image that held @address at @time_ns (CLOCK_MONOTONIC), borrowed until

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "libop/layout.h"
 #include "libutil/text.h"
@@ -32,14 +33,20 @@ char *opd_symbol_file_name(const struct op_identity *identity)
 	return op_format("%s.symbols", hex);
 }
 
+static int open_kept(struct op_dir *dir, const char *name)
+{
+	OP_AUTO(free) char *path = op_format(OP_IMAGES_DIR "/%s", name);
+
+	return path ? dir->open(dir, path, O_RDONLY, 0) : -ENOMEM;
+}
+
 bool opd_symbol_file_read(
 	struct op_dir *dir, const char *name,
 	struct op_error *(*visit)(void *context,
 				  const struct odb_symbol *symbol),
 	void *context)
 {
-	OP_AUTO(free) char *path = op_format(OP_IMAGES_DIR "/%s", name);
-	OP_AUTO(close) int fd = path ? dir->open(dir, path, O_RDONLY, 0) : -1;
+	OP_AUTO(close) int fd = open_kept(dir, name);
 	if (fd < 0)
 		return false;
 
@@ -81,6 +88,13 @@ struct opd_symbol_file *opd_symbol_file_begin(struct op_dir *dir,
 	return file;
 }
 
+void opd_symbol_file_put(struct opd_symbol_file *file,
+			 const struct odb_symbol *symbol)
+{
+	if (!file->failure)
+		file->failure = odb_symbols_add(file->writer, symbol);
+}
+
 /* The linker's names for the ends of a region of code. */
 static bool is_marker(const char *name)
 {
@@ -117,9 +131,9 @@ void opd_symbol_file_bound(struct opd_symbol_file *file, uint64_t offset)
 						   .type = **alias,
 						   .name = *alias + 1 };
 
-		if (!file->failure && offset > file->offset &&
+		if (offset > file->offset &&
 		    !(choose && is_marker(symbol.name)))
-			file->failure = odb_symbols_add(file->writer, &symbol);
+			opd_symbol_file_put(file, &symbol);
 		free(*alias);
 	}
 	file->aliases.count = 0;
@@ -172,4 +186,28 @@ struct op_error *opd_symbol_file_finish(struct opd_symbol_file *file,
 	free(file->path);
 	free(file);
 	return err;
+}
+
+static struct op_error *put(void *file, const struct odb_symbol *symbol)
+{
+	opd_symbol_file_put(file, symbol);
+	return NULL;
+}
+
+/* The file is not the worker's to chmod, so it is written anew. */
+struct op_error *opd_symbol_file_share(struct op_dir *dir, const char *name)
+{
+	OP_AUTO(close) int fd = open_kept(dir, name);
+	mode_t mask = umask(0);
+	struct stat status;
+
+	umask(mask);
+	if (fd < 0 || fstat(fd, &status) < 0 ||
+	    !(~status.st_mode & ~mask & (S_IRGRP | S_IROTH)))
+		return NULL;
+
+	struct opd_symbol_file *file = opd_symbol_file_begin(dir, name);
+	if (!file)
+		return op_error_nomem();
+	return opd_symbol_file_finish(file, odb_symbols_read(fd, put, file));
 }

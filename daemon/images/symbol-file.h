@@ -16,8 +16,7 @@ struct opd_symbol_file;
 /** The name, in images/, for the symbols of @identity; to be freed, or NULL. */
 char *opd_symbol_file_name(const struct op_identity *identity);
 
-/** As odb_symbols_read(), on images/@name; false if it is missing or damaged.
- */
+/** As odb_symbols_read(), on images/@name; false if missing or damaged. */
 bool opd_symbol_file_read(
 	struct op_dir *dir, const char *name,
 	struct op_error *(*visit)(void *context,
@@ -34,7 +33,11 @@ uint64_t opd_symbol_file_extent(struct op_dir *dir, const char *name);
 struct opd_symbol_file *opd_symbol_file_begin(struct op_dir *dir,
 					      const char *name);
 
-/** Offsets must not decrease. */
+/** Add a symbol whose size is known. Offsets must not decrease. */
+void opd_symbol_file_put(struct opd_symbol_file *file,
+			 const struct odb_symbol *symbol);
+
+/** Likewise, one that reaches to the next. */
 void opd_symbol_file_add(struct opd_symbol_file *file, uint64_t offset,
 			 char type, const char *name);
 
@@ -47,5 +50,9 @@ void opd_symbol_file_bound(struct opd_symbol_file *file, uint64_t offset);
  */
 OP_MUST_CHECK struct op_error *
 opd_symbol_file_finish(struct opd_symbol_file *file, struct op_error *failure);
+
+/** Make images/@name as readable as a new file would be, after --private. */
+OP_MUST_CHECK struct op_error *opd_symbol_file_share(struct op_dir *dir,
+						     const char *name);
 
 #endif

@@ -62,7 +62,8 @@ static struct op_error *record(const struct run *run, struct opd_opener *opener,
 	if (!opd_opener_ready(opener))
 		return NULL;
 
-	struct pollfd waits[2] = { { .fd = signal_fd, .events = POLLIN } };
+	struct pollfd waits[1 + OPD_RECORDER_WAITS] = { { .fd = signal_fd,
+							  .events = POLLIN } };
 	OP_TRY(opd_recorder_wait(recorder, waits, 1));
 	OP_TRY(opd_recorder_stop(recorder));
 	return print_summary(run, recorder);

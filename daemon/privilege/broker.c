@@ -34,6 +34,7 @@ static const char *const system_files[] = {
 	"/sys/devices/system/cpu/online",
 	"/sys/devices/system/cpu/possible",
 	"/sys/kernel/notes",
+	"/sys/module/*/initstate",
 	"/sys/module/*/notes/.note.gnu.build-id",
 	"/sys/module/*/sections",
 	"/sys/module/*/sections/*",

@@ -1,0 +1,109 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Kernel code that comes and goes is named, and never as what it replaced.
+load ../lib/guest
+load ../lib/hot
+
+teardown() {
+	echo 0 >/proc/sys/kernel/kptr_restrict
+	remove_hot
+	end_guest_test
+}
+
+hot_rows() {
+	report --symbols | grep -E 'hot_|bpf|kernel-generated| (vmlinux|no-vmlinux) +\(no'
+}
+
+# check_in_turn INSERT: the kernel gives each module the memory of the last.
+check_in_turn() {
+	local prefix
+	start_recorder
+	for prefix in first other again; do
+		"$1" $prefix
+		remove_hot
+	done
+	insert first
+	remove_hot
+	stop_recorder
+	local rows
+	rows=$(hot_rows)
+	assert_hot "$rows" 1 {other,again}_in_{init,text,cold,exit}
+	assert_hot "$rows" 2 first_in_{init,text,cold,exit}
+	assert_that "$(samples '[kernel-generated]' "$rows") < 20" 'unplaced samples'
+}
+
+# One program is loaded before the start, and two come and go in turn.
+check_bpf() {
+	local program rows
+	program=$(workload bpf-run)
+	"$program" loaded_before_the_start loaded 3>&- &
+	wait_until test -e loaded
+	start_recorder
+	rm loaded
+	wait $!
+	"$program" brief_one
+	"$program" brief_two
+	stop_recorder
+	rows=$(hot_rows | sed -E 's/ bpf_prog_[0-9a-f]{16}_/ /')
+	assert_hot "$rows" 2 loaded_before_the_start brief_one brief_two
+	assert_contains "$rows" '[bpf]'
+}
+
+@test "module: brief modules in turn, one of them rebuilt, in every text section" {
+	use_collector module
+	check_in_turn insert
+}
+
+@test "perf: brief modules in turn, one of them rebuilt, in every text section" {
+	use_collector perf
+	check_in_turn insert_slowly
+}
+
+@test "module: BPF programs" {
+	use_collector module
+	check_bpf
+}
+
+@test "perf: BPF programs, at kptr_restrict=1" {
+	use_collector perf
+	echo 1 >/proc/sys/kernel/kptr_restrict
+	check_bpf
+}
+
+@test "a module stays named when a CPU returns, and its kept symbols heal" {
+	use_collector module
+	insert first
+	start_recorder --private
+	control --shutdown
+	chmod 600 "$SESSION"/images/*.symbols
+	truncate -s -20 "$(grep -l first_in "$SESSION"/images/*.symbols)"
+	chmod 755 "$SESSION" "$SESSION"/{images,samples}
+	rm daemonrc
+	start_recorder
+	set_cpu1 0
+	set_cpu1 1
+	control --status >/dev/null
+	echo >/sys/module/hot_a/parameters/run
+	taskset -c 1 insmod "$OP_BUILD/hot/$(uname -r)/other/hot_b.ko"
+	stop_recorder
+	assert_hot "$(hot_rows)" 1 first_in_text other_in_{init,text}
+	assert_equal "$(find "$SESSION/images" -name '*.symbols' ! -perm -044)" ''
+}
+
+@test "kptr_restrict=2: oprofile.ko gives the names, and perf_event names the setting" {
+	use_collector module
+	insert first
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	start_recorder
+	echo >/sys/module/hot_a/parameters/run
+	dd if=/dev/urandom of=/dev/null bs=1M count=20 2>/dev/null
+	control --shutdown
+	assert_hot "$(hot_rows)" 1 first_in_text
+	assert_that "$(samples chacha_permute "$(report --symbols)") > 10"
+
+	control --reset
+	RECORDER=perf record dd if=/dev/urandom of=/dev/null bs=1M count=5
+	run -0 report --symbols
+	assert_equal "$(grep -c kptr_restrict <<<"$output")" 1
+	refute_contains "$output" chacha
+}

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Kernel code of known names, for guests: the modules of tests/guest/hot/.
+
+# insert PREFIX [PARAMETER]...
+insert() {
+	insmod "$OP_BUILD/hot/$(uname -r)/$1"/hot_?.ko "${@:2}"
+}
+
+remove_hot() {
+	local module
+	for module in /sys/module/hot_?; do
+		[[ ! -d $module ]] || rmmod "${module##*/}"
+	done
+}
+
+# Without oprofile.ko the recorder reads all of /proc/kallsyms for a new module,
+# which takes an emulator seconds. It answers a request only after that.
+insert_slowly() {
+	insert "$1" hold=1 3>&- &
+	wait_until compgen -G '/sys/module/hot_?/notes' >/dev/null
+	control --status >/dev/null
+	echo 0 | tee /sys/module/hot_?/parameters/hold >/dev/null
+	wait $!
+}
+
+# assert_hot REPORT RUNS FUNCTION...: each has the samples of RUNS times 100 ms.
+# A name that went to another's code would double one, and empty the other.
+assert_hot() {
+	awk -v runs="$2" -v names="${*:3}" '{ count[$NF] += $1 } END {
+		for (i = split(names, name); i; i--)
+			if (count[name[i]] < 30 * runs || count[name[i]] > 150 * runs)
+				exit 1
+	}' <<<"$1" || fail "expected about $2 x 100 samples for each of: ${*:3}" "$1"
+}
