@@ -27,7 +27,7 @@ enum odb_image_kind {
 	ODB_IMAGE_ANONYMOUS = 4,
 	/* The offset from its start. */
 	ODB_IMAGE_VDSO = 5,
-	/* Generated kernel code, such as a BPF program; from its start. */
+	/* Kernel code in no file, such as BPF; only its symbols explain it. */
 	ODB_IMAGE_KERNEL_CODE = 6,
 };
 

@@ -10,6 +10,7 @@ TESTS += $(check_PROGRAMS)
 if HAVE_CMOCKA
 include tests/guest/device/local.mk
 include tests/unit/jit.mk
+include tests/unit/kernel.mk
 include tests/unit/maps.mk
 include tests/unit/module.mk
 include tests/unit/libop.mk

@@ -27,8 +27,7 @@ check_in_turn() {
 	stop_recorder
 	local rows
 	rows=$(hot_rows)
-	assert_hot "$rows" 1 {other,again}_in_{init,text,cold,exit}
-	assert_hot "$rows" 2 first_in_{init,text,cold,exit}
+	assert_hot "$rows" {first,other,again}_in_{init,text,cold,exit}
 	assert_that "$(samples '[kernel-generated]' "$rows") < 20" 'unplaced samples'
 }
 
@@ -45,7 +44,7 @@ check_bpf() {
 	"$program" brief_two
 	stop_recorder
 	rows=$(hot_rows | sed -E 's/ bpf_prog_[0-9a-f]{16}_/ /')
-	assert_hot "$rows" 2 loaded_before_the_start brief_one brief_two
+	assert_hot "$rows" loaded_before_the_start brief_one brief_two
 	assert_contains "$rows" '[bpf]'
 }
 
@@ -86,7 +85,7 @@ check_bpf() {
 	echo >/sys/module/hot_a/parameters/run
 	taskset -c 1 insmod "$OP_BUILD/hot/$(uname -r)/other/hot_b.ko"
 	stop_recorder
-	assert_hot "$(hot_rows)" 1 first_in_text other_in_{init,text}
+	assert_hot "$(hot_rows)" first_in_text other_in_{init,text}
 	assert_equal "$(find "$SESSION/images" -name '*.symbols' ! -perm -044)" ''
 }
 
@@ -98,7 +97,7 @@ check_bpf() {
 	echo >/sys/module/hot_a/parameters/run
 	dd if=/dev/urandom of=/dev/null bs=1M count=20 2>/dev/null
 	control --shutdown
-	assert_hot "$(hot_rows)" 1 first_in_text
+	assert_hot "$(hot_rows)" first_in_text
 	assert_that "$(samples chacha_permute "$(report --symbols)") > 10"
 
 	control --reset

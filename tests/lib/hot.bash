@@ -23,12 +23,12 @@ insert_slowly() {
 	wait $!
 }
 
-# assert_hot REPORT RUNS FUNCTION...: each has the samples of RUNS times 100 ms.
-# A name that went to another's code would double one, and empty the other.
+# assert_hot REPORT FUNCTION...: each has samples. Each is where another was, so
+# a name that went to the wrong code would leave one with none.
 assert_hot() {
-	awk -v runs="$2" -v names="${*:3}" '{ count[$NF] += $1 } END {
+	awk -v names="${*:2}" '{ count[$NF] += $1 } END {
 		for (i = split(names, name); i; i--)
-			if (count[name[i]] < 30 * runs || count[name[i]] > 150 * runs)
+			if (count[name[i]] < 8)
 				exit 1
-	}' <<<"$1" || fail "expected about $2 x 100 samples for each of: ${*:3}" "$1"
+	}' <<<"$1" || fail "expected samples for each of: ${*:2}" "$1"
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * bpf-run NAME [FILE]: loads a BPF program whose function is NAME, and runs it
- * for 0.2 s of CPU time. With FILE it creates that in between, and waits until
+ * for 0.4 s of CPU time. With FILE it creates that in between, and waits until
  * it is gone.
  */
 #include <err.h>
@@ -85,7 +85,7 @@ int main(int argc, char **argv)
 	attr.test.data_in = (uintptr_t)packet;
 	attr.test.data_size_in = sizeof(packet);
 	attr.test.repeat = 1000;
-	for (double end = cpu_seconds() + 0.2; cpu_seconds() < end;)
+	for (double end = cpu_seconds() + 0.4; cpu_seconds() < end;)
 		bpf(BPF_PROG_TEST_RUN, &attr);
 	return 0;
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A module that spends 100 ms of CPU time in each of four text sections, in
+ * A module that spends at least 100 ms in each of four text sections, in
  * functions whose names begin with PREFIX.
  */
 #include <linux/delay.h>
+#include <linux/jiffies.h>
 #include <linux/module.h>
-#include <linux/sched.h>
 
 #define NAMED(name) __PASTE(PREFIX, name)
 
@@ -13,12 +13,15 @@ static bool hold;
 module_param(hold, bool, 0644);
 MODULE_PARM_DESC(hold, "wait at the start of init until this is cleared");
 
+/* Ticks that pass while the emulator itself waits for a CPU count as one. */
 static __always_inline void work(void)
 {
-	u64 end = current->se.sum_exec_runtime + 100 * NSEC_PER_MSEC;
+	for (int i = 0; i < HZ / 10; i++) {
+		unsigned long before = jiffies;
 
-	while (READ_ONCE(current->se.sum_exec_runtime) < end)
-		barrier();
+		while (jiffies == before)
+			barrier();
+	}
 }
 
 #define WORKER(name, section)                                     \
