@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "daemon/machine.h"
 
+#include <errno.h>
+#include <linux/netlink.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -73,4 +76,29 @@ struct odb_interval opd_machine_interval(const struct opd_machine *machine)
 		.cpu_count = machine->cpu_count,
 		.cpu_khz = machine->cpu_khz,
 	};
+}
+
+int opd_hotplug_listen(void)
+{
+	const struct sockaddr_nl kernel = { .nl_family = AF_NETLINK,
+					    .nl_groups = 1 };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			NETLINK_KOBJECT_UEVENT);
+
+	if (fd >= 0 &&
+	    bind(fd, (const struct sockaddr *)&kernel, sizeof(kernel)) < 0)
+		op_close(&fd);
+	return fd;
+}
+
+bool opd_hotplug_heard(int fd)
+{
+	char message[64] = "";
+	bool heard = false;
+
+	if (fd < 0)
+		return false;
+	while (recv(fd, message, sizeof(message) - 1, 0) >= 0)
+		heard |= strstr(message, "@/devices/system/cpu/") != NULL;
+	return heard || errno == ENOBUFS;
 }

@@ -19,4 +19,10 @@ void opd_machine_read(struct opd_machine *machine);
 /** An interval with only the machine filled in; it borrows from @machine. */
 struct odb_interval opd_machine_interval(const struct opd_machine *machine);
 
+/** A socket on which the kernel tells of devices, or -1. */
+int opd_hotplug_listen(void);
+
+/** Empty that socket. Whether a CPU may have come or gone. */
+bool opd_hotplug_heard(int fd);
+
 #endif

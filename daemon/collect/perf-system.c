@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Attaches to every CPU, and again to one that comes back online. */
 #include <errno.h>
-#include <linux/netlink.h>
 #include <string.h>
-#include <sys/socket.h>
 
 #include "daemon/collect/perf.h"
+#include "daemon/machine.h"
 #include "libutil/clock.h"
 
 /* Neither a container nor a resume from sleep gets the kernel's messages. */
@@ -13,15 +12,9 @@
 
 static void listen_for_hotplug(struct opd_perf *perf)
 {
-	const struct sockaddr_nl kernel = { .nl_family = AF_NETLINK,
-					    .nl_groups = 1 };
-	OP_AUTO(close)
-	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
-			NETLINK_KOBJECT_UEVENT);
+	OP_AUTO(close) int fd = opd_hotplug_listen();
 
-	if (fd >= 0 &&
-	    bind(fd, (const struct sockaddr *)&kernel, sizeof(kernel)) == 0 &&
-	    opd_perf_watch(perf->collector.fd, fd) == 0)
+	if (fd >= 0 && opd_perf_watch(perf->collector.fd, fd) == 0)
 		perf->hotplug_fd = op_move_fd(&fd);
 }
 
@@ -35,18 +28,6 @@ struct op_error *opd_perf_attach_system(struct opd_perf *perf)
 			return opd_perf_explain(perf, -result);
 	}
 	return NULL;
-}
-
-static bool heard_of_cpus(const struct opd_perf *perf)
-{
-	char message[64] = "";
-	bool heard = false;
-
-	if (perf->hotplug_fd < 0)
-		return false;
-	while (recv(perf->hotplug_fd, message, sizeof(message) - 1, 0) >= 0)
-		heard |= strstr(message, "@/devices/system/cpu/") != NULL;
-	return heard || errno == ENOBUFS;
 }
 
 static struct opd_perf_cpu *find_cpu(struct opd_perf *perf, int number)
@@ -83,7 +64,7 @@ static bool resume_cpu(struct opd_perf *perf, int number)
 
 bool opd_perf_follow_hotplug(struct opd_perf *perf, uint64_t now_ns)
 {
-	bool due = heard_of_cpus(perf) ||
+	bool due = opd_hotplug_heard(perf->hotplug_fd) ||
 		   now_ns >= perf->hotplug_checked_ns + CHECK_NS;
 	if (!due || !perf->sampling || perf->config.target)
 		return false;

@@ -2,17 +2,14 @@
 #include "daemon/images/watch.h"
 
 #include <errno.h>
-#include <linux/netlink.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <sys/sysinfo.h>
 
 #include "daemon/collect/perf-ring.h"
 #include "daemon/images/tracepoint.h"
+#include "daemon/machine.h"
 #include "libutil/clock.h"
-#include "libutil/text.h"
 #include "libutil/vec.h"
 
 #define RING_BYTES 65536
@@ -139,17 +136,9 @@ static int64_t time_asleep_ns(void)
 
 static bool listen_for_cpus(struct opd_watch *watch)
 {
-	const struct sockaddr_nl kernel = { .nl_family = AF_NETLINK,
-					    .nl_groups = 1 };
-
 	watch->slept_ns = time_asleep_ns();
-	watch->uevents = socket(AF_NETLINK,
-				SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
-				NETLINK_KOBJECT_UEVENT);
-	return watch->uevents >= 0 &&
-	       bind(watch->uevents, (const void *)&kernel, sizeof(kernel)) ==
-		       0 &&
-	       wait_for(watch, watch->uevents);
+	watch->uevents = opd_hotplug_listen();
+	return watch->uevents >= 0 && wait_for(watch, watch->uevents);
 }
 
 struct opd_watch *opd_watch_open(struct opd_opener *opener)
@@ -192,24 +181,14 @@ bool opd_watch_hears_modules(const struct opd_watch *watch)
 }
 
 /* A CPU's events end when it goes offline, as it does unannounced in sleep. */
-static bool a_cpu_came(struct opd_watch *watch)
+static bool cpus_changed(struct opd_watch *watch)
 {
 	int64_t slept_ns = time_asleep_ns();
 	bool came = slept_ns > watch->slept_ns + (int64_t)OP_NS_PER_S / 2;
 
 	if (came)
 		watch->slept_ns = slept_ns;
-	for (;;) {
-		char text[64] = "";
-
-		if (recv(watch->uevents, text, sizeof(text) - 1, 0) < 0) {
-			if (errno != ENOBUFS)
-				return came;
-			came = true;
-		}
-		if (op_skip_prefix(text, "online@/devices/system/cpu/"))
-			came = true;
-	}
+	return opd_hotplug_heard(watch->uevents) || came;
 }
 
 static bool decode(const struct opd_watch *watch,
@@ -256,7 +235,7 @@ opd_watch_read(struct opd_watch *watch, uint64_t time_ns,
 	       void (*visit)(void *context, const struct opd_change *change),
 	       void *context)
 {
-	bool gap = a_cpu_came(watch);
+	bool gap = cpus_changed(watch);
 
 	op_vec_for_each(cpu, &watch->cpus) {
 		opd_perf_ring_refresh(&cpu->ring);
