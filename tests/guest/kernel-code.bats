@@ -11,7 +11,7 @@ teardown() {
 }
 
 hot_rows() {
-	report --symbols | grep -E 'hot_|bpf|kernel-generated| (vmlinux|no-vmlinux) +\(no'
+	report --symbols | grep -E ' (hot_.|\[bpf]|\[kernel-generated]) '
 }
 
 # check_in_turn INSERT: the kernel gives each module the memory of the last.
@@ -75,7 +75,8 @@ check_bpf() {
 	start_recorder --private
 	control --shutdown
 	chmod 600 "$SESSION"/images/*.symbols
-	truncate -s -20 "$(grep -l first_in "$SESSION"/images/*.symbols)"
+	truncate -s -20 "$SESSION/images/$(od -An -v -j16 -tx1 \
+		/sys/module/hot_a/notes/.note.gnu.build-id | tr -d ' \n').symbols"
 	chmod 755 "$SESSION" "$SESSION"/{images,samples}
 	rm daemonrc
 	start_recorder

@@ -1,19 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * bpf-run NAME [FILE]: loads a BPF program whose function is NAME, and runs it
- * for 0.4 s of CPU time. With FILE it creates that in between, and waits until
+ * 100,000 times. With FILE it creates that in between, and waits until
  * it is gone.
  */
 #include <err.h>
 #include <fcntl.h>
 #include <linux/bpf.h>
 #include <linux/btf.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#include "work.h"
 
 #define STEPS 2000
 
@@ -85,7 +84,7 @@ int main(int argc, char **argv)
 	attr.test.data_in = (uintptr_t)packet;
 	attr.test.data_size_in = sizeof(packet);
 	attr.test.repeat = 1000;
-	for (double end = cpu_seconds() + 0.4; cpu_seconds() < end;)
+	for (int i = 0; i < 100; i++)
 		bpf(BPF_PROG_TEST_RUN, &attr);
 	return 0;
 }
