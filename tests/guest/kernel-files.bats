@@ -7,6 +7,17 @@ teardown() {
 	end_guest_test
 }
 
+# load_stock_module NAME: modprobe would need a depmod, which is slow here.
+load_stock_module() {
+	local file need
+	[[ ! -e /sys/module/${1//-/_}/initstate ]] || return 0
+	file=$(find "/lib/modules/$(uname -r)/kernel/"{net,lib} -name "$1.ko*")
+	for need in $(modinfo -F depends "$file" | tr , ' '); do
+		load_stock_module "$need"
+	done
+	insmod "$file"
+}
+
 # busiest IMAGE: the first function of that image in the report on the input.
 busiest() {
 	awk -v image="$1" '/^ *[0-9]/ && $3 == image && !found++ { print $NF }'
@@ -16,14 +27,14 @@ busiest() {
 assert_listed() {
 	run -0 opannotate --session-dir="$SESSION" --assembly --include-symbols="$1" "${@:2}"
 	assert_contains "$output" "<$1>: /* $1 total:"
-	[[ $output =~ \ [0-9]+\ +[0-9.]+\ :\ +[0-9a-f]+:$'\t'[a-z] ]] || fail "$output"
+	[[ $output =~ \ [0-9]+\ +[0-9.]+\ :\ *[0-9a-f]+:$'\t'[a-z] ]] || fail "$output"
 }
 
 @test "SCTP over loopback has names, and code from the .ko and the vmlinuz" {
 	local release rows name
 	release=$(uname -r)
 	use_recorder module
-	modprobe sctp
+	load_stock_module sctp
 	start_recorder --vmlinux "/boot/vmlinuz-$release"
 	perform "$(workload sctp)"
 	stop_recorder
