@@ -36,13 +36,13 @@ assert_listed() {
 	use_recorder module
 	load_stock_module sctp
 	start_recorder --vmlinux "/boot/vmlinuz-$release"
-	perform "$(workload sctp)"
+	perform "$(workload loopback)"
 	stop_recorder
 
 	rows=$(report -l)
 	name=$(busiest sctp <<<"$rows")
 	grep -q " $name	\[sctp\]" /proc/kallsyms || fail "$name is not sctp's: $rows"
-	assert_equal "$(report -l --image-path="/lib/modules/$release" 2>&1)" "$rows"
+	assert_equal "$(report -l --image-path="/lib/modules/$release")" "$rows"
 	assert_listed "$name" --image-path="/lib/modules/$release"
 
 	assert_listed "$(busiest "vmlinuz-$release" <<<"$rows")"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* sctp [MESSAGES]: sends itself that many over loopback. */
+/* loopback [MESSAGES]: sends itself that many by SCTP. */
 #include <netinet/in.h>
 #include <stdio.h>
 #include <sys/socket.h>
