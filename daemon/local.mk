@@ -31,6 +31,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/images/modules.h \
 	daemon/images/readers.c \
 	daemon/images/readers.h \
+	daemon/images/segments.c \
+	daemon/images/segments.h \
 	daemon/images/store.c \
 	daemon/images/store.h \
 	daemon/images/symbol-file.c \

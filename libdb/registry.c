@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "libdb/fields.h"
+#include "libop/copy_name.h"
 #include "libutil/text.h"
 
 /* What makes an image or event the same one: all but its id and its notes. */
@@ -27,12 +28,31 @@ static struct odb_bytes content_of(enum odb_kind kind, const void *record)
 	return key;
 }
 
+/* Files with one identity are two images if their copies prove to differ. */
+static struct odb_bytes key_of(const struct odb_registry *registry,
+			       enum odb_kind kind, const void *record)
+{
+	struct odb_bytes key = content_of(kind, record);
+	if (kind != ODB_KIND_IMAGES || key.failed)
+		return key;
+
+	const struct odb_known *known =
+		op_map_get(&registry->by_content, key.at, key.count);
+	const struct odb_image *image = record, *first = known ? known->record : NULL;
+	struct op_contents contents;
+	if (first && op_copies_differ(first->copy, image->copy) &&
+	    op_copy_name_parse(image->copy, &contents))
+		for (size_t i = 0; i < OP_HASH_SIZE; i++)
+			odb_bytes_varint(&key, contents.hash[i]);
+	return key;
+}
+
 /* *@ret is NULL if there is no such record. False without memory. */
 static bool find_same(const struct odb_registry *registry, enum odb_kind kind,
 		      const void *record, const void **ret)
 {
 	OP_AUTO(odb_bytes_release)
-	struct odb_bytes key = content_of(kind, record);
+	struct odb_bytes key = key_of(registry, kind, record);
 	if (key.failed)
 		return false;
 
@@ -47,7 +67,7 @@ static bool remember(void *context, enum odb_kind kind, void *taken)
 	struct odb_registry *registry = context;
 	OP_AUTO(free) void *record = taken;
 	OP_AUTO(odb_bytes_release)
-	struct odb_bytes key = content_of(kind, record);
+	struct odb_bytes key = key_of(registry, kind, record);
 	const uint64_t id[] = { kind, odb_record_id(record) };
 	struct odb_known *known =
 		op_map_ensure(&registry->by_id, id, sizeof(id), sizeof(*known));

@@ -18,6 +18,8 @@
 
 /* How many of a file's mappings to search for the sampled process's own. */
 #define MAPPINGS_SEARCHED 64
+/* How many mappings may lie between moved text and the rest of its file. */
+#define NEIGHBOURS_SEARCHED 4
 
 /* Shared anonymous memory has an inode too, but a private one. */
 static bool is_image(const struct inode *inode)
@@ -49,6 +51,53 @@ static void set_vdso(struct op_location *at, const struct mm_struct *mm)
 	at->offset -= op_vdso_start(mm);
 }
 
+static bool maps_image(struct vm_area_struct *vma)
+{
+	return vma->vm_file && is_image(file_inode(vma->vm_file)) &&
+	       !is_anonymous_hugetlb(vma);
+}
+
+static struct vm_area_struct *nearest_image(struct vm_area_struct *from,
+					    bool above)
+{
+	VMA_ITERATOR(vmi, from->vm_mm, from->vm_start);
+	struct vm_area_struct *vma = vma_next(&vmi); /* @from itself */
+
+	for (int i = 0; vma && i < NEIGHBOURS_SEARCHED; i++) {
+		vma = above ? vma_next(&vmi) : vma_prev(&vmi);
+		if (vma && maps_image(vma) && vma->vm_flags & VM_READ)
+			return vma;
+	}
+	return NULL;
+}
+
+static void set_neighbour(struct op_location *at, struct vm_area_struct *vma,
+			  unsigned long address)
+{
+	at->cookie = op_cookie_get(file_inode(vma->vm_file), vma->vm_file);
+	at->neighbour_address = address;
+	at->neighbour_page =
+		vma->vm_pgoff + ((address - vma->vm_start) >> PAGE_SHIFT);
+	if (vma->vm_flags & VM_EXEC)
+		at->flags |= OPROFILE_SAMPLE_BESIDE_CODE;
+}
+
+/* Generated code lies between files: after one's data, before another's start.
+ */
+static void set_anonymous(struct op_location *at, struct vm_area_struct *own)
+{
+	struct vm_area_struct *vma = nearest_image(own, true);
+
+	at->code = OPROFILE_CODE_ANONYMOUS;
+	if (vma && vma->vm_pgoff) {
+		set_neighbour(at, vma, vma->vm_start);
+		return;
+	}
+	vma = nearest_image(own, false);
+	if (vma && !(vma->vm_flags & VM_WRITE))
+		set_neighbour(at, vma, vma->vm_end - PAGE_SIZE);
+}
+
 static void locate_by_vma(struct mm_struct *mm, struct op_location *at)
 {
 	struct vm_area_struct *vma = vma_lookup(mm, at->offset);
@@ -58,14 +107,14 @@ static void locate_by_vma(struct mm_struct *mm, struct op_location *at)
 	if (!vma)
 		return;
 	file = vma->vm_file;
-	if (file && is_image(file_inode(file)) && !is_anonymous_hugetlb(vma))
+	if (maps_image(vma))
 		set_file(at, op_cookie_get(file_inode(file), file),
 			 at->offset - vma->vm_start +
 				 ((u64)vma->vm_pgoff << PAGE_SHIFT));
 	else if (!vma_is_anonymous(vma) && vma->vm_start == op_vdso_start(mm))
 		set_vdso(at, mm);
 	else
-		at->code = OPROFILE_CODE_ANONYMOUS;
+		set_anonymous(at, vma);
 }
 
 /*
@@ -145,6 +194,7 @@ static void locate_by_page(struct mm_struct *mm, struct op_location *at)
 	int pages;
 
 	op_stats_count(OP_STAT_BY_PAGE);
+	at->flags |= OPROFILE_SAMPLE_MAP_BUSY;
 	if (op_vdso_start(mm) &&
 	    at->offset - op_vdso_start(mm) < op_vdso_bytes(mm)) {
 		set_vdso(at, mm);

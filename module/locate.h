@@ -11,6 +11,9 @@ struct op_location {
 	enum oprofile_code code;
 	u64 cookie;
 	u64 offset;
+	u64 neighbour_address;
+	u32 neighbour_page;
+	u16 flags; /* OPROFILE_SAMPLE_* */
 };
 
 /*

@@ -139,12 +139,16 @@ enum oprofile_code {
 	0x8 /* 32-bit user code, with a vDSO of its own \
 	     */
 
+/* The address map was locked, so anonymous code comes without a neighbour. */
+#define OPROFILE_SAMPLE_MAP_BUSY 0x10
+#define OPROFILE_SAMPLE_BESIDE_CODE 0x20 /* the neighbour is executable */
+
 /* Times are CLOCK_MONOTONIC; times and ids are the initial namespaces'. */
 struct oprofile_sample {
 	struct oprofile_record record;
 	__u64 time_ns;
 	__u64 offset; /* see enum oprofile_code */
-	__u64 image; /* a cookie for OPROFILE_CODE_FILE, otherwise 0 */
+	__u64 image; /* the cookie of the file or of the neighbour, or 0 */
 	__u64 application; /* the executable's cookie, or 0 */
 	__u64 thread_start_ns;
 	__u64 process_start_ns; /* may be 0 once the thread has been reaped */
@@ -154,11 +158,17 @@ struct oprofile_sample {
 	__u32 parent_tgid; /* 0 once the thread has been reaped */
 	__u32 exec_id; /* changes each time that the process runs a new program
 			*/
-	__u32 reserved;
+	__u32 neighbour_page; /* its index in the file */
 	__u8 event; /* index in oprofile_start.events */
 	__u8 code; /* enum oprofile_code */
 	__u16 flags; /* OPROFILE_SAMPLE_* */
 	char comm[16]; /* ends with a NUL */
+	/*
+	 * Anonymous code may be a file's text, moved onto other pages. Its
+	 * neighbour is the nearest mapped page of the file that it could be
+	 * from; only the file's segments can tell whether it is.
+	 */
+	__u64 neighbour_address;
 };
 
 /* ---- Cookies ---- */

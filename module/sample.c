@@ -112,10 +112,12 @@ static void put_code(struct oprofile_sample *sample, struct task_struct *task,
 
 	if (user_mode(regs) && op_user_is_32bit(regs))
 		flags |= OPROFILE_SAMPLE_32BIT;
-	sample->flags = flags;
+	sample->flags = flags | at.flags;
 	sample->code = at.code;
 	sample->image = at.cookie;
 	sample->offset = at.offset;
+	sample->neighbour_address = at.neighbour_address;
+	sample->neighbour_page = at.neighbour_page;
 	/* A kernel thread may have borrowed an mm, which says nothing of it. */
 	sample->application = flags & OPROFILE_SAMPLE_KERNEL_THREAD ?
 				      0 :
@@ -145,7 +147,6 @@ void op_sample_take(const struct op_source *source, struct pt_regs *regs,
 
 	sample->record.type = OPROFILE_RECORD_SAMPLE;
 	sample->record.size = sizeof(*sample);
-	sample->reserved = 0;
 	sample->event = source->event;
 	sample->time_ns = now_ns;
 	rcu_read_lock();

@@ -3,6 +3,8 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/collector.h \
 	daemon/collect/module-files.c \
 	daemon/collect/module-files.h \
+	daemon/collect/module-moved.c \
+	daemon/collect/module-moved.h \
 	daemon/collect/module-rings.c \
 	daemon/collect/module-rings.h \
 	daemon/collect/module-sample.c \

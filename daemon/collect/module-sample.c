@@ -55,7 +55,14 @@ static struct opd_image *image_of(struct opd_module_sink *sink,
 				  uint64_t *offset)
 {
 	const struct opd_pipeline *pipeline = sink->pipeline;
+	struct opd_image *moved =
+		record->code != OPROFILE_CODE_ANONYMOUS ?
+			NULL :
+			opd_module_moved_text(&sink->verdicts, pipeline->opener,
+					      sink->files, record, offset);
 
+	if (moved)
+		return moved;
 	switch (record->code) {
 	case OPROFILE_CODE_FILE:
 		return opd_module_files_find(sink->files, record->image);
@@ -111,5 +118,6 @@ void opd_module_sink_release(struct opd_module_sink *sink)
 {
 	opd_image_put(sink->vdso[false]);
 	opd_image_put(sink->vdso[true]);
+	op_map_release(&sink->verdicts, free);
 	opd_module_files_free(sink->files);
 }

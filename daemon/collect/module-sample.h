@@ -4,13 +4,14 @@
 #define DAEMON_COLLECT_MODULE_SAMPLE_H
 
 #include "daemon/collect/collector.h"
-#include "daemon/collect/module-files.h"
+#include "daemon/collect/module-moved.h"
 #include "module/oprofile_uapi.h"
 
 struct opd_module_sink {
 	const struct opd_pipeline *pipeline;
 	struct opd_module_files *files;
 	struct opd_image *vdso[2]; /* 32-bit and 64-bit, once they are met */
+	struct op_map verdicts; /* see opd_module_moved_text() */
 };
 
 /** Count @record, which @cpu took. Records must come in the order of time. */

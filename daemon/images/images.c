@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "daemon/images/vdso.h"
+#include "daemon/images/versions.h"
 #include "libutil/map.h"
 #include "libutil/text.h"
 
@@ -23,12 +24,15 @@ struct opd_images {
 struct key {
 	uint64_t kind, tgid, process_start_ms;
 	struct op_identity identity;
+	/* Files of one identity may differ, so each has its own copy made. */
+	struct opd_version version;
 };
 
 static void free_image(void *value)
 {
 	struct opd_image *image = value;
 
+	op_vec_release(&image->segments);
 	opd_copy_end(image->keeping.request);
 	free((char *)image->record.copy);
 	free((char *)image->record.symbols);
@@ -42,11 +46,13 @@ static char *copy_text(const char *text)
 	return text ? strdup(text) : NULL;
 }
 
-static struct opd_image *new_image(struct opd_images *images,
-				   const struct odb_image *record)
+static struct opd_image *new_image(struct opd_images *images, const struct odb_image *record, int fd)
 {
-	const struct key key = { record->kind, record->tgid,
-				 record->process_start_ms, record->identity };
+	struct key key = { record->kind, record->tgid,
+				 record->process_start_ms, .identity = record->identity };
+	if (fd >= 0)
+		opd_version_of(fd, &record->identity, &key.version);
+
 	size_t key_size = sizeof(key) + strlen(record->path) + 1;
 	struct opd_image *image = malloc(sizeof(*image) + key_size);
 	if (!image)
@@ -69,10 +75,9 @@ static struct opd_image *new_image(struct opd_images *images,
 	return image;
 }
 
-static struct opd_image *find_or_add(struct opd_images *images,
-				     const struct odb_image *record)
+static struct opd_image *find_or_add(struct opd_images *images, const struct odb_image *record, int fd)
 {
-	struct opd_image *image = new_image(images, record);
+	struct opd_image *image = new_image(images, record, fd);
 	if (!image)
 		return NULL;
 
@@ -106,7 +111,7 @@ struct opd_images *opd_images_new(const struct op_strings *filter)
 
 	const struct odb_image unknown = { .kind = ODB_IMAGE_UNKNOWN,
 					   .path = "(unknown)" };
-	images->unknown = ok ? find_or_add(images, &unknown) : NULL;
+	images->unknown = ok ? find_or_add(images, &unknown, -1) : NULL;
 	if (!images->unknown) {
 		opd_images_free(images);
 		return NULL;
@@ -133,7 +138,7 @@ struct opd_keeper *opd_images_keeper(struct opd_images *images)
 struct opd_image *opd_images_get(struct opd_images *images,
 				 const struct odb_image *record)
 {
-	struct opd_image *image = find_or_add(images, record);
+	struct opd_image *image = find_or_add(images, record, -1);
 
 	return opd_image_hold(image ? image : images->unknown);
 }
@@ -170,7 +175,10 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 			 op_identity_of_file(fd, &record.identity);
 	record.problem = problem ? problem->cause : NULL;
 
-	struct opd_image *image = opd_images_get(images, &record);
+	struct opd_image *image = opd_image_hold(find_or_add(images, &record, fd) ?: images->unknown);
+	if (op_identity_known(&image->record.identity) &&
+	    !image->segments.count)
+		opd_segments_read(&image->segments, fd);
 	opd_keeper_offer(&images->keeper, image, fd);
 	return image;
 }

@@ -8,6 +8,7 @@
 #define DAEMON_IMAGES_IMAGES_H
 
 #include "daemon/images/keeper.h"
+#include "daemon/images/segments.h"
 #include "libdb/records.h"
 #include "libutil/vec.h"
 
@@ -16,6 +17,7 @@ struct opd_images;
 struct opd_image {
 	struct odb_image record; /* owns its strings */
 	bool wanted; /* --image names it, or is not set */
+	opd_segments segments; /* of a file that could be read */
 	struct opd_keeping keeping;
 	/* The rest is images.c's own. */
 	struct opd_images *table;

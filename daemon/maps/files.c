@@ -220,6 +220,12 @@ static bool was_there(struct opd_files *files, const struct opd_file *file,
 	return still_mapped(files, file, use);
 }
 
+static bool same_build(const struct opd_image *a, const struct opd_image *b)
+{
+	return a && b &&
+	       op_identity_equal(&a->record.identity, &b->record.identity);
+}
+
 /* Returns 0 if the known version is then that of @use, else -errno. */
 static int look_up(struct opd_files *files, struct opd_file *file,
 		   const struct opd_file_use *use)
@@ -238,7 +244,7 @@ static int look_up(struct opd_files *files, struct opd_file *file,
 		return result;
 
 	file->checked_pid = use->pid;
-	if (file->image == before || was_there(files, file, use))
+	if (same_build(file->image, before) || was_there(files, file, use))
 		return 0;
 	return -ESTALE;
 }
@@ -279,7 +285,7 @@ void opd_files_keep(struct opd_files *files, struct opd_file *file,
 
 	OP_AUTO(close) int fd = open_file(files, file, use);
 	struct stat st;
-	if (fd < 0 || image != file->image || fstat(fd, &st) < 0 ||
+	if (fd < 0 || !same_build(image, file->image) || fstat(fd, &st) < 0 ||
 	    !same_contents(&file->status, &st))
 		return;
 	opd_keeper_offer(opd_images_keeper(files->images), image, fd);

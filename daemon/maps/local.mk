@@ -4,6 +4,8 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/maps/files.h \
 	daemon/maps/maps.c \
 	daemon/maps/maps.h \
+	daemon/maps/moved.c \
+	daemon/maps/moved.h \
 	daemon/maps/place.c \
 	daemon/maps/proc.c \
 	daemon/maps/proc.h \

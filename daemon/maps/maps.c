@@ -129,6 +129,31 @@ void opd_maps_rename(struct opd_maps *maps, const struct opd_moment *at,
 		opd_live_thread_rename(thread, name);
 }
 
+static bool has_image(struct opd_space *space, uint64_t address)
+{
+	const struct opd_mapping *old = opd_space_find(space, address);
+
+	return old && (old->image || old->file || old->may_be_text);
+}
+
+/*
+ * Anonymous code in the place of a file's is looked at now, while the process
+ * lives, and at its first sample, in case it has not been filled yet.
+ */
+static void insert(struct opd_maps *maps, struct opd_live_process *process,
+		   struct opd_mapping *mapping)
+{
+	uint64_t middle = mapping->start + (mapping->end - mapping->start) / 2;
+
+	mapping->may_be_text = !mapping->image &&
+			       (has_image(process->space, mapping->start) ||
+				has_image(process->space, middle));
+	opd_space_insert(&process->space, mapping);
+	if (mapping->may_be_text)
+		opd_maps_reclaim(maps, process, mapping->start, mapping->end,
+				 middle);
+}
+
 void opd_maps_map(struct opd_maps *maps, const struct opd_moment *at,
 		  const struct opd_region *region)
 {
@@ -143,7 +168,7 @@ void opd_maps_map(struct opd_maps *maps, const struct opd_moment *at,
 	OP_AUTO(opd_mapping_release)
 	struct opd_mapping mapping = opd_maps_mapping(maps, region);
 	opd_maps_open(maps, process, &mapping, at->time_ns);
-	opd_space_insert(&process->space, &mapping);
+	insert(maps, process, &mapping);
 	if (region->inode)
 		opd_maps_offer_program(process, &mapping, region->path);
 

@@ -101,6 +101,13 @@ void opd_maps_open(struct opd_maps *maps,
 		   const struct opd_live_process *process,
 		   struct opd_mapping *mapping, uint64_t time_ns);
 
+/**
+ * If the code at @address, in the anonymous memory from @start to @end, is a
+ * file's text that @process has moved there, map it so.
+ */
+bool opd_maps_reclaim(struct opd_maps *maps, struct opd_live_process *process,
+		      uint64_t start, uint64_t end, uint64_t address);
+
 /** Take @mapping, of the file @path, as the program if @process awaits it. */
 void opd_maps_offer_program(struct opd_live_process *process,
 			    const struct opd_mapping *mapping,

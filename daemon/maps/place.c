@@ -4,19 +4,9 @@
 #include <string.h>
 
 #include "daemon/maps/maps.h"
+#include "daemon/maps/moved.h"
+#include "libutil/clock.h"
 #include "libutil/text.h"
-
-/* Shared and huge anonymous memory has an inode, and one of these names. */
-static bool is_anonymous(const struct opd_region *region)
-{
-	static const char *const prefixes[] = { "/dev/zero", "/SYSV",
-						"/anon_hugepage", "//anon" };
-
-	for (size_t i = 0; i < OP_COUNT(prefixes); i++)
-		if (op_skip_prefix(region->path, prefixes[i]))
-			return true;
-	return !region->inode || region->path[0] == '[';
-}
 
 struct opd_mapping opd_maps_mapping(struct opd_maps *maps,
 				    const struct opd_region *region)
@@ -27,7 +17,7 @@ struct opd_mapping opd_maps_mapping(struct opd_maps *maps,
 	if (!region->inode && strcmp(region->path, "[vdso]") == 0) {
 		mapping.image = opd_images_vdso(maps->images,
 						region->start > UINT32_MAX);
-	} else if (!is_anonymous(region)) {
+	} else if (!opd_region_is_anonymous(region)) {
 		mapping.offset = region->offset;
 		mapping.file = opd_files_get(&maps->files, region);
 		if (!mapping.file)
@@ -75,6 +65,51 @@ static void keep_copy(struct opd_maps *maps,
 	opd_file_put(OP_MOVE(mapping->file));
 }
 
+/* The whole segment that the code at @address is a copy of; or no image. */
+static struct opd_mapping moved_text(struct opd_maps *maps,
+				     const struct opd_live_process *process,
+				     const struct opd_surroundings *around,
+				     uint64_t address)
+{
+	OP_AUTO(opd_mapping_release)
+	struct opd_mapping file = opd_maps_mapping(maps, &around->file);
+	struct opd_segment text;
+
+	opd_maps_open(maps, process, &file, op_monotonic_ns());
+	keep_copy(maps, process, &file, op_monotonic_ns());
+	if (!file.image ||
+	    !opd_segments_find_text(&file.image->segments, &around->neighbour,
+				    address, &text) ||
+	    opd_moved_text_differs(maps->opener, around, &text, address))
+		return (struct opd_mapping){ 0 };
+	return (struct opd_mapping){ .start = text.address,
+				     .end = text.address + text.size,
+				     .offset = text.offset,
+				     .image = opd_image_hold(file.image) };
+}
+
+bool opd_maps_reclaim(struct opd_maps *maps, struct opd_live_process *process,
+		      uint64_t start, uint64_t end, uint64_t address)
+{
+	OP_AUTO(opd_surroundings_release)
+	struct opd_surroundings around = { 0 };
+	if (!opd_surroundings_read(maps->opener, opd_live_process_pid(process),
+				   address, &around))
+		return false;
+
+	OP_AUTO(opd_mapping_release)
+	struct opd_mapping text = moved_text(maps, process, &around, address);
+	if (!text.image)
+		return false;
+	if (text.start < start) {
+		text.offset += start - text.start;
+		text.start = start;
+	}
+	text.end = OP_MIN(text.end, end);
+	opd_space_insert(&process->space, &text);
+	return true;
+}
+
 void opd_maps_offer_program(struct opd_live_process *process,
 			    const struct opd_mapping *mapping, const char *path)
 {
@@ -120,6 +155,12 @@ struct opd_image *opd_maps_place(struct opd_maps *maps,
 			opd_space_find(process->space, address) :
 			NULL;
 
+	if (mapping && mapping->may_be_text) {
+		mapping->may_be_text = false;
+		if (opd_maps_reclaim(maps, process, mapping->start,
+				     mapping->end, address))
+			mapping = opd_space_find(process->space, address);
+	}
 	*offset = 0;
 	if (!mapping)
 		return opd_images_unknown(maps->images);

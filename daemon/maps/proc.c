@@ -114,6 +114,18 @@ char *opd_proc_read_maps(struct opd_opener *opener, uint32_t tid)
 	return opd_read_system(opener, &size, "/proc/%u/maps", tid);
 }
 
+/* Shared and huge anonymous memory has an inode, and one of these names. */
+bool opd_region_is_anonymous(const struct opd_region *region)
+{
+	static const char *const prefixes[] = { "/dev/zero", "/SYSV",
+						"/anon_hugepage", "//anon" };
+
+	for (size_t i = 0; i < OP_COUNT(prefixes); i++)
+		if (op_skip_prefix(region->path, prefixes[i]))
+			return true;
+	return !region->inode || region->path[0] == '[';
+}
+
 /* A number, and the one character that follows it. */
 static uint64_t take_number(char **at, int base)
 {
@@ -137,8 +149,11 @@ static bool parse_region(char *line, struct opd_region *region)
 {
 	*region = (struct opd_region){ .start = take_number(&line, 16) };
 	region->end = take_number(&line, 16);
-	if (strnlen(line, 5) < 5 || line[2] != 'x')
+	if (strnlen(line, 5) < 5)
 		return false;
+	region->readable = line[0] == 'r';
+	region->writable = line[1] == 'w';
+	region->executable = line[2] == 'x';
 	line += 5;
 	region->offset = take_number(&line, 16);
 
@@ -152,10 +167,18 @@ static bool parse_region(char *line, struct opd_region *region)
 	return true;
 }
 
-bool opd_proc_next_region(char **cursor, struct opd_region *ret)
+bool opd_proc_next_mapping(char **cursor, struct opd_region *ret)
 {
 	while (*cursor)
 		if (parse_region(strsep(cursor, "\n"), ret))
+			return true;
+	return false;
+}
+
+bool opd_proc_next_region(char **cursor, struct opd_region *ret)
+{
+	while (opd_proc_next_mapping(cursor, ret))
+		if (ret->executable)
 			return true;
 	return false;
 }

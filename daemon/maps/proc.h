@@ -5,12 +5,15 @@
 
 #include "daemon/threads.h"
 
-/** Executable memory, as an mmap record or a line of /proc/PID/maps has it. */
+/** Memory, as an mmap record or a line of /proc/PID/maps has it. */
 struct opd_region {
 	uint64_t start, end, offset;
 	uint64_t device, inode, generation;
 	const char *path;
+	bool readable, writable, executable; /* only from /proc */
 };
+
+bool opd_region_is_anonymous(const struct opd_region *region);
 
 struct opd_proc_task {
 	uint64_t start_ticks; /* since boot */
@@ -42,6 +45,9 @@ char *opd_proc_read_maps(struct opd_opener *opener, uint32_t tid);
  * points into. *@cursor moves on. False at the end.
  */
 bool opd_proc_next_region(char **cursor, struct opd_region *ret);
+
+/** The same for a region of any kind. */
+bool opd_proc_next_mapping(char **cursor, struct opd_region *ret);
 
 /** Where the program of @tid, with 64-bit addresses if @wide, began; or 0. */
 uint64_t opd_proc_entry_point(struct opd_opener *opener, uint32_t tid,

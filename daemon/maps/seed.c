@@ -101,6 +101,7 @@ static void read_space(struct opd_maps *maps, struct opd_live_process *process)
 		OP_AUTO(opd_mapping_release)
 		struct opd_mapping mapping = opd_maps_mapping(maps, &region);
 
+		mapping.may_be_text = !mapping.image && !mapping.file;
 		opd_space_insert(&process->space, &mapping);
 	}
 	process->mappings_read = regions.count;

@@ -14,6 +14,7 @@ struct opd_mapping {
 	uint64_t offset; /* of @start, in the image */
 	struct opd_image *image; /* NULL until the file is opened */
 	struct opd_file *file; /* NULL once a sample has asked for its copy */
+	bool may_be_text; /* anonymous, and yet to be compared with a file */
 };
 
 struct opd_space {

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <xxhash.h>
 
 #include "daemon/privilege/mapped.h"
 #include "daemon/privilege/protocol.h"
@@ -63,6 +64,20 @@ static int open_perf_event(struct opd_request *request)
 	return fd < 0 ? -errno : (int)fd;
 }
 
+/* Only whole pages, or memory could be guessed a byte at a time. */
+static int compare_page(const struct opd_request *request)
+{
+	char name[32], bytes[OPD_COMPARED_BYTES];
+
+	snprintf(name, sizeof(name), "/proc/%d/mem", request->pid);
+	OP_AUTO(close) int fd = open(name, O_RDONLY | O_CLOEXEC);
+	if (fd < 0 || request->address % sizeof(bytes) ||
+	    pread(fd, bytes, sizeof(bytes), (off_t)request->address) !=
+		    sizeof(bytes))
+		return -EIO;
+	return XXH3_64bits(bytes, sizeof(bytes)) == request->hash ? 0 : -EILSEQ;
+}
+
 static bool is_below(const char *name, const char *dir)
 {
 	const char *rest = op_skip_prefix(name, dir);
@@ -104,6 +119,8 @@ static int perform(const struct opd_broker *broker, struct opd_request *request,
 		*is_fd = false;
 	}
 
+	if (request->type == OPD_REQUEST_COMPARE)
+		return compare_page(request);
 	if (request->type == OPD_REQUEST_READY)
 		return broker->ready(broker->context) ? 0 : -ECANCELED;
 	if (!is_ours(name))

@@ -175,6 +175,17 @@ int opd_ask_runtime(struct opd_opener *opener,
 	return ask(opener, &request, path, "");
 }
 
+int opd_compare_page(struct opd_opener *opener, uint32_t pid, uint64_t address,
+		     uint64_t hash)
+{
+	struct opd_request request = { .type = OPD_REQUEST_COMPARE,
+				       .pid = (pid_t)pid,
+				       .address = address,
+				       .hash = hash };
+
+	return ask(opener, &request, "", "");
+}
+
 int opd_open_perf_event(struct opd_opener *opener,
 			const struct perf_event_attr *attr, pid_t pid, int cpu)
 {

@@ -69,6 +69,15 @@ int opd_ask_runtime(struct opd_opener *opener,
 		    const struct opd_runtime_request *runtime,
 		    const char *path);
 
+#define OPD_COMPARED_BYTES 4096
+
+/**
+ * 0 if the aligned OPD_COMPARED_BYTES at @address of @pid have the XXH3 @hash,
+ * -EILSEQ if not, or another -errno. The worker never sees the memory itself.
+ */
+OP_MUST_CHECK int opd_compare_page(struct opd_opener *opener, uint32_t pid,
+				   uint64_t address, uint64_t hash);
+
 /** perf_event_open(2), for a CPU that came online late. */
 OP_MUST_CHECK int opd_open_perf_event(struct opd_opener *opener,
 				      const struct perf_event_attr *attr,

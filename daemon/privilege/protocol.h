@@ -20,6 +20,7 @@ enum opd_request_type {
 	OPD_REQUEST_PERF_EVENT,
 	OPD_REQUEST_RUNTIME,
 	OPD_REQUEST_READY,
+	OPD_REQUEST_COMPARE,
 };
 
 struct opd_request {
@@ -27,6 +28,7 @@ struct opd_request {
 	int flags, cpu;
 	mode_t mode;
 	pid_t pid;
+	uint64_t address, hash;
 	struct opd_mapped_file file;
 	struct opd_runtime_request runtime;
 	struct perf_event_attr attr;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "libop/copy_name.h"
 #include "pp/model/columns.h"
 #include "pp/symbols/naming.h"
 
@@ -17,6 +18,7 @@ struct image_key {
 	uint64_t kind, tgid, process_start_ms, start, mtime_s, origin;
 	XXH128_hash_t path, sections, symbols;
 	struct op_identity identity;
+	struct op_contents contents; /* only where an identity has several */
 };
 
 static struct image_key key_of(const struct odb_image *record)
@@ -62,6 +64,12 @@ struct pp_image *pp_profile_image(struct pp_profile *profile,
 				  const char *store)
 {
 	struct image_key key = key_of(record);
+	const struct pp_image *first =
+		op_map_get(&profile->image_map, &key, sizeof(key));
+	if (first && first->record &&
+	    op_copies_differ(first->record->copy, record->copy))
+		op_copy_name_parse(record->copy, &key.contents);
+
 	struct pp_image *image = op_map_ensure(&profile->image_map, &key,
 					       sizeof(key), sizeof(*image));
 	if (!image)

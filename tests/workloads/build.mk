@@ -50,3 +50,6 @@ $(OUT)/layouts/patched: $(OUT)/layouts/bfd-fixed
 $(OUT)/layouts/stripped: $(OUT)/layouts/bfd-pie
 	strip -o $@ $<
 	chmod 755 $@
+
+# The order of its functions matters.
+$(OUT)/moved: link = -fno-toplevel-reorder

@@ -90,7 +90,9 @@ static void sample_describes_its_thread(void **state)
 		assert_int_equal(sample->tgid, getpid());
 		assert_int_equal(sample->parent_tgid, getppid());
 		assert_int_equal(sample->cgroup, cgroup);
-		assert_int_equal(sample->flags, 0);
+		assert_int_equal(sample->flags & ~(OPROFILE_SAMPLE_MAP_BUSY |
+						   OPROFILE_SAMPLE_BESIDE_CODE),
+				 0);
 		assert_string_equal(sample->comm, "a name");
 		assert_in_range(sample->process_start_ns, 1, born_ns);
 		assert_in_range(sample->thread_start_ns, born_ns,

@@ -1,0 +1,27 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Files that change, recorded system-wide by each collector.
+load ../lib/guest
+load ../lib/changing
+
+teardown() {
+	end_guest_test
+}
+
+check_all() {
+	write_changes
+	write_mount_changes
+	record sh changes
+	check_changes
+	check_mount_changes
+}
+
+@test "module: files that change and text that moves keep their names" {
+	use_recorder module
+	check_all
+}
+
+@test "perf: files that change and text that moves keep their names" {
+	use_recorder perf
+	check_all
+}
