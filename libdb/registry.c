@@ -38,7 +38,8 @@ static struct odb_bytes key_of(const struct odb_registry *registry,
 
 	const struct odb_known *known =
 		op_map_get(&registry->by_content, key.at, key.count);
-	const struct odb_image *image = record, *first = known ? known->record : NULL;
+	const struct odb_image *image = record,
+			       *first = known ? known->record : NULL;
 	struct op_contents contents;
 	if (first && op_copies_differ(first->copy, image->copy) &&
 	    op_copy_name_parse(image->copy, &contents))

@@ -46,10 +46,11 @@ static char *copy_text(const char *text)
 	return text ? strdup(text) : NULL;
 }
 
-static struct opd_image *new_image(struct opd_images *images, const struct odb_image *record, int fd)
+static struct opd_image *new_image(struct opd_images *images,
+				   const struct odb_image *record, int fd)
 {
-	struct key key = { record->kind, record->tgid,
-				 record->process_start_ms, .identity = record->identity };
+	struct key key = { record->kind, record->tgid, record->process_start_ms,
+			   .identity = record->identity };
 	if (fd >= 0)
 		opd_version_of(fd, &record->identity, &key.version);
 
@@ -75,7 +76,8 @@ static struct opd_image *new_image(struct opd_images *images, const struct odb_i
 	return image;
 }
 
-static struct opd_image *find_or_add(struct opd_images *images, const struct odb_image *record, int fd)
+static struct opd_image *find_or_add(struct opd_images *images,
+				     const struct odb_image *record, int fd)
 {
 	struct opd_image *image = new_image(images, record, fd);
 	if (!image)
@@ -175,7 +177,8 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 			 op_identity_of_file(fd, &record.identity);
 	record.problem = problem ? problem->cause : NULL;
 
-	struct opd_image *image = opd_image_hold(find_or_add(images, &record, fd) ?: images->unknown);
+	struct opd_image *image = opd_image_hold(
+		find_or_add(images, &record, fd) ?: images->unknown);
 	if (op_identity_known(&image->record.identity) &&
 	    !image->segments.count)
 		opd_segments_read(&image->segments, fd);

@@ -8,6 +8,8 @@
 #include "libutil/clock.h"
 #include "libutil/text.h"
 
+#define PAGES_COMPARED 16
+
 struct opd_mapping opd_maps_mapping(struct opd_maps *maps,
 				    const struct opd_region *region)
 {
@@ -65,27 +67,19 @@ static void keep_copy(struct opd_maps *maps,
 	opd_file_put(OP_MOVE(mapping->file));
 }
 
-/* The whole segment that the code at @address is a copy of; or no image. */
-static struct opd_mapping moved_text(struct opd_maps *maps,
-				     const struct opd_live_process *process,
-				     const struct opd_surroundings *around,
-				     uint64_t address)
+/* Compares the page at @address, and others from all over @part. */
+static bool differs(struct opd_maps *maps,
+		    const struct opd_surroundings *around,
+		    const struct opd_segment *text,
+		    const struct opd_mapping *part, uint64_t address)
 {
-	OP_AUTO(opd_mapping_release)
-	struct opd_mapping file = opd_maps_mapping(maps, &around->file);
-	struct opd_segment text;
+	uint64_t step = OP_MAX((part->end - part->start) / PAGES_COMPARED,
+			       OPD_COMPARED_BYTES);
 
-	opd_maps_open(maps, process, &file, op_monotonic_ns());
-	keep_copy(maps, process, &file, op_monotonic_ns());
-	if (!file.image ||
-	    !opd_segments_find_text(&file.image->segments, &around->neighbour,
-				    address, &text) ||
-	    opd_moved_text_differs(maps->opener, around, &text, address))
-		return (struct opd_mapping){ 0 };
-	return (struct opd_mapping){ .start = text.address,
-				     .end = text.address + text.size,
-				     .offset = text.offset,
-				     .image = opd_image_hold(file.image) };
+	for (uint64_t at = part->start; at < part->end; at += step)
+		if (opd_moved_text_differs(maps->opener, around, text, at))
+			return true;
+	return opd_moved_text_differs(maps->opener, around, text, address);
 }
 
 bool opd_maps_reclaim(struct opd_maps *maps, struct opd_live_process *process,
@@ -98,15 +92,21 @@ bool opd_maps_reclaim(struct opd_maps *maps, struct opd_live_process *process,
 		return false;
 
 	OP_AUTO(opd_mapping_release)
-	struct opd_mapping text = moved_text(maps, process, &around, address);
-	if (!text.image)
+	struct opd_mapping part = opd_maps_mapping(maps, &around.file);
+	struct opd_segment text;
+	opd_maps_open(maps, process, &part, op_monotonic_ns());
+	if (!part.image ||
+	    !opd_segments_find_text(&part.image->segments, &around.neighbour,
+				    address, &text))
 		return false;
-	if (text.start < start) {
-		text.offset += start - text.start;
-		text.start = start;
-	}
-	text.end = OP_MIN(text.end, end);
-	opd_space_insert(&process->space, &text);
+
+	keep_copy(maps, process, &part, op_monotonic_ns());
+	part.start = OP_MAX(start, text.address);
+	part.end = OP_MIN(end, text.address + text.size);
+	part.offset = text.offset + (part.start - text.address);
+	if (differs(maps, &around, &text, &part, address))
+		return false;
+	opd_space_insert(&process->space, &part);
 	return true;
 }
 
