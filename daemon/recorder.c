@@ -14,6 +14,7 @@
 #include "libutil/clock.h"
 
 #define FLUSH_PERIOD_NS (5 * OP_NS_PER_S)
+#define PARKED_DRAIN_MS 50
 #define COPY_WAIT_NS (20 * OP_NS_PER_MS)
 
 struct opd_recorder {
@@ -408,13 +409,22 @@ static struct op_error *do_what_is_due(struct opd_recorder *recorder,
 	return NULL;
 }
 
+/* A parked file is copied at its first sample, and may soon be overwritten. */
+static int time_to_wake(const struct opd_recorder *recorder)
+{
+	int flush_ms = time_to_wait(recorder);
+
+	return opd_keeper_has_parked(recorder->keeper) ?
+		       OP_MIN(flush_ms, PARKED_DRAIN_MS) :
+		       flush_ms;
+}
+
 struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 				   struct pollfd *waits, size_t count)
 {
 	struct pollfd *collector = &waits[count], *kernel = collector + 1;
 
-	/* Not sooner: operf moves the sessions once the recorder has started.
-	 */
+	/* Not sooner: operf moves the sessions after the start. */
 	if (!recorder->swept)
 		opd_copier_sweep(recorder->copier);
 	recorder->swept = true;
@@ -426,7 +436,7 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 		kernel->events = POLLIN;
 
 		int ready = poll(waits, count + OPD_RECORDER_WAITS,
-				 time_to_wait(recorder));
+				 time_to_wake(recorder));
 		if (ready < 0 && errno == EINTR)
 			continue;
 		if (ready < 0)
@@ -434,7 +444,7 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 					    "cannot wait for samples");
 
 		int ours = (collector->revents != 0) + (kernel->revents != 0);
-		OP_TRY(do_what_is_due(recorder, ours));
+		OP_TRY(do_what_is_due(recorder, ours || !ready));
 		if (ready > ours)
 			return NULL;
 	}

@@ -54,6 +54,14 @@ static void unpark(struct opd_keeper *keeper, struct opd_image *image)
 	opd_image_put(image);
 }
 
+bool opd_keeper_has_parked(const struct opd_keeper *keeper)
+{
+	op_vec_for_each(image, &keeper->parked)
+		if ((*image)->keeping.parked)
+			return true;
+	return false;
+}
+
 void opd_keeper_settle(struct opd_keeper *keeper)
 {
 	op_vec_for_each(image, &keeper->parked)

@@ -34,6 +34,8 @@ void opd_keeper_offer(struct opd_keeper *keeper, struct opd_image *image,
 /** Have @image copied. False if it needs its file offered first. */
 bool opd_keeper_want(struct opd_keeper *keeper, struct opd_image *image);
 
+bool opd_keeper_has_parked(const struct opd_keeper *keeper);
+
 /** Close the parked descriptors. */
 void opd_keeper_settle(struct opd_keeper *keeper);
 
