@@ -69,3 +69,16 @@ copy_of() {
 	assert_contains "$(<"$SESSION/samples/operf.log")" "no copy is kept of $PWD/huge: it is larger"
 	assert_equal "$(functions_of huge)" older
 }
+
+@test "a full store refuses a copy, and drops none while a session is unreadable" {
+	local filler=$SESSION/images/0123456789abcdef0123456789abcdef.public
+	cp "$(workload edition-1)" .
+	record true
+	as_user truncate -s 4G "$filler"
+	ln -s elsewhere "$SESSION/samples/moved"
+	record ./edition-1 0.2
+	assert_contains "$(<"$SESSION/samples/operf.log")" 'edition-1: the copies would exceed 4 GiB'
+	rm "$SESSION/samples/moved"
+	record ./edition-1 0.2
+	assert_equal "$(copy_of edition-1 | wc -l)" 1
+}

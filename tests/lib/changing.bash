@@ -20,7 +20,7 @@ write_changes() {
 		./later 0.3
 		./newer 0.3 memfd
 		./clock 0.3
-		for how in remap refill write other; do cp moved $how; ./$how 0.4 $how; done
+		for how in remap refill write other unload; do cp moved $how; ./$how 0.4 $how; done
 	END
 }
 
@@ -63,6 +63,7 @@ check_changes() {
 		assert_share hot 100 30 "$(report --symbols "image:$how")"
 	done
 	assert_equal "$(functions_of other)" ''
+	assert_share anon 100 30 "$(report --symbols image:unload)"
 	assert_contains "$(report --symbols image:clock | grep -F '[vdso]')" clock_getres
 }
 

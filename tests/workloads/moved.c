@@ -3,8 +3,10 @@
  * moved SECONDS HOW: CPU time at the address of hot(), after doing this to its
  * page. "remap": a copy is moved over it. "refill": new memory is mapped there,
  * and filled. "write": it is copied on write. "other": as "refill", but with
- * other code, which is therefore not hot().
+ * other code, which is therefore not hot(). Or "unload": a copy of hot() runs
+ * where the code of a library was.
  */
+#include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -64,13 +66,28 @@ static void move(char *page, const char *how)
 	seal(memcpy(page, copy, PAGE));
 }
 
+static void *take_place_of_library(const void *code)
+{
+	void *library = dlopen("libm.so.6", RTLD_NOW);
+	char *page = library ? dlsym(library, "cbrt") : NULL;
+
+	if (!page || dlclose(library))
+		abort();
+	page -= (uintptr_t)page % PAGE;
+	seal(memcpy(map(page, MAP_FIXED_NOREPLACE), code, PAGE));
+	return page;
+}
+
 int main(int argc, char **argv)
 {
 	void (*volatile call)(uint64_t) = hot;
 
 	if (argc != 3)
 		return 2;
-	move((char *)call, argv[2]);
+	if (strcmp(argv[2], "unload") == 0)
+		call = take_place_of_library(call);
+	else
+		move((char *)call, argv[2]);
 
 	double end = cpu_seconds() + number_arg(argc, argv, 1, 1);
 	while (cpu_seconds() < end)
