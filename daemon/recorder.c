@@ -14,7 +14,7 @@
 #include "libutil/clock.h"
 
 #define FLUSH_PERIOD_NS (5 * OP_NS_PER_S)
-#define PARKED_DRAIN_MS 50
+#define EAGER_DRAIN_MS 50
 #define COPY_WAIT_NS (20 * OP_NS_PER_MS)
 
 struct opd_recorder {
@@ -409,14 +409,13 @@ static struct op_error *do_what_is_due(struct opd_recorder *recorder,
 	return NULL;
 }
 
-/* A parked file is copied at its first sample, and may soon be overwritten. */
 static int time_to_wake(const struct opd_recorder *recorder)
 {
-	int flush_ms = time_to_wait(recorder);
+	int due_ms = time_to_wait(recorder);
 
-	return opd_keeper_has_parked(recorder->keeper) ?
-		       OP_MIN(flush_ms, PARKED_DRAIN_MS) :
-		       flush_ms;
+	return opd_keeper_is_eager(recorder->keeper) ?
+		       OP_MIN(due_ms, EAGER_DRAIN_MS) :
+		       due_ms;
 }
 
 struct op_error *opd_recorder_wait(struct opd_recorder *recorder,

@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 
 #include "daemon/images/images.h"
+#include "libutil/clock.h"
 
 #define PARKED_MAX 128
+#define EAGER_NS (2 * OP_NS_PER_S)
 
 static bool needs_copy(const struct opd_keeper *keeper,
 		       const struct opd_image *image)
@@ -54,12 +56,12 @@ static void unpark(struct opd_keeper *keeper, struct opd_image *image)
 	opd_image_put(image);
 }
 
-bool opd_keeper_has_parked(const struct opd_keeper *keeper)
+bool opd_keeper_is_eager(const struct opd_keeper *keeper)
 {
 	op_vec_for_each(image, &keeper->parked)
 		if ((*image)->keeping.parked)
 			return true;
-	return false;
+	return op_monotonic_ns() < keeper->eager_until_ns;
 }
 
 void opd_keeper_settle(struct opd_keeper *keeper)
@@ -85,6 +87,7 @@ void opd_keeper_offer(struct opd_keeper *keeper, struct opd_image *image,
 	if (!op_vec_push(&keeper->parked, image))
 		return;
 	opd_image_hold(image);
+	keeper->eager_until_ns = op_monotonic_ns() + EAGER_NS;
 	image->keeping.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	image->keeping.parked = image->keeping.fd >= 0;
 }

@@ -23,6 +23,7 @@ struct opd_keeping {
 /** All zero keeps nothing. It holds the images in its lists. */
 struct opd_keeper {
 	struct opd_copier *copier;
+	uint64_t eager_until_ns;
 	OP_VEC(struct opd_image *) parked;
 	OP_VEC(struct opd_image *) asked; /* the session lacks their answers */
 };
@@ -34,7 +35,12 @@ void opd_keeper_offer(struct opd_keeper *keeper, struct opd_image *image,
 /** Have @image copied. False if it needs its file offered first. */
 bool opd_keeper_want(struct opd_keeper *keeper, struct opd_image *image);
 
-bool opd_keeper_has_parked(const struct opd_keeper *keeper);
+/**
+ * Whether samples should be read without delay: a parked file may soon be
+ * overwritten, and a new program's moved text can be checked only while it
+ * runs.
+ */
+bool opd_keeper_is_eager(const struct opd_keeper *keeper);
 
 /** Close the parked descriptors. */
 void opd_keeper_settle(struct opd_keeper *keeper);

@@ -49,7 +49,7 @@ functions_of() {
 }
 
 check_changes() {
-	local how
+	local how rows
 	rm -f later twin
 	cp renamed later
 	assert_equal "$(functions_of deleted)" older
@@ -60,10 +60,12 @@ check_changes() {
 	assert_equal "$(functions_of '*memfd:edition')" newer
 	assert_equal "$(report --no-header image:rebuilt | grep -cE '^ +[0-9].* rebuilt$')" 2
 	for how in remap refill write; do
-		assert_share hot 100 30 "$(report --symbols "image:$how")"
+		rows=$(report --symbols "image:$how")
+		assert_that "$(samples hot "$rows") > 4 * $(samples anon "$rows")" "$rows"
 	done
 	assert_equal "$(functions_of other)" ''
-	assert_share anon 100 30 "$(report --symbols image:unload)"
+	rows=$(report --symbols image:unload)
+	assert_that "$(samples anon "$rows") > 10 * $(samples libm.so.6 "$rows")" "$rows"
 	assert_contains "$(report --symbols image:clock | grep -F '[vdso]')" clock_getres
 }
 
