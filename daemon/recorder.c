@@ -25,6 +25,7 @@ struct opd_recorder {
 	struct opd_copier *copier;
 	struct odb_writer *writer; /* NULL until there is something to write */
 	struct odb_ledger ledger; /* since the last commit */
+	struct op_event timer;
 	struct opd_machine machine;
 	struct odb_interval
 		interval; /* the latest; it ends at the last flush */
@@ -41,6 +42,8 @@ collector_config(const struct opd_recorder *recorder)
 	const struct op_settings *settings = recorder->config->settings;
 	uint64_t cpus = recorder->machine.cpu_count;
 	struct opd_collector_config config = {
+		.events = &recorder->timer,
+		.event_count = 1,
 		.frequency_hz = settings->frequency_hz,
 		.ring_samples = settings->cpu_buffer_size,
 		.target = recorder->config->target,
@@ -122,6 +125,7 @@ struct op_error *opd_recorder_open(struct opd_opener *opener,
 		return op_error_nomem();
 
 	recorder->config = config;
+	recorder->timer = op_event_timer(config->settings->frequency_hz);
 	opd_machine_read(&recorder->machine);
 	OP_TRY(build_pipeline(recorder, opener));
 	OP_TRY(open_collector(recorder));

@@ -26,3 +26,7 @@ libop_libop_a_SOURCES = \
 	libop/settings.c \
 	libop/settings.h \
 	libop/version.h
+
+libop_libop_a_SOURCES += \
+	libop/events/counter.h \
+	libop/events/timer.c

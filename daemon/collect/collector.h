@@ -9,6 +9,7 @@
 
 #include "daemon/images/kernel.h"
 #include "daemon/threads.h"
+#include "libop/events/counter.h"
 
 /** Every pointer is borrowed. */
 struct opd_sample {
@@ -55,7 +56,10 @@ struct opd_pipeline {
 };
 
 struct opd_collector_config {
-	uint64_t frequency_hz;
+	/* At least one, at most one of them the timer. They outlive it. */
+	const struct op_event *events;
+	size_t event_count;
+	uint64_t frequency_hz; /* about the rate of each, to size rings by */
 	/* For each CPU, in samples; 0 is the default. Any size is made to fit.
 	 */
 	uint64_t ring_samples, wake_samples;
@@ -96,7 +100,7 @@ opd_perf_open(const struct opd_pipeline *pipeline,
 	      const struct opd_collector_config *config,
 	      struct opd_collector **ret);
 
-/** The event of a timer that fires @frequency_hz times a second. */
-struct odb_event opd_timer_event(uint64_t frequency_hz);
+/** How a session describes @event; it borrows the strings. */
+struct odb_event opd_event_record(const struct op_event *event);
 
 #endif

@@ -10,7 +10,7 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/module-sample.c \
 	daemon/collect/module-sample.h \
 	daemon/collect/module.c \
-	daemon/collect/timer.c
+	daemon/collect/event.c
 
 daemon_libdaemon_a_SOURCES += \
 	daemon/collect/perf.c \

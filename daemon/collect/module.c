@@ -227,7 +227,7 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 
 	if (!module)
 		return op_error_nomem();
-	module->timer = opd_timer_event(config->frequency_hz);
+	module->timer = opd_event_record(config->events);
 	module->sink.pipeline = pipeline;
 	module->collector = (struct opd_collector){
 		.ops = &module_ops,

@@ -104,7 +104,7 @@ static struct opd_perf *new_perf(const struct opd_pipeline *pipeline,
 						  .event_count = 1 };
 	perf->pipeline = *pipeline;
 	perf->config = *config;
-	perf->event = opd_timer_event(config->frequency_hz);
+	perf->event = opd_event_record(config->events);
 	perf->awaits_exec = config->start_on_exec;
 	perf->hotplug_fd = perf->pace.sideband_fd = perf->pace.timer_fd = -1;
 	opd_maps_init(&perf->maps, pipeline->images, pipeline->opener,
