@@ -10,6 +10,12 @@ teardown() {
 	end_guest_test
 }
 
+# begin COLLECTOR: with no kept symbols of our modules, which are the smallest.
+begin() {
+	use_collector "$1"
+	[[ ! -d $SESSION ]] || find "$SESSION" -name '*.symbols' -size 1 -delete
+}
+
 hot_rows() {
 	report --symbols | grep -E ' (hot_.|\[bpf]|\[kernel-generated]) '
 }
@@ -49,28 +55,28 @@ check_bpf() {
 }
 
 @test "module: brief modules in turn, one of them rebuilt, in every text section" {
-	use_collector module
+	begin module
 	check_in_turn insert
 }
 
 @test "perf: brief modules in turn, one of them rebuilt, in every text section" {
-	use_collector perf
+	begin perf
 	check_in_turn insert_slowly
 }
 
 @test "module: BPF programs" {
-	use_collector module
+	begin module
 	check_bpf
 }
 
 @test "perf: BPF programs, at kptr_restrict=1" {
-	use_collector perf
+	begin perf
 	echo 1 >/proc/sys/kernel/kptr_restrict
 	check_bpf
 }
 
 @test "a module stays named when a CPU returns, and its kept symbols heal" {
-	use_collector module
+	begin module
 	insert first
 	start_recorder --private
 	control --shutdown
@@ -91,7 +97,7 @@ check_bpf() {
 }
 
 @test "kptr_restrict=2: oprofile.ko gives the names, and perf_event names the setting" {
-	use_collector module
+	use_recorder module
 	insert first
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	start_recorder
