@@ -87,8 +87,6 @@ daemon_oprofiled_SOURCES = \
 	daemon/service.h
 daemon_oprofiled_LDADD = daemon/libdaemon.a $(LDADD)
 daemon_operf_operf_SOURCES = \
-	daemon/operf/command.c \
-	daemon/operf/command.h \
 	daemon/operf/main.c \
 	daemon/operf/options.c \
 	daemon/operf/options.h

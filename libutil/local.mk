@@ -2,6 +2,8 @@
 noinst_LIBRARIES += libutil/libutil.a
 libutil_libutil_a_SOURCES = \
 	libutil/clock.h \
+	libutil/command.c \
+	libutil/command.h \
 	libutil/decompress.c \
 	libutil/decompress.h \
 	libutil/dir.c \

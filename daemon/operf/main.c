@@ -4,15 +4,13 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 
-#include "daemon/operf/command.h"
 #include "daemon/operf/options.h"
 #include "daemon/privilege/split.h"
 #include "daemon/recorder.h"
 #include "libop/layout.h"
 #include "libop/session.h"
+#include "libutil/command.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 
@@ -21,7 +19,7 @@
 struct run {
 	const struct operf_options *options;
 	const char *dir;
-	struct opd_command command;
+	struct op_command command;
 };
 
 static struct op_error *print_summary(const struct run *run,
@@ -81,7 +79,7 @@ static int work(void *context, struct opd_opener *opener, int signal_fd)
 static bool on_ready(void *context)
 {
 	struct run *run = context;
-	struct op_error *err = opd_command_exec(&run->command);
+	struct op_error *err = op_command_exec(&run->command);
 
 	if (!err && !run->options->append)
 		err = op_error_wrap(op_session_rotate(run->dir),
@@ -95,7 +93,7 @@ static void on_signal(void *context, const struct signalfd_siginfo *info,
 {
 	struct run *run = context;
 
-	if (opd_command_poll(&run->command))
+	if (op_command_poll(&run->command))
 		kill(worker, SIGTERM);
 	else if (info->ssi_signo != SIGCHLD && info->ssi_code != SI_KERNEL)
 		kill(run->command.pid, (int)info->ssi_signo);
@@ -118,23 +116,6 @@ static struct op_error *profile(struct run *run, int *status)
 	return err;
 }
 
-/* End as the command did, so that a shell can tell no difference. */
-static int imitate(int wait_status)
-{
-	if (!WIFSIGNALED(wait_status))
-		return WEXITSTATUS(wait_status);
-
-	int number = WTERMSIG(wait_status);
-	sigset_t set;
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-	signal(number, SIG_DFL);
-	sigemptyset(&set);
-	sigaddset(&set, number);
-	sigprocmask(SIG_UNBLOCK, &set, NULL);
-	raise(number);
-	return 128 + number;
-}
-
 int main(int argc, char **argv)
 {
 	OP_AUTO(operf_options_release) struct operf_options options = { 0 };
@@ -147,14 +128,14 @@ int main(int argc, char **argv)
 	struct run run = { .options = &options,
 			   .dir = dir ? dir : OP_LOCAL_SESSION_DIR };
 	op_reserve_standard_fds();
-	err = opd_command_fork(options.command, &run.command);
+	err = op_command_fork(options.command, &run.command);
 	if (err)
 		return op_error_exit_status(PROGRAM, err);
 
 	int recorder_status = EXIT_FAILURE;
 	op_error_exit_status(PROGRAM, profile(&run, &recorder_status));
-	opd_command_wait(&run.command);
+	op_command_wait(&run.command);
 
-	int status = imitate(run.command.wait_status);
+	int status = op_command_imitate(&run.command);
 	return status ? status : recorder_status;
 }

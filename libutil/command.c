@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "daemon/operf/command.h"
+#include "libutil/command.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -22,8 +24,7 @@ static int exec_when_told(char *const *argv, int fd)
 	return code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
 }
 
-struct op_error *opd_command_fork(char *const *argv,
-				  struct opd_command *command)
+struct op_error *op_command_fork(char *const *argv, struct op_command *command)
 {
 	int pair[2];
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
@@ -38,13 +39,13 @@ struct op_error *opd_command_fork(char *const *argv,
 		op_close(&ours);
 		_exit(exec_when_told(argv, theirs));
 	}
-	*command = (struct opd_command){ .argv = argv,
-					 .pid = pid,
-					 .fd = op_move_fd(&ours) };
+	*command = (struct op_command){ .argv = argv,
+					.pid = pid,
+					.fd = op_move_fd(&ours) };
 	return NULL;
 }
 
-struct op_error *opd_command_exec(struct opd_command *command)
+struct op_error *op_command_exec(struct op_command *command)
 {
 	OP_AUTO(close) int fd = op_move_fd(&command->fd);
 	int code = 0;
@@ -62,7 +63,7 @@ struct op_error *opd_command_exec(struct opd_command *command)
 		"cannot run %s", command->argv[0]);
 }
 
-static void reap(struct opd_command *command, int flags)
+static void reap(struct op_command *command, int flags)
 {
 	if (!command->ended)
 		command->ended = TEMP_FAILURE_RETRY(waitpid(
@@ -70,14 +71,31 @@ static void reap(struct opd_command *command, int flags)
 					 flags)) != 0;
 }
 
-bool opd_command_poll(struct opd_command *command)
+bool op_command_poll(struct op_command *command)
 {
 	reap(command, WNOHANG);
 	return command->ended;
 }
 
-void opd_command_wait(struct opd_command *command)
+void op_command_wait(struct op_command *command)
 {
 	op_close(&command->fd);
 	reap(command, 0);
+}
+
+int op_command_imitate(const struct op_command *command)
+{
+	int wait_status = command->wait_status;
+	if (!WIFSIGNALED(wait_status))
+		return WEXITSTATUS(wait_status);
+
+	int number = WTERMSIG(wait_status);
+	sigset_t set;
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	signal(number, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(number);
+	return 128 + number;
 }
