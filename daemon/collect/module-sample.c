@@ -49,21 +49,17 @@ static struct opd_image *vdso_of(struct opd_module_sink *sink, bool wide)
 	return sink->vdso[wide];
 }
 
-/* *@offset comes in as the record's. */
+/* *@offset comes in as the record's. NULL for generated code. */
 static struct opd_image *image_of(struct opd_module_sink *sink,
 				  const struct oprofile_sample *record,
 				  uint64_t *offset)
 {
 	const struct opd_pipeline *pipeline = sink->pipeline;
-	struct opd_image *moved =
-		record->code != OPROFILE_CODE_ANONYMOUS ?
-			NULL :
-			opd_module_moved_text(&sink->verdicts, pipeline->opener,
-					      sink->files, record, offset);
 
-	if (moved)
-		return moved;
 	switch (record->code) {
+	case OPROFILE_CODE_ANONYMOUS:
+		return opd_module_moved_text(&sink->verdicts, pipeline->opener,
+					     sink->files, record, offset);
 	case OPROFILE_CODE_FILE:
 		return opd_module_files_find(sink->files, record->image);
 	case OPROFILE_CODE_VDSO:
@@ -88,10 +84,9 @@ static void place(struct opd_module_sink *sink,
 	opd_jit_see(jit, process, record->exec_id, process->sampled_ns);
 	process->sampled_ns = record->time_ns;
 	sample->application = application_of(sink, record, process);
-	if (record->code == OPROFILE_CODE_ANONYMOUS)
+	sample->image = image_of(sink, record, &sample->offset);
+	if (!sample->image)
 		opd_jit_place(jit, sample, record->exec_id, record->offset);
-	else
-		sample->image = image_of(sink, record, &sample->offset);
 }
 
 void opd_module_sink_add(struct opd_module_sink *sink,

@@ -17,11 +17,12 @@ check_all() {
 }
 
 @test "module: files that change and text that moves keep their names" {
-	use_recorder module
+	use_collector module
 	check_all
 }
 
+# bats test_tags=on:6_12
 @test "perf: files that change and text that moves keep their names" {
-	use_recorder perf
+	use_collector perf
 	check_all
 }

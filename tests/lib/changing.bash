@@ -70,6 +70,6 @@ check_changes() {
 }
 
 check_mount_changes() {
-	assert_equal "$(functions_of contained)" older
-	assert_equal "$(functions_of layered)" older
+	assert_equal "$(functions_of '*/contained')" older
+	assert_equal "$(functions_of '*/layered')" older
 }

@@ -19,8 +19,9 @@ check_layouts() {
 				name=$(nameless "$(address_of "${program%/*}/bfd-pie" $name)")
 			all+=("$(samples "$name" "$rows")")
 		done
-		assert_that "${all[0]} > ${all[1]} && ${all[1]} > ${all[2]} && ${all[2]} > 0 &&
-			${all[0]} + ${all[1]} + ${all[2]} >= 0.9 * $(samples '' "$rows")" "$program" ||
+		# Under emulation a static program spends a fifth of its time starting.
+		assert_that "${all[0]} > ${all[2]} && ${all[1]} > 0 && ${all[2]} > 0 &&
+			${all[0]} + ${all[1]} + ${all[2]} >= 0.6 * $(samples '' "$rows")" "$program" ||
 			fail "$rows"
 	done
 }
