@@ -22,8 +22,8 @@ endif
 noinst_PROGRAMS += tests/cli/kernel-session
 tests_cli_kernel_session_SOURCES = tests/cli/kernel-session.c
 
-EXTRA_DIST += .ci/run .clang-tidy tests/bench tests/cli tests/guest tests/lib \
-	tests/lint tests/run tests/slow tests/workloads utils/packages \
+EXTRA_DIST += .ci/run .clang-tidy tests/arm64 tests/bench tests/cli tests/guest \
+	tests/lib tests/lint tests/run tests/slow tests/workloads utils/packages \
 	utils/quickstart
 dist_doc_DATA += doc/performance.md doc/testing.md
 
