@@ -34,6 +34,8 @@ OP_BFD
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADERS([elfutils/debuginfod.h], [],
 	[AC_MSG_NOTICE([no libdebuginfod (libdebuginfod-dev): reports cannot use DEBUGINFOD_URLS])])
+AC_CHECK_HEADERS([perfmon/pfmlib_perf_event.h], [],
+	[AC_MSG_NOTICE([no libpfm4 (libpfm4-dev): the CPU makers' event names are left out])])
 
 OP_CHECK_MODULE
 

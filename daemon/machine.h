@@ -6,11 +6,12 @@
 #include <sys/utsname.h>
 
 #include "libdb/records.h"
+#include "libop/events/cpu.h"
 
 struct opd_machine {
 	struct utsname system;
-	char cpu_label[128];
-	uint64_t cpu_count, cpu_khz;
+	struct op_cpu cpu;
+	uint64_t cpu_count;
 };
 
 /** Whatever cannot be learnt is left empty or 0. */

@@ -5,7 +5,6 @@
 #include <popt.h>
 #include <string.h>
 
-#include "libop/event.h"
 #include "libop/version.h"
 #include "libutil/text.h"
 
@@ -171,8 +170,6 @@ static struct op_error *take_all(poptContext context, FILE *out,
 	if (poptPeekArg(context))
 		return op_error_new(0, "see --help", "unexpected word \"%s\"",
 				    poptPeekArg(context));
-	op_vec_for_each(event, &options->settings.events)
-		OP_TRY(op_event_check_recordable(*event));
 	return NULL;
 }
 

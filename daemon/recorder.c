@@ -10,6 +10,7 @@
 #include "daemon/jit/jit.h"
 #include "daemon/machine.h"
 #include "daemon/privilege/split.h"
+#include "libop/events/choice.h"
 #include "libop/layout.h"
 #include "libutil/clock.h"
 
@@ -25,7 +26,7 @@ struct opd_recorder {
 	struct opd_copier *copier;
 	struct odb_writer *writer; /* NULL until there is something to write */
 	struct odb_ledger ledger; /* since the last commit */
-	struct op_event timer;
+	struct op_event_choice choice;
 	struct opd_machine machine;
 	struct odb_interval
 		interval; /* the latest; it ends at the last flush */
@@ -42,8 +43,8 @@ collector_config(const struct opd_recorder *recorder)
 	const struct op_settings *settings = recorder->config->settings;
 	uint64_t cpus = recorder->machine.cpu_count;
 	struct opd_collector_config config = {
-		.events = &recorder->timer,
-		.event_count = 1,
+		.events = recorder->choice.events,
+		.event_count = recorder->choice.count,
 		.frequency_hz = settings->frequency_hz,
 		.ring_samples = settings->cpu_buffer_size,
 		.target = recorder->config->target,
@@ -79,6 +80,36 @@ static struct op_error *open_collector(struct opd_recorder *recorder)
 	}
 	return opd_perf_open(&recorder->pipeline, &config,
 			     &recorder->collector);
+}
+
+static struct op_error *open_events(struct opd_recorder *recorder)
+{
+	const struct op_settings *settings = recorder->config->settings;
+	struct op_event *first = recorder->choice.events;
+	OP_AUTO(op_error_free) struct op_error *why_timer = NULL;
+
+	OP_TRY(op_events_choose(&settings->events, settings->frequency_hz,
+				&recorder->choice, &why_timer));
+
+	struct op_error *err = open_collector(recorder);
+	if (err && !settings->events.count && !first->timer) {
+		why_timer = op_error_wrap(err, "using the timer");
+		*first = op_event_timer(settings->frequency_hz);
+		err = open_collector(recorder);
+	}
+	OP_TRY(err);
+	if (first->timer && recorder->choice.count == 1)
+		recorder->machine.cpu.type = OP_CPU_TYPE_TIMER;
+	op_warn(recorder->config->user, OP_MOVE(why_timer));
+	return NULL;
+}
+
+static bool samples_kernel(const struct opd_collector *collector)
+{
+	for (size_t i = 0; i < collector->event_count; i++)
+		if (!collector->events[i].exclude_kernel)
+			return true;
+	return false;
 }
 
 static struct op_error *build_pipeline(struct opd_recorder *recorder,
@@ -125,11 +156,10 @@ struct op_error *opd_recorder_open(struct opd_opener *opener,
 		return op_error_nomem();
 
 	recorder->config = config;
-	recorder->timer = op_event_timer(config->settings->frequency_hz);
 	opd_machine_read(&recorder->machine);
 	OP_TRY(build_pipeline(recorder, opener));
-	OP_TRY(open_collector(recorder));
-	if (!recorder->collector->events[0].exclude_kernel)
+	OP_TRY(open_events(recorder));
+	if (samples_kernel(recorder->collector))
 		opd_kernel_watch(recorder->pipeline.kernel);
 
 	uid_t owner = geteuid();
@@ -175,7 +205,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	/* A command that waits to exec must not wait for these too. */
 	if (!config->start_on_exec) {
 		OP_TRY(open_session(recorder));
-		if (!collector->events[0].exclude_kernel)
+		if (samples_kernel(collector))
 			opd_kernel_prepare(recorder->pipeline.kernel);
 	}
 

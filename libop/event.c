@@ -22,7 +22,7 @@ static bool copy_word(char *out, const char *text)
 	if (!length || length >= OP_EVENT_WORD_MAX)
 		return false;
 	for (const char *at = text; *at; at++)
-		if (!isalnum((unsigned char)*at) && !strchr("_-.,", *at))
+		if (!isalnum((unsigned char)*at) && !strchr("_-.,/=", *at))
 			return false;
 	memcpy(out, text, length + 1);
 	return true;
@@ -76,23 +76,14 @@ struct op_error *op_event_parse(const char *text, struct op_event_spec *ret)
 	return NULL;
 }
 
-struct op_error *op_event_check_recordable(const char *text)
+int op_event_fold(char letter)
 {
-	struct op_event_spec spec = { 0 };
-	uint64_t mask = 0;
+	return letter == '-' ? '_' : tolower((unsigned char)letter);
+}
 
-	OP_TRY(op_event_parse(text, &spec));
-	if (strcmp(spec.name, OP_EVENT_TIMER) != 0)
-		return op_error_new(
-			0, "give --event=default to sample with the timer",
-			"event %s cannot be recorded", spec.name);
-	if (spec.count || !spec.kernel || !spec.user ||
-	    (*spec.mask && (!op_parse_u64(spec.mask, 0, &mask) || mask)))
-		return op_error_new(
-			0,
-			"give --event=" OP_EVENT_TIMER
-			", and set its rate with --frequency=HZ",
-			"event '%s' cannot be recorded: the timer has no count or mask, and samples both kernel and user code",
-			text);
-	return NULL;
+bool op_event_names_match(const char *a, const char *b)
+{
+	while (*a && op_event_fold(*a) == op_event_fold(*b))
+		a++, b++;
+	return !*a && !*b;
 }

@@ -23,7 +23,8 @@ struct op_event_spec {
 OP_MUST_CHECK struct op_error *op_event_parse(const char *text,
 					      struct op_event_spec *ret);
 
-/** Check that the specification @text can be recorded as it stands. */
-OP_MUST_CHECK struct op_error *op_event_check_recordable(const char *text);
+/** In names, case makes no difference, and a hyphen is an underscore. */
+int op_event_fold(char letter);
+bool op_event_names_match(const char *a, const char *b);
 
 #endif

@@ -28,5 +28,22 @@ libop_libop_a_SOURCES = \
 	libop/version.h
 
 libop_libop_a_SOURCES += \
+	libop/events/catalog.c \
+	libop/events/catalog.h \
+	libop/events/choice.c \
+	libop/events/choice.h \
 	libop/events/counter.h \
+	libop/events/cpu.c \
+	libop/events/cpu.h \
+	libop/events/explain.c \
+	libop/events/generic.c \
+	libop/events/libpfm.c \
+	libop/events/pmu.c \
+	libop/events/pmu.h \
+	libop/events/probe.c \
+	libop/events/probe.h \
+	libop/events/resolve.c \
+	libop/events/source.h \
+	libop/events/suggest.c \
+	libop/events/sysfs.c \
 	libop/events/timer.c

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "libop/control.h"
-#include "libop/event.h"
+#include "libop/events/choice.h"
 #include "libop/kernel_identity.h"
 #include "libop/layout.h"
 #include "libop/session.h"
@@ -39,9 +39,7 @@ static struct op_error *check_writable(const char *dir)
 
 static struct op_error *check_events(const struct op_settings *settings)
 {
-	op_vec_for_each(event, &settings->events)
-		OP_TRY(op_event_check_recordable(*event));
-	return NULL;
+	return op_events_check(&settings->events);
 }
 
 /* One may be built later, or be in another mount namespace: it is no error. */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finding out, on this very thread, whether an event really works. */
+#ifndef LIBOP_EVENTS_PROBE_H
+#define LIBOP_EVENTS_PROBE_H
+
+#include "libop/events/counter.h"
+
+struct op_probe {
+	int code; /* the errno of opening it, or 0 */
+	bool overflowed;
+	uint64_t per_second; /* what it counted, by the time that it ran */
+};
+
+/** Keep the CPU busy until @event, which is cycles or the like, overflows. */
+struct op_probe op_event_probe(const struct op_event *event);
+
+#endif
