@@ -15,6 +15,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/macros.h \
 	libutil/map.c \
 	libutil/map.h \
+	libutil/options.c \
+	libutil/options.h \
 	libutil/path.c \
 	libutil/path.h \
 	libutil/tally.c \

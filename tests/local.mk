@@ -14,6 +14,7 @@ include tests/unit/kernel.mk
 include tests/unit/maps.mk
 include tests/unit/module.mk
 include tests/unit/libop.mk
+include tests/unit/ocount.mk
 include tests/unit/pp.mk
 include tests/unit/libdb.mk
 # One line for each fragment: include tests/unit/NAME.mk

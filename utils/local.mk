@@ -23,3 +23,20 @@ utils_opcontrol_opcontrol_SOURCES = \
 	utils/opcontrol/verbs.c \
 	utils/opcontrol/verbs.h
 dist_man_MANS += doc/opcontrol.1
+
+bin_PROGRAMS += utils/ocount/ocount
+utils_ocount_ocount_SOURCES = \
+	utils/ocount/counters.c \
+	utils/ocount/counters.h \
+	utils/ocount/events.c \
+	utils/ocount/events.h \
+	utils/ocount/main.c \
+	utils/ocount/options.c \
+	utils/ocount/options.h \
+	utils/ocount/report.c \
+	utils/ocount/report.h \
+	utils/ocount/scale.c \
+	utils/ocount/scale.h \
+	utils/ocount/target.c \
+	utils/ocount/target.h
+dist_man_MANS += doc/ocount.1

@@ -10,7 +10,7 @@ OP_TOP=${BASH_SOURCE[0]%/*}/../..
 if [[ -n ${OP_PREFIX-} ]]; then
 	PATH=$OP_PREFIX/bin:$PATH
 else
-	PATH=$OP_BUILD/daemon:$OP_BUILD/daemon/operf:$OP_BUILD/pp:$OP_BUILD/utils:$OP_BUILD/utils/opcontrol:$PATH
+	PATH=$OP_BUILD/daemon:$OP_BUILD/daemon/operf:$OP_BUILD/pp:$OP_BUILD/utils:$OP_BUILD/utils/opcontrol:$OP_BUILD/utils/ocount:$OP_BUILD/utils/ophelp:$PATH
 fi
 export PATH=$PATH:/usr/sbin LC_ALL=C.UTF-8
 unset "${!DEBUGINFOD_@}"
