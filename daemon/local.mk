@@ -89,7 +89,11 @@ daemon_oprofiled_LDADD = daemon/libdaemon.a $(LDADD)
 daemon_operf_operf_SOURCES = \
 	daemon/operf/main.c \
 	daemon/operf/options.c \
-	daemon/operf/options.h
+	daemon/operf/options.h \
+	daemon/operf/record.c \
+	daemon/operf/record.h \
+	daemon/operf/values.c \
+	daemon/operf/values.h
 daemon_operf_operf_LDADD = daemon/libdaemon.a $(LDADD)
 
 dist_man_MANS += doc/operf.1 doc/oprofiled.1

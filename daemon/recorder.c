@@ -48,6 +48,7 @@ collector_config(const struct opd_recorder *recorder)
 		.frequency_hz = settings->frequency_hz,
 		.ring_samples = settings->cpu_buffer_size,
 		.target = recorder->config->target,
+		.cgroup_fd = recorder->config->cgroup_fd,
 		.start_on_exec = recorder->config->start_on_exec,
 	};
 
@@ -385,6 +386,15 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder)
 		odb_ledger_add(&status.ledger,
 			       odb_writer_ledger(recorder->writer));
 	return status;
+}
+
+bool opd_recorder_target_is_gone(struct opd_recorder *recorder)
+{
+	struct opd_collector *collector = recorder->collector;
+	bool gone = collector->ops->target_is_gone(collector);
+
+	op_warn(recorder->pipeline.log, drain(recorder, false));
+	return gone;
 }
 
 /* A full disk gets one line when it fills, and one when it has room again. */

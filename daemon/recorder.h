@@ -17,6 +17,7 @@ struct opd_recorder;
 struct opd_recorder_config {
 	const struct op_settings *settings;
 	pid_t target; /* the root of a process tree; 0 for the whole system */
+	int cgroup_fd; /* see struct opd_collector_config */
 	bool start_on_exec; /* the target waits to exec, and is sampled from
 			       then */
 	bool durable; /* a flush survives a power cut */
@@ -55,6 +56,9 @@ opd_recorder_flush(struct opd_recorder *recorder);
 void opd_recorder_hold(struct opd_recorder *recorder, bool held);
 
 struct opd_status opd_recorder_status(struct opd_recorder *recorder);
+
+/** Whether the target, which there must be, and all its heirs have ended. */
+bool opd_recorder_target_is_gone(struct opd_recorder *recorder);
 
 struct pollfd;
 

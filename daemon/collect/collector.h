@@ -64,6 +64,9 @@ struct opd_collector_config {
 	 */
 	uint64_t ring_samples, wake_samples;
 	pid_t target; /* the root of a process tree; 0 for the whole system */
+	/* With no target, only this cgroup; or 0. The broker has it open too.
+	 */
+	int cgroup_fd;
 	/* The target waits to exec: sampling begins by itself when it does. */
 	bool start_on_exec;
 };
@@ -87,6 +90,8 @@ struct opd_collector_ops {
 	 * @settle, also close every descriptor of a profiled file.
 	 */
 	struct op_error *(*drain)(struct opd_collector *collector, bool settle);
+	/** Only with a target: whether all of it has ended. Drain after it. */
+	bool (*target_is_gone)(struct opd_collector *collector);
 	void (*close)(struct opd_collector *collector);
 };
 

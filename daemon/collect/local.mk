@@ -17,7 +17,9 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/perf.h \
 	daemon/collect/perf-cpus.c \
 	daemon/collect/perf-drain.c \
+	daemon/collect/perf-losses.c \
 	daemon/collect/perf-pace.c \
+	daemon/collect/perf-rights.c \
 	daemon/collect/perf-ring.c \
 	daemon/collect/perf-ring.h \
 	daemon/collect/perf-sample.c \

@@ -55,8 +55,8 @@ static void choose_sizes(struct opd_perf *perf, size_t cpu_count)
 {
 	const uint64_t each = sizeof(struct opd_perf_sample);
 	uint64_t asked = OP_MIN(perf->config.ring_samples, LARGEST_RING) * each;
-	uint64_t usual =
-		perf->config.frequency_hz * DEFAULT_RING_SECONDS * each;
+	uint64_t usual = perf->config.frequency_hz * perf->config.event_count *
+			 DEFAULT_RING_SECONDS * each;
 
 	perf->sample_ring_size = asked ? ring_size(asked, 0, LARGEST_RING) :
 					 ring_size(usual, 256 * KIB, 4 * MIB);
@@ -181,9 +181,10 @@ struct op_error *opd_perf_add_cpus(struct opd_perf *perf)
 	if (result)
 		return opd_perf_explain(perf, -result);
 	if (perf->sample_ring_size < wanted)
-		op_warn(perf->pipeline.log,
+		op_warn(perf->pipeline.user,
 			op_error_new(
-				0, "raise 'ulimit -l' if samples are lost",
+				0,
+				"if samples are lost, raise 'ulimit -l' or kernel.perf_event_mlock_kb",
 				"locked memory limits each CPU's buffer to %llu KiB",
 				perf->sample_ring_size / KIB));
 	return NULL;

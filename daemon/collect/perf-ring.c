@@ -6,20 +6,27 @@
 #include <sys/mman.h>
 #include <time.h>
 
+void opd_perf_fit_attr(struct perf_event_attr *attr)
+{
+	attr->sample_type = OPD_PERF_SAMPLE_TYPE;
+	attr->sample_id_all = 1;
+	attr->disabled = 1;
+	attr->use_clockid = 1;
+	attr->clockid = CLOCK_MONOTONIC;
+}
+
 struct perf_event_attr opd_perf_base_attr(void)
 {
-	return (struct perf_event_attr){
+	struct perf_event_attr attr = {
 		.size = sizeof(struct perf_event_attr),
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
-		.sample_type = OPD_PERF_SAMPLE_TYPE,
-		.sample_id_all = 1,
-		.disabled = 1,
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
 	};
+
+	opd_perf_fit_attr(&attr);
+	return attr;
 }
 
 int opd_perf_ring_map(struct opd_perf_ring *ring, int fd, uint64_t size)

@@ -47,8 +47,10 @@ struct opd_perf_ring {
 	uint64_t next_ns; /* of the record at @tail; UINT64_MAX if none */
 };
 
-/** The attributes that all events share, of one that is off and counts nothing.
- */
+/** Give @attr what all that write to a ring share, and turn it off. */
+void opd_perf_fit_attr(struct perf_event_attr *attr);
+
+/** Such attributes, of an event that counts nothing. */
 struct perf_event_attr opd_perf_base_attr(void);
 
 /** Map @size bytes for the event @fd, and take it over. Returns 0 or -errno. */

@@ -2,14 +2,12 @@
 /* Turns perf_event's samples into the recorder's. */
 #include "daemon/collect/perf.h"
 #include "daemon/jit/jit.h"
-#include "libutil/clock.h"
 
 /* On x86-64, the one page of user code among the kernel's addresses. */
 #define VSYSCALL_START 0xffffffffff600000ULL
 #define VSYSCALL_SIZE 4096
 /* What a thread has for a number in its very last moments. */
 #define NO_PID UINT32_MAX
-#define LONGEST_TICK_NS (10 * OP_NS_PER_MS)
 
 static struct opd_live_thread *find_thread(struct opd_perf *perf,
 					   const struct opd_perf_sample *record)
@@ -30,21 +28,36 @@ static struct opd_live_thread *find_thread(struct opd_perf *perf,
 	return opd_maps_thread(&perf->maps, &at);
 }
 
-/* Of a thread's several sources on a CPU, the first to speak is the one heard.
- */
+/* Of a thread's several counters of an event, the first to speak is heard. */
 static bool is_surplus(const struct opd_perf *perf,
 		       const struct opd_perf_cpu *cpu,
-		       struct opd_live_thread *thread, uint64_t id)
+		       struct opd_live_thread *thread, size_t event,
+		       uint64_t id)
 {
+	size_t events = perf->config.event_count;
+
 	if (!thread->sources)
-		thread->sources = calloc(perf->cpus.count, sizeof(id));
+		thread->sources = calloc(perf->cpus.count * events, sizeof(id));
 	if (!thread->sources)
 		return false;
 
-	uint64_t *heard = &thread->sources[cpu - perf->cpus.at];
+	uint64_t *heard =
+		&thread->sources[(cpu - perf->cpus.at) * events + event];
 	if (!*heard)
 		*heard = id;
 	return *heard != id;
+}
+
+/* Counters that one software event overflows together may all bear one id. */
+static bool is_echo(struct opd_perf_cpu *cpu,
+		    const struct opd_perf_sample *record)
+{
+	bool same = record->id == cpu->last.id &&
+		    record->time_ns == cpu->last.time_ns &&
+		    record->tid == cpu->last.tid;
+
+	cpu->last = *record;
+	return same;
 }
 
 /* Time spent in exec belongs to the new program, whose record is yet to come.
@@ -133,12 +146,21 @@ static void place(struct opd_perf *perf, struct opd_live_process *process,
 	}
 }
 
-static void count_sample(struct opd_perf *perf, const struct opd_perf_cpu *cpu,
+static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			 const struct opd_perf_sample *record)
 {
+	struct opd_perf_event *event = opd_perf_event_of(perf, record->id);
+	if (!event) { /* it bears the id of another profiler's counter */
+		perf->pipeline.ledger->taken++;
+		perf->pipeline.ledger->lost[ODB_LOSS_INVALID]++;
+		return;
+	}
+
+	size_t index = event - perf->events;
 	struct opd_live_thread *thread = find_thread(perf, record);
 	if (thread && perf->overlapping &&
-	    is_surplus(perf, cpu, thread, record->id))
+	    (is_echo(cpu, record) ||
+	     is_surplus(perf, cpu, thread, index, record->id)))
 		return;
 
 	struct opd_sample sample = {
@@ -146,7 +168,9 @@ static void count_sample(struct opd_perf *perf, const struct opd_perf_cpu *cpu,
 		.weight = 1,
 		.thread = thread ? counted_thread(perf, thread) : NULL,
 		.cpu = cpu->number,
+		.event = index,
 	};
+	event->taken++;
 	perf->pipeline.ledger->taken++;
 	if (!sample.thread) {
 		perf->pipeline.ledger->lost[ODB_LOSS_MEMORY]++;
@@ -164,22 +188,10 @@ static void count_sample(struct opd_perf *perf, const struct opd_perf_cpu *cpu,
 	opd_counts_add(perf->pipeline.counts, &sample);
 }
 
-/* A task's event is let go at the next tick, but tells so only when it runs. */
-static void end_throttling(struct opd_perf *perf, struct opd_perf_cpu *cpu,
-			   uint64_t time_ns)
-{
-	uint64_t most_ns = perf->config.target ? LONGEST_TICK_NS : UINT64_MAX;
-
-	if (cpu->throttled_ns && time_ns > cpu->throttled_ns)
-		perf->pipeline.ledger->throttled_ns +=
-			OP_MIN(time_ns - cpu->throttled_ns, most_ns);
-	cpu->throttled_ns = 0;
-}
-
 void opd_perf_read_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			   uint64_t time_ns)
 {
-	for (uint64_t at_ns; (at_ns = cpu->samples.next_ns) < time_ns;) {
+	while (cpu->samples.next_ns < time_ns) {
 		const struct perf_event_header *record =
 			opd_perf_ring_next(&cpu->samples, &perf->scratch);
 
@@ -187,11 +199,9 @@ void opd_perf_read_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			count_sample(perf, cpu, (const void *)record);
 		} else if (record->type == PERF_RECORD_LOST) {
 			cpu->loss_checks = OP_MAX(cpu->loss_checks, 1);
-		} else if (record->type == PERF_RECORD_THROTTLE) {
-			end_throttling(perf, cpu, at_ns);
-			cpu->throttled_ns = at_ns;
-		} else if (record->type == PERF_RECORD_UNTHROTTLE) {
-			end_throttling(perf, cpu, at_ns);
+		} else if (record->type == PERF_RECORD_THROTTLE ||
+			   record->type == PERF_RECORD_UNTHROTTLE) {
+			opd_perf_count_throttling(perf, cpu, record);
 		}
 	}
 }

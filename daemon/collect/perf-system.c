@@ -51,7 +51,7 @@ static bool resume_cpu(struct opd_perf *perf, int number)
 			return false;
 		opd_perf_count_lost(perf, cpu);
 		opd_perf_remove_sources(cpu, 0);
-		cpu->throttled_ns = 0;
+		memset(cpu->throttled_ns, 0, sizeof(cpu->throttled_ns));
 		result = opd_perf_add_source(perf, cpu, -1);
 	}
 	if (result && result != -ENODEV)

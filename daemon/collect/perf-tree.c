@@ -5,6 +5,8 @@
  * that appears meanwhile gets its own, and the drain ignores the surplus.
  */
 #include <errno.h>
+#include <poll.h>
+#include <sys/resource.h>
 
 #include "daemon/collect/perf.h"
 #include "libutil/clock.h"
@@ -13,11 +15,13 @@
 #define MOST_ROUNDS 6
 /* A fork that is under way has inherited nothing, and is not yet in /proc. */
 #define FORK_NS (10 * OP_NS_PER_MS)
+/* Left for the session and for the files that the tree maps. */
+#define SPARE_FDS 32
 
 struct attachment {
 	struct opd_perf *perf;
 	struct op_map seen; /* by tid and start time */
-	size_t attached, refused;
+	size_t attached, refused, left_out;
 };
 
 static void undo(struct opd_perf *perf, size_t keep)
@@ -42,6 +46,21 @@ static int add_sources(struct opd_perf *perf, pid_t tid)
 	return 0;
 }
 
+/* Descriptors are given in order, so the latest tells how many are in use. */
+static bool has_room(const struct attachment *state)
+{
+	const struct opd_perf *perf = state->perf;
+	const struct opd_perf_cpu *cpu = &perf->cpus.at[perf->cpus.count - 1];
+	size_t each = perf->config.event_count + 1;
+	struct rlimit limit;
+
+	if (!state->attached || getrlimit(RLIMIT_NOFILE, &limit) < 0)
+		return true;
+
+	size_t used = cpu->sources.at[state->attached - 1].sideband_fd + each;
+	return used + each * perf->cpus.count + SPARE_FDS <= limit.rlim_cur;
+}
+
 /* Returns 0, also if there is nothing to do, or -errno. */
 static int attach_thread(struct attachment *state, uint32_t tgid, uint32_t tid)
 {
@@ -57,6 +76,10 @@ static int attach_thread(struct attachment *state, uint32_t tgid, uint32_t tid)
 		return 0;
 	if (!op_map_put(&state->seen, key, sizeof(key), state))
 		return -ENOMEM;
+	if (!has_room(state)) {
+		state->left_out++;
+		return 0;
+	}
 
 	int result = add_sources(perf, (pid_t)tid);
 	if (result)
@@ -92,7 +115,7 @@ static int attach_round(struct attachment *state)
 
 	opd_proc_list_tree(state->perf->pipeline.opener, root, &tree);
 	op_vec_for_each(tgid, &tree) {
-		if (*tgid == (uint32_t)getpid())
+		if (*tgid == (uint32_t)getpid() || *tgid == (uint32_t)getppid())
 			continue;
 
 		int result = attach_process(state, *tgid);
@@ -121,6 +144,26 @@ static int attach_running(struct attachment *state)
 	return result;
 }
 
+static void tell_omissions(const struct attachment *state)
+{
+	const struct opd_perf *perf = state->perf;
+
+	if (state->refused)
+		op_warn(perf->pipeline.user,
+			op_error_new(
+				0, "run as root to include them",
+				"some descendants of process %d have other rights, and are not sampled",
+				perf->config.target));
+	if (state->left_out)
+		op_warn(perf->pipeline.user,
+			op_error_new(
+				0,
+				"raise 'ulimit -Hn', or profile the whole system",
+				"the limit on open files leaves %zu of %zu threads unsampled, with all that they start",
+				state->left_out,
+				state->left_out + state->attached));
+}
+
 struct op_error *opd_perf_attach_tree(struct opd_perf *perf)
 {
 	struct attachment state = { .perf = perf };
@@ -131,16 +174,23 @@ struct op_error *opd_perf_attach_tree(struct opd_perf *perf)
 	op_map_release(&state.seen, NULL);
 	if (result)
 		return opd_perf_explain(perf, -result);
-	if (state.refused)
-		op_warn(perf->pipeline.user,
-			op_error_new(
-				0, "run as root to include them",
-				"some descendants of process %d have other rights, and are not sampled",
-				perf->config.target));
+	tell_omissions(&state);
 
 	if (perf->config.start_on_exec)
 		opd_maps_await(&perf->maps, perf->config.target);
 	else
 		opd_perf_read_maps(perf);
 	return NULL;
+}
+
+/* An event hangs up once its thread, and all that inherited it, have ended. */
+bool opd_perf_tree_is_gone(const struct opd_perf *perf)
+{
+	op_vec_for_each(source, &perf->cpus.at->sources) {
+		struct pollfd wait = { .fd = source->sideband_fd };
+
+		if (poll(&wait, 1, 0) != 1)
+			return false;
+	}
+	return true;
 }

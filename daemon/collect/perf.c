@@ -57,17 +57,24 @@ static struct op_error *perf_stop(struct opd_collector *collector)
 	return perf->config.target ? NULL : opd_perf_switch(perf, true, false);
 }
 
-/* No descriptor of a profiled file is ever kept, so there is none to settle. */
+/* No descriptor of a profiled file is ever kept, so there is none to close. */
 static struct op_error *perf_drain(struct opd_collector *collector, bool settle)
 {
-	(void)settle;
 	opd_perf_drain(perf_of(collector));
+	if (settle)
+		opd_perf_count_missed(perf_of(collector));
 	return NULL;
+}
+
+static bool perf_target_is_gone(struct opd_collector *collector)
+{
+	return opd_perf_tree_is_gone(perf_of(collector));
 }
 
 static void free_perf(struct opd_perf *perf)
 {
 	opd_perf_remove_cpus(perf);
+	op_map_release(&perf->by_id, NULL);
 	opd_maps_release(&perf->maps);
 	opd_image_put(perf->vsyscall);
 	op_close(&perf->hotplug_fd);
@@ -88,6 +95,7 @@ static const struct opd_collector_ops perf_ops = {
 	.start = perf_start,
 	.stop = perf_stop,
 	.drain = perf_drain,
+	.target_is_gone = perf_target_is_gone,
 	.close = perf_close,
 };
 
@@ -98,13 +106,15 @@ static struct opd_perf *new_perf(const struct opd_pipeline *pipeline,
 	if (!perf)
 		return NULL;
 
-	perf->collector = (struct opd_collector){ .ops = &perf_ops,
-						  .fd = -1,
-						  .events = &perf->event,
-						  .event_count = 1 };
+	perf->collector =
+		(struct opd_collector){ .ops = &perf_ops,
+					.fd = -1,
+					.events = perf->records,
+					.event_count = config->event_count };
 	perf->pipeline = *pipeline;
 	perf->config = *config;
-	perf->event = opd_event_record(config->events);
+	for (size_t i = 0; i < config->event_count; i++)
+		perf->events[i].event = config->events[i];
 	perf->awaits_exec = config->start_on_exec;
 	perf->hotplug_fd = perf->pace.sideband_fd = perf->pace.timer_fd = -1;
 	opd_maps_init(&perf->maps, pipeline->images, pipeline->opener,
@@ -112,7 +122,7 @@ static struct opd_perf *new_perf(const struct opd_pipeline *pipeline,
 	return perf;
 }
 
-/* Each thread that runs already takes two descriptors for each CPU. */
+/* Each thread that runs already takes descriptors for each CPU. */
 static void raise_descriptor_limit(void)
 {
 	struct rlimit limit;

@@ -6,10 +6,28 @@
 #include "daemon/collect/collector.h"
 #include "daemon/collect/perf-sideband.h"
 
+/** One event of a source. */
+struct opd_perf_counter {
+	int fd; /* -1 if the CPU is not of a kind that has the event */
+	uint64_t lost; /* those that the ledger has already */
+};
+
 /** The events of one thread and its heirs, or of all threads, on one CPU. */
 struct opd_perf_source {
-	int samples_fd, sideband_fd;
-	uint64_t lost; /* those that the ledger has already */
+	int sideband_fd;
+	struct opd_perf_counter counters[OP_EVENTS_MAX];
+};
+
+/** What read() gives for each of them. */
+struct opd_perf_reading {
+	uint64_t count, enabled_ns, running_ns, lost;
+};
+
+struct opd_perf_event {
+	struct op_event event; /* as asked for, less what rights leave out */
+	uint64_t taken;
+	uint64_t throttled_ns; /* as the kernel's records tell */
+	uint64_t missed_ns; /* more than that, which the ledger has already */
 };
 
 struct opd_perf_cpu {
@@ -19,7 +37,8 @@ struct opd_perf_cpu {
 	OP_VEC(struct opd_perf_source) sources;
 	unsigned int
 		loss_checks; /* how many more drains must look for losses */
-	uint64_t throttled_ns; /* since when; 0 if it is not */
+	uint64_t throttled_ns[OP_EVENTS_MAX]; /* since when; 0 if it is not */
+	struct opd_perf_sample last;
 };
 
 /** Keeps a storm of side-band records from waking the recorder without end. */
@@ -33,7 +52,10 @@ struct opd_perf {
 	struct opd_collector collector;
 	struct opd_pipeline pipeline;
 	struct opd_collector_config config;
-	struct odb_event event;
+	struct opd_perf_event events[OP_EVENTS_MAX];
+	struct odb_event records[OP_EVENTS_MAX];
+	struct op_map by_id; /* to @events, from the kernel's id of a counter */
+	bool kernel_denied; /* some event is left with user code alone */
 	bool opened; /* privilege is gone */
 	bool sampling;
 	bool awaits_exec; /* the first start is the kernel's to make */
@@ -66,6 +88,18 @@ OP_MUST_CHECK struct op_error *opd_perf_add_cpus(struct opd_perf *perf);
 OP_MUST_CHECK int opd_perf_add_cpu(struct opd_perf *perf, int number);
 void opd_perf_remove_cpus(struct opd_perf *perf);
 
+/* perf-rights.c: */
+
+/** Find out whether each event can be sampled, and in the kernel too. */
+OP_MUST_CHECK struct op_error *opd_perf_check_rights(struct opd_perf *perf);
+
+/** Tell the user what those rights leave out. */
+void opd_perf_tell_limits(const struct opd_perf *perf);
+
+/** The error for a source that could not be opened, with the errno @code. */
+OP_MUST_CHECK struct op_error *opd_perf_explain(const struct opd_perf *perf,
+						int code);
+
 /* perf-source.c: */
 
 /** perf_event_open(2), with what privilege there is; a descriptor or -errno. */
@@ -73,15 +107,9 @@ OP_MUST_CHECK int opd_perf_open_event(const struct opd_perf *perf,
 				      const struct perf_event_attr *attr,
 				      pid_t tid, int cpu);
 
-/** Find out whether the target can be sampled, and in the kernel too. */
-OP_MUST_CHECK struct op_error *opd_perf_check_rights(struct opd_perf *perf);
-
-/** Tell the user what those rights leave out. */
-void opd_perf_tell_limits(const struct opd_perf *perf);
-
-/** The error for an event that could not be opened, with the errno @code. */
-OP_MUST_CHECK struct op_error *opd_perf_explain(const struct opd_perf *perf,
-						int code);
+/** The attributes that sample @event with @counter. It is off. */
+struct perf_event_attr opd_perf_sampling_attr(const struct op_event *event,
+					      const struct op_counter *counter);
 
 /** Add to @cpu a source for @tid, or -1 for all. Returns 0 or -errno. */
 OP_MUST_CHECK int opd_perf_add_source(struct opd_perf *perf,
@@ -94,16 +122,33 @@ void opd_perf_remove_sources(struct opd_perf_cpu *cpu, size_t keep);
 OP_MUST_CHECK struct op_error *opd_perf_switch(struct opd_perf *perf,
 					       bool sideband, bool on);
 
-/** Put in the ledger the samples for which the ring of @cpu had no room. */
-void opd_perf_count_lost(struct opd_perf *perf, struct opd_perf_cpu *cpu);
+/** The event of the counter that the kernel calls @id, or NULL. */
+struct opd_perf_event *opd_perf_event_of(struct opd_perf *perf, uint64_t id);
+
+bool opd_perf_read(int fd, struct opd_perf_reading *ret);
 
 /** Whether @source, which is on, still is: a CPU that goes offline ends it. */
 bool opd_perf_source_runs(const struct opd_perf_source *source);
+
+/* perf-losses.c: */
+
+/** Put in the ledger the samples for which the ring of @cpu had no room. */
+void opd_perf_count_lost(struct opd_perf *perf, struct opd_perf_cpu *cpu);
+
+/** Take in a record that throttling begins or ends. */
+void opd_perf_count_throttling(struct opd_perf *perf, struct opd_perf_cpu *cpu,
+			       const struct perf_event_header *record);
+
+/** Put in the ledger the time unsampled of which no record tells. */
+void opd_perf_count_missed(struct opd_perf *perf);
 
 /* perf-tree.c and perf-system.c: */
 
 OP_MUST_CHECK struct op_error *opd_perf_attach_tree(struct opd_perf *perf);
 OP_MUST_CHECK struct op_error *opd_perf_attach_system(struct opd_perf *perf);
+
+/** Whether every thread of the tree has ended. It takes in wake-ups. */
+bool opd_perf_tree_is_gone(const struct opd_perf *perf);
 
 /** Sample the CPUs that have come online. True if there were any. */
 bool opd_perf_follow_hotplug(struct opd_perf *perf, uint64_t now_ns);

@@ -84,7 +84,7 @@ static bool open_tracepoint(struct opd_watch *watch, struct cpu *cpu,
 	attr.sample_type |= PERF_SAMPLE_RAW;
 	attr.disabled = attr.exclude_kernel = 0;
 
-	int fd = opd_open_perf_event(watch->opener, &attr, -1, number);
+	int fd = opd_open_perf_event(watch->opener, &attr, -1, number, 0);
 	cpu->sources[which] = fd;
 	return fd >= 0 &&
 	       ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->ring.fd) == 0;
@@ -100,7 +100,7 @@ static bool open_cpu(struct opd_watch *watch, int number)
 	if (!op_vec_reserve(&watch->cpus, watch->cpus.count + 1))
 		return false;
 
-	int fd = opd_open_perf_event(watch->opener, &attr, -1, number);
+	int fd = opd_open_perf_event(watch->opener, &attr, -1, number, 0);
 	if (fd < 0)
 		return fd == -ENODEV; /* it is offline */
 

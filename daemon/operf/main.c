@@ -1,107 +1,97 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* operf: records one command and all that it starts. */
+/* operf: records a command, a process tree, a cgroup or the whole system. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <string.h>
 
-#include "daemon/operf/options.h"
+#include "daemon/operf/record.h"
+#include "daemon/operf/values.h"
 #include "daemon/privilege/split.h"
-#include "daemon/recorder.h"
 #include "libop/layout.h"
 #include "libop/session.h"
 #include "libutil/command.h"
 #include "libutil/file.h"
-#include "libutil/text.h"
 
-#define PROGRAM "operf"
+#define PROGRAM OPERF_PROGRAM
 
 struct run {
-	const struct operf_options *options;
-	const char *dir;
-	struct op_command command;
+	struct operf_job job;
+	struct op_command command; /* if the options have one */
+	bool interrupted, begun;
 };
-
-static struct op_error *print_summary(const struct run *run,
-				      struct opd_recorder *recorder)
-{
-	struct opd_status status = opd_recorder_status(recorder);
-	OP_AUTO(free) char *ledger = odb_ledger_describe(&status.ledger);
-	OP_AUTO(free) char *dir = op_shell_quote(run->dir);
-	if (!ledger || !dir)
-		return op_error_nomem();
-
-	bool named = run->options->settings.session_dir;
-	fprintf(stderr,
-		"Profiling done. Samples: %s. To see them: opreport -l%s%s\n",
-		ledger, named ? " --session-dir=" : "", named ? dir : "");
-	return NULL;
-}
-
-static struct op_error *record(const struct run *run, struct opd_opener *opener,
-			       int signal_fd)
-{
-	OP_AUTO(opd_log_close) struct opd_log log = { 0 };
-	OP_TRY(opd_log_open(&log, opd_opener_dir(opener), OP_OPERF_LOG));
-
-	const struct op_warnings user = op_warnings_to_stderr(PROGRAM);
-	const struct opd_recorder_config config = {
-		.settings = &run->options->settings,
-		.target = run->command.pid,
-		.start_on_exec = true,
-		.verbose = run->options->verbose,
-		.log = &log,
-		.user = &user,
-	};
-	OP_AUTO(opd_recorder_close) struct opd_recorder *recorder = NULL;
-	OP_TRY(opd_recorder_open(opener, &config, &recorder));
-	OP_TRY(opd_recorder_start(recorder));
-	fputs(PROGRAM ": Profiler started\n", stderr);
-	if (!opd_opener_ready(opener))
-		return NULL;
-
-	struct pollfd waits[1 + OPD_RECORDER_WAITS] = { { .fd = signal_fd,
-							  .events = POLLIN } };
-	OP_TRY(opd_recorder_wait(recorder, waits, 1));
-	OP_TRY(opd_recorder_stop(recorder));
-	return print_summary(run, recorder);
-}
 
 static int work(void *context, struct opd_opener *opener, int signal_fd)
 {
 	struct run *run = context;
 
 	op_close(&run->command.fd);
-	return op_error_exit_status(PROGRAM, record(run, opener, signal_fd));
+	return op_error_exit_status(PROGRAM,
+				    operf_record(&run->job, opener, signal_fd));
 }
 
-/* Only a command that really runs displaces the sessions that are there. */
+/* Only a recording that really begins displaces the sessions that are there. */
+static struct op_error *begin(struct run *run)
+{
+	const struct operf_options *options = run->job.options;
+
+	if (run->interrupted)
+		return op_error_new(0, "the sessions are as they were",
+				    "interrupted before recording began");
+	if (options->command)
+		OP_TRY(op_command_exec(&run->command));
+	if (options->append)
+		return NULL;
+	return op_error_wrap(op_session_rotate(run->job.dir),
+			     options->command ? "the command runs unrecorded" :
+						"cannot begin a new session");
+}
+
 static bool on_ready(void *context)
 {
 	struct run *run = context;
-	struct op_error *err = op_command_exec(&run->command);
 
-	if (!err && !run->options->append)
-		err = op_error_wrap(op_session_rotate(run->dir),
-				    "the command runs unrecorded");
-	return op_error_exit_status(PROGRAM, err) == EXIT_SUCCESS;
+	run->begun = op_error_exit_status(PROGRAM, begin(run)) == EXIT_SUCCESS;
+	return run->begun;
 }
 
 /* The command decides what a signal means. The terminal's it has already. */
+static void pass_on(const struct op_command *command,
+		    const struct signalfd_siginfo *info)
+{
+	if (info->ssi_signo != SIGCHLD && info->ssi_code != SI_KERNEL)
+		kill(command->pid, (int)info->ssi_signo);
+}
+
+/* A shell's background job has SIGINT ignored too, but must stop on that. */
+static bool asks_to_stop(uint32_t number)
+{
+	struct sigaction action;
+
+	if (number == SIGHUP) /* not under nohup */
+		return sigaction(SIGHUP, NULL, &action) < 0 ||
+		       action.sa_handler != SIG_IGN;
+	return number != SIGCHLD;
+}
+
 static void on_signal(void *context, const struct signalfd_siginfo *info,
 		      pid_t worker)
 {
 	struct run *run = context;
+	bool has_command = run->job.options->command;
 
-	if (op_command_poll(&run->command))
+	if (has_command ? op_command_poll(&run->command) :
+			  asks_to_stop(info->ssi_signo)) {
+		run->interrupted = true;
 		kill(worker, SIGTERM);
-	else if (info->ssi_signo != SIGCHLD && info->ssi_code != SI_KERNEL)
-		kill(run->command.pid, (int)info->ssi_signo);
+	} else if (has_command) {
+		pass_on(&run->command, info);
+	}
 }
 
 static struct op_error *profile(struct run *run, int *status)
 {
-	const struct opd_split split = { .session_dir = run->dir,
+	const char *dir = run->job.dir, *cgroup = run->job.options->cgroup;
+	const struct opd_split split = { .session_dir = dir,
 					 .context = run,
 					 .work = work,
 					 .ready = on_ready,
@@ -109,11 +99,54 @@ static struct op_error *profile(struct run *run, int *status)
 	int lock;
 
 	signal(SIGXFSZ, SIG_IGN); /* an error says more */
-	OP_TRY(op_session_dir_create(run->dir));
-	OP_TRY(op_session_lock(run->dir, &lock));
+	if (cgroup)
+		OP_TRY(operf_open_cgroup(cgroup, &run->job.cgroup_fd));
+	OP_TRY(op_session_dir_create(dir));
+	OP_TRY(op_session_lock(dir, &lock));
 	struct op_error *err = opd_split_run(&split, status);
-	op_session_unlock(run->dir, lock);
+	op_session_unlock(dir, lock);
 	return err;
+}
+
+/* A command may outlast the recording, and still gets its signals. */
+static int see_out(struct op_command *command, int signal_fd)
+{
+	struct pollfd wait = { .fd = signal_fd, .events = POLLIN };
+	struct signalfd_siginfo info;
+
+	op_close(&command->fd);
+	while (signal_fd >= 0 && !op_command_poll(command) &&
+	       TEMP_FAILURE_RETRY(poll(&wait, 1, -1)) > 0)
+		if (read(signal_fd, &info, sizeof(info)) > 0)
+			pass_on(command, &info);
+	op_command_wait(command);
+	return op_command_imitate(command);
+}
+
+static int run_all(const struct operf_options *options)
+{
+	const char *dir = options->settings.session_dir;
+	struct run run = { .job = { .options = options,
+				    .dir = dir ? dir : OP_LOCAL_SESSION_DIR,
+				    .target = options->pid },
+			   .command.fd = -1 };
+
+	if (options->command) {
+		struct op_error *err =
+			op_command_fork(options->command, &run.command);
+		if (err)
+			return op_error_exit_status(PROGRAM, err);
+		run.job.target = run.command.pid;
+	}
+
+	OP_AUTO(close) int signal_fd = opd_split_signals();
+	int recorder_status = EXIT_FAILURE;
+	op_error_exit_status(PROGRAM, profile(&run, &recorder_status));
+
+	int status = options->command ? see_out(&run.command, signal_fd) : 0;
+	if (status)
+		return status;
+	return run.begun ? recorder_status : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
@@ -124,18 +157,10 @@ int main(int argc, char **argv)
 	if (err || options.answered)
 		return op_error_exit_status(PROGRAM, err);
 
-	const char *dir = options.settings.session_dir;
-	struct run run = { .options = &options,
-			   .dir = dir ? dir : OP_LOCAL_SESSION_DIR };
 	op_reserve_standard_fds();
-	err = op_command_fork(options.command, &run.command);
-	if (err)
-		return op_error_exit_status(PROGRAM, err);
-
-	int recorder_status = EXIT_FAILURE;
-	op_error_exit_status(PROGRAM, profile(&run, &recorder_status));
-	op_command_wait(&run.command);
-
-	int status = op_command_imitate(&run.command);
-	return status ? status : recorder_status;
+	if (options.callgraph)
+		fputs(PROGRAM
+		      ": --callgraph has no effect: only flat samples are recorded\n",
+		      stderr);
+	return run_all(&options);
 }

@@ -5,12 +5,20 @@
 #include <getopt.h>
 #include <string.h>
 
+#include "daemon/operf/values.h"
 #include "libop/version.h"
 
-#define USAGE "operf [OPTION...] COMMAND [ARGUMENT...]"
+#define USAGE \
+	"operf [OPTION...] (COMMAND [ARGUMENT...] | --pid=PID | --system-wide | --cgroup=PATH)"
 
 enum action {
 	SETTING,
+	EVENTS,
+	PID,
+	SYSTEM_WIDE,
+	CGROUP,
+	DURATION,
+	CALLGRAPH,
 	SEPARATE,
 	APPEND,
 	VERBOSE,
@@ -26,6 +34,17 @@ static const struct row {
 	const char *argument, *help;
 	unsigned int separate;
 } rows[] = {
+	{ "pid", 'p', PID, "PID",
+	  "record a running process and all its descendants", 0 },
+	{ "system-wide", 's', SYSTEM_WIDE, NULL, "record the whole system", 0 },
+	{ "cgroup", 0, CGROUP, "PATH", "record a cgroup and those below it",
+	  0 },
+	{ "duration", 0, DURATION, "TIME",
+	  "stop recording after this long: 500ms, 30s, 5m, 2h, 1d", 0 },
+	{ "events", 'e', EVENTS, "LIST",
+	  "sample on these: NAME[:COUNT[:MASK[:KERNEL[:USER]]]],...", 0 },
+	{ "callgraph", 'g', CALLGRAPH, NULL,
+	  "accepted; only flat samples are recorded", 0 },
 	{ "session-dir", 'd', SETTING, "DIR",
 	  "where to keep the samples (./oprofile_data)", 0 },
 	{ "append", 'a', APPEND, NULL,
@@ -54,7 +73,7 @@ static int code_of(const struct row *row)
 static void print_help(FILE *out)
 {
 	fputs("Usage: " USAGE
-	      "\nRun a command and record where it, and all that it starts, spends its time.\n\n",
+	      "\nRecord where a command, a process tree, a cgroup or the system spends its time.\n\n",
 	      out);
 	for (const struct row *row = rows; row < rows + OP_COUNT(rows); row++) {
 		if (row->letter)
@@ -74,6 +93,23 @@ static struct op_error *take(const struct row *row, const char *value,
 	switch (row->action) {
 	case SETTING:
 		return op_settings_set(&options->settings, row->name, value);
+	case EVENTS:
+		return operf_parse_events(value, &options->settings);
+	case PID:
+		options->targets++;
+		return operf_parse_pid(value, &options->pid);
+	case SYSTEM_WIDE:
+		options->targets++;
+		break;
+	case CGROUP:
+		options->targets++;
+		options->cgroup = value;
+		break;
+	case DURATION:
+		return operf_parse_duration(value, &options->duration_ns);
+	case CALLGRAPH:
+		options->callgraph = true;
+		break;
 	case SEPARATE:
 		options->settings.separate |= row->separate;
 		break;
@@ -123,6 +159,19 @@ static struct op_error *refuse(int code, const char *word)
 			    word);
 }
 
+static struct op_error *check_targets(const struct operf_options *options)
+{
+	if (!options->targets)
+		return op_error_new(0, "usage: " USAGE,
+				    "no command to profile");
+	if (options->targets > 1)
+		return op_error_new(
+			0,
+			"give one command, --pid, --system-wide or --cgroup, and --duration to limit the time",
+			"more than one thing to profile");
+	return NULL;
+}
+
 struct op_error *operf_options_parse(int argc, char **argv, FILE *out,
 				     struct operf_options *options)
 {
@@ -148,11 +197,11 @@ struct op_error *operf_options_parse(int argc, char **argv, FILE *out,
 		OP_TRY(row ? take(row, optarg, out, options) :
 			     refuse(code, argv[optind - 1]));
 	}
-	options->command = argv + optind;
-	if (!options->answered && optind == argc)
-		return op_error_new(0, "usage: " USAGE,
-				    "no command to profile");
-	return NULL;
+	if (optind < argc) {
+		options->command = argv + optind;
+		options->targets++;
+	}
+	return options->answered ? NULL : check_targets(options);
 }
 
 void operf_options_release(struct operf_options *options)

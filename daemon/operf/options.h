@@ -3,12 +3,19 @@
 #ifndef DAEMON_OPERF_OPTIONS_H
 #define DAEMON_OPERF_OPTIONS_H
 
+#include <sys/types.h>
+
 #include "libop/settings.h"
 
 struct operf_options {
 	struct op_settings settings;
+	/* What to record: one of these three, or else the whole system. */
 	char *const *command;
-	bool append, verbose;
+	pid_t pid;
+	const char *cgroup;
+	unsigned int targets; /* how many were named */
+	uint64_t duration_ns; /* 0 for no limit */
+	bool append, callgraph, verbose;
 	bool answered; /* help or the version was asked for: there is no more */
 };
 

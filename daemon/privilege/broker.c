@@ -60,7 +60,9 @@ static int open_perf_event(struct opd_request *request)
 	request->attr.size = sizeof(request->attr);
 
 	long fd = syscall(SYS_perf_event_open, &request->attr, request->pid,
-			  request->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+			  request->cpu, -1,
+			  PERF_FLAG_FD_CLOEXEC |
+				  (request->flags & PERF_FLAG_PID_CGROUP));
 	return fd < 0 ? -errno : (int)fd;
 }
 

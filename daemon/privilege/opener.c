@@ -187,12 +187,14 @@ int opd_compare_page(struct opd_opener *opener, uint32_t pid, uint64_t address,
 }
 
 int opd_open_perf_event(struct opd_opener *opener,
-			const struct perf_event_attr *attr, pid_t pid, int cpu)
+			const struct perf_event_attr *attr, pid_t pid, int cpu,
+			int flags)
 {
 	struct opd_request request = { .type = OPD_REQUEST_PERF_EVENT,
 				       .attr = *attr,
 				       .pid = pid,
-				       .cpu = cpu };
+				       .cpu = cpu,
+				       .flags = flags };
 
 	return ask(opener, &request, "", "");
 }

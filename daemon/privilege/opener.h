@@ -81,7 +81,7 @@ OP_MUST_CHECK int opd_compare_page(struct opd_opener *opener, uint32_t pid,
 /** perf_event_open(2), for a CPU that came online late. */
 OP_MUST_CHECK int opd_open_perf_event(struct opd_opener *opener,
 				      const struct perf_event_attr *attr,
-				      pid_t pid, int cpu);
+				      pid_t pid, int cpu, int flags);
 
 /** Say that the recorder works. False: the other process wants it to end. */
 OP_MUST_CHECK bool opd_opener_ready(struct opd_opener *opener);

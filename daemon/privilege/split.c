@@ -22,7 +22,7 @@
 static const int handled[] = { SIGHUP,	SIGINT,	 SIGQUIT, SIGTERM,
 			       SIGUSR1, SIGUSR2, SIGCHLD };
 
-static int open_signals(void)
+int opd_split_signals(void)
 {
 	sigset_t set;
 
@@ -94,7 +94,7 @@ struct op_error *opd_split_run(const struct opd_split *split, int *status)
 	OP_TRY(op_dir_open(split->session_dir, &dir));
 
 	int pair[2];
-	OP_AUTO(close) int signals = open_signals();
+	OP_AUTO(close) int signals = opd_split_signals();
 	if (signals < 0 ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
 		return op_error_new(errno, NULL, "cannot start the worker");

@@ -27,6 +27,9 @@ struct opd_split {
 		       pid_t worker);
 };
 
+/** Block SIGCHLD and the signals that users send. A signalfd of them, or -1. */
+int opd_split_signals(void);
+
 /**
  * Run the worker to its end, and give what work() returned. The signals that
  * users send are blocked from here on. A worker that is killed is an error.
