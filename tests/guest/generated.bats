@@ -4,7 +4,7 @@ load ../lib/guest
 load ../lib/generated
 
 setup() {
-	use_recorder module
+	use_collector module
 }
 
 teardown() {

@@ -10,6 +10,6 @@ teardown() {
 }
 
 @test "module: every layout has its functions' names" {
-	use_recorder module
+	use_collector module
 	check_layouts
 }
