@@ -6,20 +6,18 @@
 #include <linux/uaccess.h>
 
 #include "cookie.h"
+#include "counter.h"
 #include "device.h"
+#include "events.h"
 #include "handover.h"
 #include "ring.h"
 #include "stats.h"
 #include "symbol.h"
-#include "timer.h"
 #include "wakeup.h"
-
-#define EVENT_FLAGS (OPROFILE_EVENT_KERNEL | OPROFILE_EVENT_USER)
 
 /* Orders open, release, set-up, start and stop. */
 static DEFINE_MUTEX(lock);
 static bool is_open;
-static u32 info_flags;
 
 static int device_open(struct inode *inode, struct file *file)
 {
@@ -33,6 +31,7 @@ static int device_open(struct inode *inode, struct file *file)
 		is_open = true;
 		op_rings_clear_ledgers();
 		op_stats_clear();
+		op_counters_clear();
 	}
 	mutex_unlock(&lock);
 	return err ?: nonseekable_open(inode, file);
@@ -42,7 +41,7 @@ static int device_open(struct inode *inode, struct file *file)
 static int device_release(struct inode *inode, struct file *file)
 {
 	mutex_lock(&lock);
-	op_timer_stop();
+	op_events_stop();
 	op_wakeup_sync();
 	op_rings_destroy();
 	op_cookies_destroy();
@@ -55,10 +54,11 @@ static int get_info(struct oprofile_info __user *to)
 {
 	struct oprofile_info info = {
 		.version = OPROFILE_ABI_VERSION,
-		.flags = info_flags,
+		.flags = op_timer_only ? OPROFILE_INFO_TIMER_ONLY : 0,
 		.cpus = nr_cpu_ids,
 		.rings = op_rings_count(),
 		.cookie_slots = OP_COOKIE_SLOTS,
+		.failed_event = op_events_failed(),
 	};
 
 	return copy_to_user(to, &info, sizeof(info)) ? -EFAULT : 0;
@@ -77,31 +77,6 @@ static int set_up(const struct oprofile_setup __user *from)
 	return err;
 }
 
-static int check_event(const struct oprofile_event *event)
-{
-	if (event->type != OPROFILE_EVENT_TIMER)
-		return -EOPNOTSUPP;
-	if (!event->flags || event->flags & ~EVENT_FLAGS ||
-	    memchr_inv(event->reserved, 0, sizeof(event->reserved)))
-		return -EINVAL;
-	return 0;
-}
-
-static int check_start(const struct oprofile_start *request)
-{
-	if (request->nr_events > OPROFILE_MAX_EVENTS ||
-	    memchr_inv(request->reserved, 0, sizeof(request->reserved)))
-		return -EINVAL;
-	for (u32 i = 0; i < request->nr_events; i++) {
-		int err = check_event(&request->events[i]);
-
-		if (err)
-			return err;
-	}
-	/* Every event is a timer, of which there can be one. */
-	return request->nr_events == 1 ? 0 : -EINVAL;
-}
-
 static int start(const struct oprofile_start __user *from)
 {
 	struct oprofile_start *request = memdup_user(from, sizeof(*request));
@@ -110,9 +85,7 @@ static int start(const struct oprofile_start __user *from)
 	if (IS_ERR(request))
 		return PTR_ERR(request);
 	mutex_lock(&lock);
-	err = op_rings_are_set_up() ? check_start(request) : -ENXIO;
-	if (!err)
-		err = op_timer_start(&request->events[0], 0);
+	err = op_events_start(request);
 	mutex_unlock(&lock);
 	kfree(request);
 	return err;
@@ -121,9 +94,19 @@ static int start(const struct oprofile_start __user *from)
 static int stop(void)
 {
 	mutex_lock(&lock);
-	op_timer_stop();
+	op_events_stop();
 	mutex_unlock(&lock);
 	return 0;
+}
+
+static int sync(struct oprofile_sync __user *to)
+{
+	struct oprofile_sync reply = {};
+
+	mutex_lock(&lock);
+	reply.throttled_ns = op_counters_sync();
+	mutex_unlock(&lock);
+	return copy_to_user(to, &reply, sizeof(reply)) ? -EFAULT : 0;
 }
 
 static long device_ioctl(struct file *file, unsigned int command,
@@ -144,6 +127,8 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return op_handover_next(pointer);
 	case OPROFILE_IOC_SYMBOL:
 		return op_symbol_describe(pointer);
+	case OPROFILE_IOC_SYNC:
+		return sync(pointer);
 	default:
 		return -ENOTTY;
 	}
@@ -184,9 +169,8 @@ static struct miscdevice device = {
 	.fops = &operations,
 };
 
-int op_device_register(bool timer_only)
+int op_device_register(void)
 {
-	info_flags = timer_only ? OPROFILE_INFO_TIMER_ONLY : 0;
 	return misc_register(&device);
 }
 

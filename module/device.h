@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-int op_device_register(bool timer_only);
+int op_device_register(void);
 void op_device_unregister(void);
 
 #endif

@@ -7,18 +7,26 @@ module_sources = \
 	module/compat/probes.c \
 	module/cookie.c \
 	module/cookie.h \
+	module/counter.c \
+	module/counter.h \
 	module/device.c \
 	module/device.h \
+	module/events.c \
+	module/events.h \
 	module/handover.c \
 	module/handover.h \
 	module/locate.c \
 	module/locate.h \
 	module/main.c \
 	module/oprofile_uapi.h \
+	module/pmu.c \
+	module/pmu.h \
 	module/ring.c \
 	module/ring.h \
 	module/sample.c \
 	module/sample.h \
+	module/stage.c \
+	module/stage.h \
 	module/stats.c \
 	module/stats.h \
 	module/symbol.c \

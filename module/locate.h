@@ -17,9 +17,9 @@ struct op_location {
 };
 
 /*
- * IRQ context, under RCU, having interrupted the user code of @mm: so this CPU
- * holds none of the locks that are tried. @at comes in unresolved, with the
- * address as its offset, and stays so if nothing better can be learned.
+ * IRQ context, under RCU, with @mm the current task's. Locks are only tried, so
+ * the interrupted code may hold them. @at comes in unresolved, with the address
+ * as its offset, and stays so if nothing better can be learned.
  */
 void op_locate(struct mm_struct *mm, struct op_location *at);
 

@@ -5,10 +5,12 @@
 #include <linux/module.h>
 
 #include "device.h"
+#include "events.h"
+#include "pmu.h"
 #include "stats.h"
 
-static bool timer;
-module_param(timer, bool, 0444);
+bool op_timer_only;
+module_param_named(timer, op_timer_only, bool, 0444);
 MODULE_PARM_DESC(timer, "sample by timer, never by performance counters");
 
 static int __init oprofile_init(void)
@@ -20,10 +22,10 @@ static int __init oprofile_init(void)
 		pr_err("cannot sample a PREEMPT_RT kernel; use opcontrol --collector=perf\n");
 		return -EOPNOTSUPP;
 	}
-	err = op_stats_register();
+	err = op_stats_register(op_timer_only ? NULL : op_pmu_name());
 	if (err)
 		return err;
-	err = op_device_register(timer);
+	err = op_device_register();
 	if (err)
 		op_stats_unregister();
 	return err;

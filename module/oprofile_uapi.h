@@ -35,7 +35,9 @@ struct oprofile_info {
 	__u32 cpus; /* every CPU's number is below this */
 	__u32 rings; /* how many CPUs have a ring; it only grows */
 	__u32 cookie_slots; /* see struct oprofile_file */
-	__u32 reserved[3];
+	__u32 failed_event; /* 1 + the index of what failed the last START, or 0
+			     */
+	__u32 reserved[2];
 };
 
 #define OPROFILE_RING_MAX_BYTES (1U << 28)
@@ -49,10 +51,27 @@ struct oprofile_setup {
 enum oprofile_event_type {
 	/* One sample per CPU at a random moment of each @period nanoseconds. */
 	OPROFILE_EVENT_TIMER = 1,
+	/* One sample each time that a perf counter has counted @period. */
+	OPROFILE_EVENT_COUNTER = 2,
 };
 
 #define OPROFILE_TIMER_MIN_PERIOD_NS 10000ULL
 #define OPROFILE_TIMER_MAX_PERIOD_NS 4000000000ULL
+/* Software events have no minimum, but that their clocks have the timer's. */
+#define OPROFILE_HARDWARE_MIN_PERIOD 100ULL
+
+#define OPROFILE_MAX_COUNTERS 4
+#define OPROFILE_COUNTER_CPUS 1024
+#define OPROFILE_COUNTER_EVERYWHERE 0x1 /* on every CPU, whatever @cpus says \
+					 */
+
+/* A software event, or one of a CPU's own PMU; others give EOPNOTSUPP. */
+struct oprofile_counter {
+	__u32 flags; /* OPROFILE_COUNTER_* */
+	__u32 type; /* this and the configs are struct perf_event_attr's */
+	__u64 config, config1, config2;
+	__u64 cpus[OPROFILE_COUNTER_CPUS / 64]; /* bit N % 64 of word N / 64 */
+};
 
 /* Which code an event samples. At least one is needed. */
 #define OPROFILE_EVENT_KERNEL 0x1
@@ -62,21 +81,41 @@ struct oprofile_event {
 	__u32 type; /* enum oprofile_event_type; others give EOPNOTSUPP */
 	__u32 flags; /* OPROFILE_EVENT_* */
 	__u64 period;
-	__u64 reserved[4];
+	/*
+	 * Zero for the timer. Otherwise the address of an array of struct
+	 * oprofile_counter, of which each CPU uses the first that names it.
+	 */
+	__u64 counters;
+	__u32 nr_counters; /* up to OPROFILE_MAX_COUNTERS */
+	__u32 reserved[5];
 };
 
 #define OPROFILE_MAX_EVENTS 16
 
+/* Only find out whether the counters would start. */
+#define OPROFILE_START_TRIAL 0x1
+
 struct oprofile_start {
 	__u32 nr_events; /* at least one; at most one of them a timer */
-	__u32 reserved[7];
+	__u32 flags; /* OPROFILE_START_* */
+	__u32 reserved[6];
 	struct oprofile_event events[OPROFILE_MAX_EVENTS];
+};
+
+struct oprofile_sync {
+	/*
+	 * Time for which the kernel throttled a counter or left it off the PMU:
+	 * summed over counters and CPUs, since open(). While sampling, it may
+	 * be a second behind.
+	 */
+	__u64 throttled_ns;
+	__u64 reserved[3];
 };
 
 /* ---- Rings ---- */
 
 enum oprofile_loss {
-	OPROFILE_LOST_OVERFLOW, /* the ring was full */
+	OPROFILE_LOST_OVERFLOW, /* the ring, or the stage before it, was full */
 	OPROFILE_LOST_NO_REGS, /* the interrupt did not say where it struck */
 	OPROFILE_LOSS_SLOTS = 8 /* room for more causes: add up all of them */
 };
@@ -216,7 +255,10 @@ struct oprofile_symbol {
 #define OPROFILE_IOC_INFO _IOR(OPROFILE_IOC_TYPE, 0x40, struct oprofile_info)
 /* Once, before START (EBUSY after that). */
 #define OPROFILE_IOC_SETUP _IOW(OPROFILE_IOC_TYPE, 0x41, struct oprofile_setup)
-/* ENXIO before SETUP; EBUSY while sampling. */
+/*
+ * ENXIO before SETUP; EBUSY while sampling; EPERM for a counter with timer=1. A
+ * counter that will not open gives perf_event_open()'s error: see failed_event.
+ */
 #define OPROFILE_IOC_START _IOW(OPROFILE_IOC_TYPE, 0x42, struct oprofile_start)
 /* Returns when the last sample is in its ring. Harmless when stopped. */
 #define OPROFILE_IOC_STOP _IO(OPROFILE_IOC_TYPE, 0x43)
@@ -225,5 +267,7 @@ struct oprofile_symbol {
 	_IOR(OPROFILE_IOC_TYPE, 0x44, struct oprofile_file)
 #define OPROFILE_IOC_SYMBOL \
 	_IOWR(OPROFILE_IOC_TYPE, 0x45, struct oprofile_symbol)
+/* Returns when every sample taken before the call is in its ring's ledger. */
+#define OPROFILE_IOC_SYNC _IOR(OPROFILE_IOC_TYPE, 0x46, struct oprofile_sync)
 
 #endif

@@ -20,7 +20,7 @@ static u64 cgroup_of(struct task_struct *task)
 #endif
 }
 
-/* IRQ context, under RCU. */
+/* Any context, under RCU. */
 static void put_task(struct oprofile_sample *sample, struct task_struct *task)
 {
 	sample->tid = task->pid;
@@ -53,105 +53,110 @@ static u16 task_flags(const struct task_struct *task)
 }
 
 /*
- * IRQ context, under RCU. Most of an exit goes into tearing down the task's
- * memory, which by then is only its active_mm. After a context switch that may
- * be another task's, so it must be dying too, and its program have this name.
+ * Most of an exit goes into tearing down the task's memory, which by then is
+ * only its active_mm. After a context switch that may be another task's, so it
+ * must be dying too, and application_of() checks its program's name.
  */
-static struct file *get_exe_of_exiting(const struct task_struct *task)
+static struct mm_struct *memory_of(const struct task_struct *task)
 {
 	struct mm_struct *mm = task->active_mm;
-	struct file *exe;
 
-	if (!mm || atomic_read(&mm->mm_users))
-		return NULL;
-	exe = get_file_rcu(&mm->exe_file);
-	if (exe && strncmp(READ_ONCE(exe->f_path.dentry->d_name.name),
-			   task->comm, TASK_COMM_LEN - 1)) {
-		fput(exe);
-		return NULL;
-	}
-	return exe;
+	if (likely(task->mm))
+		return task->mm;
+	return mm && !atomic_read(&mm->mm_users) ? mm : NULL;
 }
 
-/* IRQ context, under RCU, for a user task. */
-static u64 application_of(const struct task_struct *task)
+/* Any context, under RCU. get_file_rcu() may call fput(), which an NMI cannot.
+ */
+static void hold_exe(struct op_capture *capture, struct mm_struct *mm)
 {
-	struct file *exe = likely(task->mm) ?
-				   get_file_rcu(&task->mm->exe_file) :
-				   get_exe_of_exiting(task);
-	u64 cookie;
+	struct file *exe = mm ? rcu_dereference(mm->exe_file) : NULL;
 
-	if (!exe)
-		return 0;
-	/* A VMA has the real inode, where this may have an overlay's. */
-	cookie = op_cookie_get(d_real_inode(exe->f_path.dentry), exe);
-	fput(exe);
-	return cookie;
+	if (!exe || !op_file_try_get(exe))
+		return;
+	capture->exe = exe;
+	capture->exe_is_stale = exe != rcu_access_pointer(mm->exe_file);
 }
 
-/* IRQ context, under RCU. @mm may be NULL. */
-static struct op_location locate(struct mm_struct *mm, struct pt_regs *regs)
+void op_sample_capture(struct op_capture *capture, u8 event,
+		       struct pt_regs *regs, u64 now_ns)
 {
-	struct op_location at = { .offset = instruction_pointer(regs) };
+	struct oprofile_sample *sample = &capture->sample;
 
+	*capture = (struct op_capture){ .mm = current->mm };
+	sample->record.type = OPROFILE_RECORD_SAMPLE;
+	sample->record.size = sizeof(*sample);
+	sample->event = event;
+	sample->time_ns = now_ns;
+	sample->offset = instruction_pointer(regs);
+	sample->flags = task_flags(current);
 	if (!user_mode(regs))
-		at.code = OPROFILE_CODE_KERNEL;
-	else if (likely(mm))
-		op_locate(mm, &at);
-	else
-		op_stats_count(OP_STAT_NO_MM);
-	return at;
+		sample->code = OPROFILE_CODE_KERNEL;
+	else if (op_user_is_32bit(regs))
+		sample->flags |= OPROFILE_SAMPLE_32BIT;
+
+	rcu_read_lock();
+	put_task(sample, current);
+	/* A kernel thread may have borrowed an mm, which says nothing of it. */
+	if (!(sample->flags & OPROFILE_SAMPLE_KERNEL_THREAD))
+		hold_exe(capture, memory_of(current));
+	rcu_read_unlock();
 }
 
 /* IRQ context, under RCU. */
-static void put_code(struct oprofile_sample *sample, struct task_struct *task,
-		     struct pt_regs *regs)
+static u64 application_of(const struct op_capture *capture)
 {
-	u16 flags = task_flags(task);
-	struct op_location at = locate(task->mm, regs);
+	struct file *exe = capture->exe;
 
-	if (user_mode(regs) && op_user_is_32bit(regs))
-		flags |= OPROFILE_SAMPLE_32BIT;
-	sample->flags = flags | at.flags;
+	if (!exe || capture->exe_is_stale)
+		return 0;
+	if (!capture->mm && strncmp(READ_ONCE(exe->f_path.dentry->d_name.name),
+				    capture->sample.comm, TASK_COMM_LEN - 1))
+		return 0;
+	/* A VMA has the real inode, where this may have an overlay's. */
+	return op_cookie_get(d_real_inode(exe->f_path.dentry), exe);
+}
+
+static bool is_still_current(const struct op_capture *capture)
+{
+	return current->mm == capture->mm &&
+	       current->pid == capture->sample.tid &&
+	       (u32)current->self_exec_id == capture->sample.exec_id;
+}
+
+/* IRQ context, under RCU. */
+static void locate_user_code(struct op_capture *capture)
+{
+	struct oprofile_sample *sample = &capture->sample;
+	struct op_location at = { .offset = sample->offset };
+
+	if (unlikely(!capture->mm))
+		op_stats_count(OP_STAT_NO_MM);
+	else if (unlikely(!is_still_current(capture)))
+		op_stats_count(OP_STAT_NO_MAPPING);
+	else
+		op_locate(current->mm, &at);
+	sample->flags |= at.flags;
 	sample->code = at.code;
 	sample->image = at.cookie;
 	sample->offset = at.offset;
 	sample->neighbour_address = at.neighbour_address;
 	sample->neighbour_page = at.neighbour_page;
-	/* A kernel thread may have borrowed an mm, which says nothing of it. */
-	sample->application = flags & OPROFILE_SAMPLE_KERNEL_THREAD ?
-				      0 :
-				      application_of(task);
 }
 
-static bool is_wanted(const struct op_source *source, struct pt_regs *regs)
+void op_sample_store(struct op_capture *capture)
 {
-	return source->flags &
-	       (user_mode(regs) ? OPROFILE_EVENT_USER : OPROFILE_EVENT_KERNEL);
-}
+	struct oprofile_sample *record = op_ring_reserve(sizeof(*record));
 
-void op_sample_take(const struct op_source *source, struct pt_regs *regs,
-		    u64 now_ns)
-{
-	struct oprofile_sample *sample;
-
-	if (unlikely(!regs)) {
-		op_ring_lose(OPROFILE_LOST_NO_REGS);
-		return;
+	if (record) {
+		rcu_read_lock();
+		if (capture->sample.code != OPROFILE_CODE_KERNEL)
+			locate_user_code(capture);
+		capture->sample.application = application_of(capture);
+		rcu_read_unlock();
+		*record = capture->sample;
+		op_ring_commit(sizeof(*record));
 	}
-	if (!is_wanted(source, regs))
-		return;
-	sample = op_ring_reserve(sizeof(*sample));
-	if (!sample)
-		return;
-
-	sample->record.type = OPROFILE_RECORD_SAMPLE;
-	sample->record.size = sizeof(*sample);
-	sample->event = source->event;
-	sample->time_ns = now_ns;
-	rcu_read_lock();
-	put_task(sample, current);
-	put_code(sample, current, regs);
-	rcu_read_unlock();
-	op_ring_commit(sizeof(*sample));
+	if (capture->exe)
+		fput(capture->exe);
 }

@@ -1,22 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turning an interrupt into a record. */
+/*
+ * Turning an interrupt into a record, in two steps: what must be seen at once,
+ * and what needs locks.
+ */
 #ifndef OP_SAMPLE_H
 #define OP_SAMPLE_H
 
 #include <linux/ptrace.h>
 #include <linux/types.h>
 
-/* What raises the interrupts. */
-struct op_source {
-	u8 event; /* its index in oprofile_start.events */
-	u32 flags; /* OPROFILE_EVENT_* */
+#include "oprofile_uapi.h"
+
+struct op_capture {
+	struct oprofile_sample sample; /* so far without cookies */
+	const struct mm_struct *mm; /* only compared, never followed */
+	struct file *exe; /* a reference, or NULL */
+	bool exe_is_stale; /* the task had another by the time it was held */
 };
 
 /*
- * IRQ context, not NMI. Records the current task, interrupted at @regs, in this
- * CPU's ring, or counts why not. @regs may be NULL.
+ * Any context, NMI too, with interrupts off. Notes the current task, which
+ * @event found at @regs. op_sample_store() must follow on the same CPU.
  */
-void op_sample_take(const struct op_source *source, struct pt_regs *regs,
-		    u64 now_ns);
+void op_sample_capture(struct op_capture *capture, u8 event,
+		       struct pt_regs *regs, u64 now_ns);
+
+/*
+ * IRQ context, not NMI. Writes @capture to this CPU's ring, or counts why not,
+ * and drops its reference. User code is looked up only if the same program of
+ * the same task is still current.
+ */
+void op_sample_store(struct op_capture *capture);
 
 #endif

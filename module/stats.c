@@ -2,12 +2,14 @@
 #include <linux/kobject.h>
 #include <linux/module.h>
 #include <linux/sysfs.h>
+#include <linux/utsname.h>
 
 #include "ring.h"
 #include "stats.h"
 
 DEFINE_PER_CPU(u64, op_stats[OP_STATS]);
 
+static char cpu_type_text[64] = "timer";
 static struct kobject *stats_dir;
 static DEFINE_PER_CPU(struct kobject *, cpu_dirs);
 
@@ -75,7 +77,7 @@ static struct counter of_each_cpu[] = {
 static ssize_t show_cpu_type(struct module_attribute *file,
 			     struct module_kobject *module, char *text)
 {
-	return sysfs_emit(text, "timer\n");
+	return sysfs_emit(text, "%s\n", cpu_type_text);
 }
 
 static struct module_attribute cpu_type =
@@ -121,10 +123,14 @@ static int add_stats(void)
 	return err;
 }
 
-int op_stats_register(void)
+int op_stats_register(const char *pmu)
 {
-	int err = sysfs_create_file(&THIS_MODULE->mkobj.kobj, &cpu_type.attr);
+	int err;
 
+	if (pmu)
+		snprintf(cpu_type_text, sizeof(cpu_type_text), "%.16s/%s",
+			 init_utsname()->machine, pmu);
+	err = sysfs_create_file(&THIS_MODULE->mkobj.kobj, &cpu_type.attr);
 	if (err)
 		return err;
 	err = add_stats();

@@ -26,7 +26,8 @@ static inline void op_stats_count(enum op_stat stat)
 /* Process context, while nothing is sampled. */
 void op_stats_clear(void);
 
-int op_stats_register(void);
+/* @pmu names the PMU that can sample, or is NULL. */
+int op_stats_register(const char *pmu);
 void op_stats_unregister(void);
 
 #endif

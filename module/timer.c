@@ -25,7 +25,8 @@ struct ticker {
 };
 
 static DEFINE_PER_CPU(struct ticker, timers);
-static struct op_source source __read_mostly;
+static u8 event_index __read_mostly;
+static u32 event_flags __read_mostly;
 static u32 period_ns __read_mostly;
 static int hotplug_state; /* 0 while stopped */
 
@@ -56,13 +57,27 @@ static void next_cell(struct ticker *timer, u64 now_ns)
 	}
 }
 
+/* IRQ context. @regs may be NULL. */
+static void take_sample(struct pt_regs *regs, u64 now_ns)
+{
+	struct op_capture capture;
+
+	if (unlikely(!regs)) {
+		op_ring_lose(OPROFILE_LOST_NO_REGS);
+	} else if (event_flags & (user_mode(regs) ? OPROFILE_EVENT_USER :
+						    OPROFILE_EVENT_KERNEL)) {
+		op_sample_capture(&capture, event_index, regs, now_ns);
+		op_sample_store(&capture);
+	}
+}
+
 /* IRQ context. */
 static enum hrtimer_restart fire(struct hrtimer *hrtimer)
 {
 	struct ticker *timer = container_of(hrtimer, struct ticker, hrtimer);
 	u64 now_ns = ktime_get_ns();
 
-	op_sample_take(&source, get_irq_regs(), now_ns);
+	take_sample(get_irq_regs(), now_ns);
 	next_cell(timer, now_ns);
 	hrtimer_set_expires(hrtimer, pick_expiry(timer, now_ns));
 	return HRTIMER_RESTART;
@@ -95,13 +110,9 @@ int op_timer_start(const struct oprofile_event *event, u8 index)
 {
 	int state;
 
-	if (hotplug_state)
-		return -EBUSY;
-	if (event->period < OPROFILE_TIMER_MIN_PERIOD_NS ||
-	    event->period > OPROFILE_TIMER_MAX_PERIOD_NS)
-		return -EINVAL;
 	period_ns = event->period;
-	source = (struct op_source){ .event = index, .flags = event->flags };
+	event_index = index;
+	event_flags = event->flags;
 	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "oprofile/timer:online",
 				  start_cpu, stop_cpu);
 	if (state < 0)

@@ -6,8 +6,8 @@
 #include "oprofile_uapi.h"
 
 /*
- * Process context, under the device's lock, once the rings are set up. CPUs
- * that come online later get a ring and a timer too.
+ * Process context, under the device's lock, once the rings are set up and
+ * @event is checked. CPUs that come online later get a ring and a timer too.
  */
 int op_timer_start(const struct oprofile_event *event, u8 index);
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 daemon_libdaemon_a_SOURCES += \
 	daemon/collect/collector.h \
+	daemon/collect/module-events.c \
+	daemon/collect/module-events.h \
 	daemon/collect/module-files.c \
 	daemon/collect/module-files.h \
 	daemon/collect/module-moved.c \

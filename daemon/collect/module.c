@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <sys/ioctl.h>
 
+#include "daemon/collect/module-events.h"
 #include "daemon/collect/module-rings.h"
 #include "daemon/collect/module-sample.h"
 #include "libutil/clock.h"
@@ -16,7 +17,10 @@
 
 struct module {
 	struct opd_collector collector;
-	struct odb_event timer;
+	const struct op_event *events;
+	struct odb_event records[OP_EVENTS_MAX];
+	bool has_counters;
+	uint64_t throttled_ns; /* how much of it the ledger has been given */
 	struct opd_module_rings *rings;
 	struct opd_module_sink sink;
 	bool sampling;
@@ -61,21 +65,11 @@ static struct op_error *module_stop(struct opd_collector *collector)
 static struct op_error *module_start(struct opd_collector *collector)
 {
 	struct module *module = module_of(collector);
-	struct oprofile_start start = {
-		.nr_events = 1,
-		.events[0].type = OPROFILE_EVENT_TIMER,
-		.events[0].flags = OPROFILE_EVENT_KERNEL | OPROFILE_EVENT_USER,
-		.events[0].period = module->timer.period,
-	};
 
 	if (module->sampling)
 		return NULL;
-	if (ioctl(collector->fd, OPROFILE_IOC_START, &start) < 0)
-		return op_error_new(
-			errno,
-			errno == ENOMEM ? "choose a smaller --cpu-buffer-size" :
-					  NULL,
-			"the module cannot start sampling");
+	OP_TRY(opd_module_events_start(collector->fd, module->events,
+				       collector->event_count, 0));
 	module->sampling = true;
 
 	struct op_error *err = map_new_rings(module);
@@ -83,6 +77,22 @@ static struct op_error *module_start(struct opd_collector *collector)
 	if (err)
 		op_error_free(module_stop(collector));
 	return err;
+}
+
+/* A counter's sample reaches its ring a moment after it is taken. */
+static struct op_error *sync_counters(struct module *module)
+{
+	struct oprofile_sync sync;
+
+	if (!module->has_counters)
+		return NULL;
+	if (ioctl(module->collector.fd, OPROFILE_IOC_SYNC, &sync) < 0)
+		return op_error_new(errno, RELOAD,
+				    "cannot read the module's counters");
+	module->sink.pipeline->ledger->throttled_ns +=
+		sync.throttled_ns - module->throttled_ns;
+	module->throttled_ns = sync.throttled_ns;
+	return NULL;
 }
 
 /* Descriptors of profiled files are closed at once, so all is ever settled. */
@@ -95,6 +105,7 @@ static struct op_error *module_drain(struct opd_collector *collector,
 	uint32_t cpu;
 
 	(void)settle;
+	OP_TRY(sync_counters(module));
 	OP_TRY(map_new_rings(module));
 	opd_module_rings_begin(module->rings);
 	/* Only now is every cookie of this pass sure to have been made. */
@@ -163,7 +174,8 @@ fit_rings(const struct opd_collector_config *config)
 {
 	uint64_t wanted = bytes_of(
 		config->ring_samples ?:
-			OP_MAX(config->frequency_hz, DEFAULT_RING_SAMPLES));
+			config->event_count * OP_MAX(config->frequency_hz,
+						     DEFAULT_RING_SAMPLES));
 	uint32_t bytes = getpagesize();
 
 	while (bytes < wanted && bytes < OPROFILE_RING_MAX_BYTES)
@@ -195,6 +207,10 @@ static struct op_error *set_up(struct module *module,
 		return op_error_new(errno, "choose another --cpu-buffer-size",
 				    "the module refuses buffers of %u bytes",
 				    setup.ring_bytes);
+	if (module->has_counters)
+		OP_TRY(opd_module_events_start(fd, config->events,
+					       config->event_count,
+					       OPROFILE_START_TRIAL));
 	module->rings = opd_module_rings_new(info.cpus, setup.ring_bytes);
 	module->sink.files = opd_module_files_new(module->sink.pipeline->images,
 						  info.cookie_slots);
@@ -227,13 +243,17 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 
 	if (!module)
 		return op_error_nomem();
-	module->timer = opd_event_record(config->events);
+	for (size_t i = 0; i < config->event_count; i++) {
+		module->records[i] = opd_event_record(&config->events[i]);
+		module->has_counters |= !config->events[i].timer;
+	}
+	module->events = config->events;
 	module->sink.pipeline = pipeline;
 	module->collector = (struct opd_collector){
 		.ops = &module_ops,
 		.fd = -1,
-		.events = &module->timer,
-		.event_count = 1,
+		.events = module->records,
+		.event_count = config->event_count,
 	};
 
 	struct op_error *err = set_up(module, config);

@@ -8,17 +8,18 @@
 
 #include "probed.h"
 
-/* Linux 6.7 made files SLAB_TYPESAFE_BY_RCU, and changed this to suit. */
-#ifndef HAVE_GET_FILE_RCU_BY_ADDRESS
-static inline struct file *op_get_file_rcu(struct file __rcu **pointer)
+/*
+ * Any context, under RCU. Takes a reference unless @file is dead. Since Linux
+ * 6.7 it may by then be another file; Linux 6.13 replaced f_count with f_ref.
+ */
+static inline bool op_file_try_get(struct file *file)
 {
-	struct file *file = rcu_dereference(*pointer);
-
-	return file && get_file_rcu(file) ? file : NULL;
-}
-#undef get_file_rcu
-#define get_file_rcu op_get_file_rcu
+#ifdef HAVE_FILE_REF
+	return file_ref_get(&file->f_ref);
+#else
+	return atomic_long_inc_not_zero(&file->f_count);
 #endif
+}
 
 /* Before Linux 6.7, a file under overlayfs had the overlay's path in f_path. */
 #ifndef HAVE_FILE_USER_PATH

@@ -10,10 +10,9 @@ void op_probe(struct file *file, struct hrtimer *timer);
 
 void op_probe(struct file *file, struct hrtimer *timer)
 {
-#ifdef PROBE_GET_FILE_RCU_BY_ADDRESS
-	struct file *(*get)(struct file __rcu **) = get_file_rcu;
-
-	get(NULL);
+#ifdef PROBE_FILE_REF
+	if (file_ref_get(&file->f_ref))
+		return;
 #endif
 #ifdef PROBE_FILE_USER_PATH
 	file_user_path(file);

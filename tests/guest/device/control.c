@@ -112,7 +112,7 @@ static void bad_starts_are_refused(void **state)
 	assert_start_fails(reader, nr_events, 0, EINVAL);
 	assert_start_fails(reader, nr_events, 2, EINVAL);
 	assert_start_fails(reader, nr_events, ~0U, EINVAL);
-	assert_start_fails(reader, reserved[6], 1, EINVAL);
+	assert_start_fails(reader, reserved[5], 1, EINVAL);
 	assert_start_fails(reader, events[0].type, 99, EOPNOTSUPP);
 	assert_start_fails(reader, events[0].flags, 0, EINVAL);
 	assert_start_fails(reader, events[0].flags, 7, EINVAL);
