@@ -40,3 +40,13 @@ utils_ocount_ocount_SOURCES = \
 	utils/ocount/target.c \
 	utils/ocount/target.h
 dist_man_MANS += doc/ocount.1
+
+bin_PROGRAMS += utils/ophelp/ophelp
+utils_ophelp_ophelp_SOURCES = \
+	utils/ophelp/list.c \
+	utils/ophelp/list.h \
+	utils/ophelp/main.c \
+	utils/ophelp/query.c \
+	utils/ophelp/query.h
+utils_ophelp_ophelp_LDADD = pp/libpp.a $(LDADD)
+dist_man_MANS += doc/ophelp.1

@@ -32,6 +32,17 @@ typedef struct op_error *op_event_visitor(void *context,
 OP_MUST_CHECK struct op_error *op_events_visit(op_event_visitor *visit,
 					       void *context);
 
+/**
+ * Find libpfm4's table for a CPU that need not be this one, by its name ("hsw")
+ * or a classic one ("i386/haswell"). The strings are static.
+ */
+OP_MUST_CHECK struct op_error *
+op_event_model_find(const char *type, const char **name, const char **label);
+
+/** Visit the table that was found as @name. None of it is tried. */
+OP_MUST_CHECK struct op_error *
+op_events_visit_model(const char *name, op_event_visitor *visit, void *context);
+
 /** Open @event for a moment. Returns 0 or an errno for op_event_explain(). */
 int op_event_try(const struct op_event *event);
 

@@ -12,6 +12,8 @@
 
 #include "libutil/text.h"
 
+/* The library may know more of them than its header did. */
+#define PMU_IDS (4 * PFM_PMU_MAX)
 #define FUNCTION(name) __typeof__(pfm_##name) *name
 #define BIND(name) (pfm.name = dlsym(library, "pfm_" #name))
 
@@ -23,7 +25,7 @@ static struct {
 	FUNCTION(get_event_info);
 	FUNCTION(get_event_attr_info);
 	FUNCTION(get_os_event_encoding);
-	bool tried;
+	bool tried, ready;
 	pfm_pmu_info_t cores[OP_EVENT_PMUS_MAX];
 	size_t core_count;
 } pfm;
@@ -45,8 +47,8 @@ static void load(void)
 	    !BIND(get_event_info) || !BIND(get_event_attr_info) ||
 	    !BIND(get_os_event_encoding) || pfm.initialize() != PFM_SUCCESS)
 		return;
-	/* The library may know more of them than its header did. */
-	for (int id = 0; id < 4 * PFM_PMU_MAX; id++) {
+	pfm.ready = true;
+	for (int id = 0; id < PMU_IDS; id++) {
 		pfm_pmu_info_t info = { .size = sizeof(info) };
 
 		if (pfm.get_pmu_info(id, &info) == PFM_SUCCESS &&
@@ -262,17 +264,96 @@ static struct op_error *list_event(int index, op_event_visitor *visit,
 	return visit(context, &info);
 }
 
+static struct op_error *list_core(const pfm_pmu_info_t *core,
+				  op_event_visitor *visit, void *context)
+{
+	for (int i = core->first_event; i >= 0; i = pfm.get_event_next(i))
+		OP_TRY(list_event(i, visit, context));
+	return NULL;
+}
+
 static struct op_error *list(const struct op_pmus *pmus,
 			     op_event_visitor *visit, void *context)
 {
 	(void)pmus;
 	load();
 	for (size_t core = 0; core < pfm.core_count; core++)
-		for (int i = pfm.cores[core].first_event; i >= 0;
-		     i = pfm.get_event_next(i))
-			OP_TRY(list_event(i, visit, context));
+		OP_TRY(list_core(&pfm.cores[core], visit, context));
 	return NULL;
 }
 
 const struct op_event_source op_libpfm_events = { find, list };
+
+/* The next table from *@id on that is of a CPU core, present or not. */
+static bool next_model(int *id, pfm_pmu_info_t *info)
+{
+	load();
+	while (pfm.ready && *id < PMU_IDS) {
+		*info = (pfm_pmu_info_t){ .size = sizeof(*info) };
+		if (pfm.get_pmu_info((*id)++, info) == PFM_SUCCESS &&
+		    info->type == PFM_PMU_TYPE_CORE && info->first_event >= 0)
+			return true;
+	}
+	return false;
+}
+
+/* By its name, or by the words after the maker's in "Intel Ivy Bridge". */
+static bool is_model(const pfm_pmu_info_t *info, const char *type)
+{
+	const char *words = strchrnul(info->desc, ' ');
+
+	if (op_event_names_match(info->name, type))
+		return true;
+	for (type = op_base_name(type); *words; words++)
+		if (*words != ' ' &&
+		    op_event_fold(*words) != op_event_fold(*type++))
+			return false;
+	return !*type && strchr(info->desc, ' ');
+}
+
+struct op_error *op_event_model_find(const char *type, const char **name,
+				     const char **label)
+{
+	OP_AUTO(free) char *known = NULL;
+	pfm_pmu_info_t info;
+
+	for (int id = 0; next_model(&id, &info);) {
+		if (is_model(&info, type)) {
+			*name = info.name;
+			*label = info.desc;
+			return NULL;
+		}
+
+		OP_AUTO(free) char *before = known;
+		known = op_format("%s %s", before ?: "libpfm4 has", info.name);
+	}
+	return op_error_new(0, known ?: "install libpfm4",
+			    "no table of events for CPU type '%s'", type);
+}
+
+struct op_error *op_events_visit_model(const char *name,
+				       op_event_visitor *visit, void *context)
+{
+	pfm_pmu_info_t info;
+
+	for (int id = 0; next_model(&id, &info);)
+		if (strcmp(info.name, name) == 0)
+			return list_core(&info, visit, context);
+	return NULL;
+}
+#else
+struct op_error *op_event_model_find(const char *type, const char **name,
+				     const char **label)
+{
+	*name = *label = NULL;
+	return op_error_new(0, "build oprofile-ng with libpfm4",
+			    "no table of events for CPU type '%s'", type);
+}
+
+struct op_error *op_events_visit_model(const char *name,
+				       op_event_visitor *visit, void *context)
+{
+	(void)name, (void)visit, (void)context;
+	return NULL;
+}
 #endif
