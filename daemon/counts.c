@@ -23,6 +23,7 @@ struct group {
 struct opd_counts {
 	struct opd_images *images;
 	struct odb_ledger *ledger;
+	uint64_t *samples;
 	unsigned int separate;
 	struct op_map groups;
 	struct group *recent[1 << RECENT_BITS]; /* saves most look-ups */
@@ -30,7 +31,7 @@ struct opd_counts {
 
 struct opd_counts *opd_counts_new(struct opd_images *images,
 				  unsigned int separate,
-				  struct odb_ledger *ledger)
+				  struct odb_ledger *ledger, uint64_t *samples)
 {
 	struct opd_counts *counts = calloc(1, sizeof(*counts));
 
@@ -38,6 +39,7 @@ struct opd_counts *opd_counts_new(struct opd_images *images,
 		counts->images = images;
 		counts->separate = separate;
 		counts->ledger = ledger;
+		counts->samples = samples;
 	}
 	return counts;
 }
@@ -141,6 +143,7 @@ static uint64_t *keep(struct opd_counts *counts,
 
 void opd_counts_add(struct opd_counts *counts, const struct opd_sample *sample)
 {
+	counts->samples[sample->event]++;
 	++*keep(counts, sample);
 }
 

@@ -6,10 +6,13 @@
 #include "daemon/collect/collector.h"
 #include "libdb/writer.h"
 
-/** @ledger is where each sample is entered. The pointers outlive the result. */
+/**
+ * Each sample is entered in @ledger, and in @samples at the index of its event.
+ * The pointers outlive the result.
+ */
 struct opd_counts *opd_counts_new(struct opd_images *images,
 				  unsigned int separate,
-				  struct odb_ledger *ledger);
+				  struct odb_ledger *ledger, uint64_t *samples);
 void opd_counts_free(struct opd_counts *counts);
 
 /**

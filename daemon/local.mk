@@ -57,6 +57,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/jit/parse.h \
 	daemon/jit/runtime.c \
 	daemon/jit/runtime.h \
+	daemon/health.c \
+	daemon/health.h \
 	daemon/log.c \
 	daemon/log.h \
 	daemon/machine.c \

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "libutil/clock.h"
 #include "libutil/macros.h"
 
 void opd_machine_read(struct opd_machine *machine)
@@ -26,6 +27,19 @@ struct odb_interval opd_machine_interval(const struct opd_machine *machine)
 		.cpu_count = machine->cpu_count,
 		.cpu_khz = machine->cpu.khz,
 	};
+}
+
+uint64_t opd_machine_busy_ns(void)
+{
+	OP_AUTO(fclose) FILE *in = fopen("/proc/stat", "re");
+	char line[256], *at = line + strlen("cpu");
+	uint64_t ticks = 0;
+
+	if (!in || !fgets(line, sizeof(line), in))
+		return 0;
+	for (int column = 0; column < 3; column++) /* user, nice and system */
+		ticks += strtoull(at, &at, 10);
+	return ticks * (OP_NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
 int opd_hotplug_listen(void)

@@ -20,6 +20,9 @@ void opd_machine_read(struct opd_machine *machine);
 /** An interval with only the machine filled in; it borrows from @machine. */
 struct odb_interval opd_machine_interval(const struct opd_machine *machine);
 
+/** The time that all CPUs have worked since boot, or 0. */
+uint64_t opd_machine_busy_ns(void);
+
 /** A socket on which the kernel tells of devices, or -1. */
 int opd_hotplug_listen(void);
 

@@ -7,10 +7,10 @@
 #include <poll.h>
 
 #include "daemon/counts.h"
+#include "daemon/health.h"
 #include "daemon/jit/jit.h"
 #include "daemon/machine.h"
 #include "daemon/privilege/split.h"
-#include "libop/events/choice.h"
 #include "libop/layout.h"
 #include "libutil/clock.h"
 
@@ -27,6 +27,7 @@ struct opd_recorder {
 	struct odb_writer *writer; /* NULL until there is something to write */
 	struct odb_ledger ledger; /* since the last commit */
 	struct op_event_choice choice;
+	struct opd_health health;
 	struct opd_machine machine;
 	struct odb_interval
 		interval; /* the latest; it ends at the last flush */
@@ -127,7 +128,8 @@ static struct op_error *build_pipeline(struct opd_recorder *recorder,
 	pipeline->threads = opd_threads_new(opener);
 	pipeline->jit = opd_jit_new(pipeline->images, opener, pipeline->log);
 	pipeline->counts = opd_counts_new(pipeline->images, settings->separate,
-					  &recorder->ledger);
+					  &recorder->ledger,
+					  recorder->health.samples);
 	if (!pipeline->images || !pipeline->threads || !pipeline->jit ||
 	    !pipeline->counts)
 		return op_error_nomem();
@@ -216,6 +218,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	recorder->interval.start_ms = recorder->interval.end_ms = op_wall_ms();
 	if (!config->start_on_exec)
 		OP_TRY(collector->ops->start(collector));
+	opd_health_update(&recorder->health, true);
 	recorder->running = recorder->started = recorder->unsaved = true;
 	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
 	opd_log_line(config->log,
@@ -284,6 +287,7 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 		opd_keeper_committed(recorder->keeper);
 		if (recorder->config->verbose)
 			log_ledger(recorder, "flushed", ledger);
+		odb_ledger_add(&recorder->health.committed, ledger);
 		*ledger = (struct odb_ledger){ 0 };
 		recorder->unsaved = recorder->running;
 		return NULL;
@@ -333,6 +337,14 @@ struct op_error *opd_recorder_flush(struct opd_recorder *recorder)
 	return flush(recorder, true);
 }
 
+void opd_recorder_warn(struct opd_recorder *recorder,
+		       const struct op_warnings *to)
+{
+	opd_health_update(&recorder->health, recorder->running);
+	opd_health_warn(&recorder->health, recorder->collector,
+			&recorder->machine, &recorder->ledger, to);
+}
+
 struct op_error *opd_recorder_stop(struct opd_recorder *recorder)
 {
 	if (!recorder->running)
@@ -345,13 +357,17 @@ struct op_error *opd_recorder_stop(struct opd_recorder *recorder)
 	struct op_error *err = opd_recorder_flush(recorder);
 	struct opd_status status = opd_recorder_status(recorder);
 	log_ledger(recorder, "sampling stopped", &status.ledger);
+	opd_recorder_warn(recorder, recorder->config->user);
 	return err;
 }
 
 void opd_recorder_hold(struct opd_recorder *recorder, bool held)
 {
-	if (held)
+	if (held) {
 		close_session(recorder);
+		recorder->health = (struct opd_health){ 0 };
+		opd_health_update(&recorder->health, recorder->running);
+	}
 	recorder->held = held;
 	opd_copier_hold(recorder->copier, held);
 	if (!held) {
@@ -378,6 +394,7 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder)
 
 	struct opd_status status = {
 		.collector = recorder->collector->ops->name,
+		.events = &recorder->choice,
 		.running = recorder->running,
 		.started = recorder->started,
 		.ledger = recorder->ledger,

@@ -9,6 +9,7 @@
 #include "daemon/log.h"
 #include "daemon/privilege/opener.h"
 #include "libdb/records.h"
+#include "libop/events/choice.h"
 #include "libop/settings.h"
 
 struct opd_recorder;
@@ -28,6 +29,7 @@ struct opd_recorder_config {
 
 struct opd_status {
 	const char *collector;
+	const struct op_event_choice *events;
 	bool running, started;
 	struct odb_ledger ledger; /* of the session, with what is not flushed */
 };
@@ -45,7 +47,7 @@ OP_DEFINE_AUTO(struct opd_recorder, opd_recorder_close)
 /* Each of these three may be repeated. */
 OP_MUST_CHECK struct op_error *
 opd_recorder_start(struct opd_recorder *recorder);
-/** Stop sampling, and flush. */
+/** Stop sampling, flush, and give the user opd_recorder_warn(). */
 OP_MUST_CHECK struct op_error *opd_recorder_stop(struct opd_recorder *recorder);
 /** Commit every sample taken so far, with the copies of their images. On
  * failure they are counted as lost. */
@@ -59,6 +61,10 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder);
 
 /** Whether the target, which there must be, and all its heirs have ended. */
 bool opd_recorder_target_is_gone(struct opd_recorder *recorder);
+
+/** Tell of events that have recorded nothing under load, and of throttling. */
+void opd_recorder_warn(struct opd_recorder *recorder,
+		       const struct op_warnings *to);
 
 struct pollfd;
 

@@ -33,19 +33,43 @@ struct answer {
 	bool hold, end;
 };
 
+struct warning_lines {
+	FILE *out;
+	int count;
+};
+
+static void add_warning_line(void *context, const struct op_error *warning)
+{
+	struct warning_lines *lines = context;
+
+	fprintf(lines->out, "warning%d=", lines->count++);
+	op_error_print(lines->out, NULL, warning);
+}
+
 static struct op_error *do_status(const struct opd_service *service,
 				  struct answer *answer)
 {
 	struct opd_status status = opd_recorder_status(service->recorder);
+	size_t size;
+	FILE *out = open_memstream(&answer->body, &size);
+	if (!out)
+		return op_error_nomem();
 
-	answer->body = op_format(
+	fprintf(out,
 		"pid=%d\nstate=%s\ncollector=%s\ntarget=%d\nstarted=%d\n"
-		"taken=%" PRIu64 "\nstored=%" PRIu64 "\nlost=%" PRIu64 "\n",
+		"taken=%" PRIu64 "\nstored=%" PRIu64 "\nlost=%" PRIu64
+		"\nevents=",
 		service->pid, status.running ? "running" : "paused",
 		status.collector, service->config->target, status.started,
 		status.ledger.taken, status.ledger.stored,
 		odb_ledger_lost(&status.ledger));
-	return answer->body ? NULL : op_error_nomem();
+	op_events_print(out, status.events);
+	fputc('\n', out);
+
+	struct warning_lines lines = { out, 0 };
+	opd_recorder_warn(service->recorder,
+			  &(struct op_warnings){ add_warning_line, &lines });
+	return fclose(out) == 0 ? NULL : op_error_nomem();
 }
 
 static struct op_error *do_dump(const struct opd_service *service,

@@ -57,6 +57,8 @@ libdb_libdb_a_SOURCES = \
 	libdb/store.h \
 	libdb/symbols.c \
 	libdb/symbols.h \
+	libdb/throttle.c \
+	libdb/throttle.h \
 	libdb/writer.c \
 	libdb/writer.h
 dist_man_MANS += doc/oprofile-samples.5

@@ -27,4 +27,7 @@ OP_MUST_CHECK struct op_error *op_event_parse(const char *text,
 int op_event_fold(char letter);
 bool op_event_names_match(const char *a, const char *b);
 
+/** Whether @name is a generic or classic name of the cycle counter. */
+bool op_event_is_cycles(const char *name);
+
 #endif

@@ -29,12 +29,6 @@ static bool timer_is_forced(void)
 	return text && *text != '0' && *text != 'N';
 }
 
-static bool is_cycles(const struct op_event *event)
-{
-	return event->counters[0].type == PERF_TYPE_HARDWARE &&
-	       event->code == PERF_COUNT_HW_CPU_CYCLES;
-}
-
 /* Another period is another event, so it must not vary from run to run. */
 static uint64_t cycles_period(const struct op_event *event,
 			      const struct op_probe *probe,
@@ -155,8 +149,9 @@ static struct op_error *choose_one(const char *text, uint64_t frequency_hz,
 	OP_TRY(check_opens(event));
 	if (event->clock && !spec.count)
 		event->period = OP_NS_PER_S / frequency_hz;
-	return is_cycles(event) ? prove_cycles(&spec, frequency_hz, event) :
-				  NULL;
+	if (op_event_is_cycles(event->name) && !*event->unit_mask_text)
+		return prove_cycles(&spec, frequency_hz, event);
+	return NULL;
 }
 
 /* Reports could not tell the two apart, and would count everything twice. */
@@ -214,4 +209,13 @@ const char *op_event_spell(const struct op_event *event,
 		 event->name, event->timer ? 0 : event->period,
 		 event->unit_mask, event->kernel, event->user);
 	return buffer;
+}
+
+void op_events_print(FILE *out, const struct op_event_choice *choice)
+{
+	char spec[OP_EVENT_SPEC_MAX];
+
+	for (size_t i = 0; i < choice->count; i++)
+		fprintf(out, "%s%s", i ? " " : "",
+			op_event_spell(&choice->events[i], spec));
 }

@@ -36,4 +36,7 @@ OP_MUST_CHECK struct op_error *op_events_check(const struct op_strings *specs);
 const char *op_event_spell(const struct op_event *event,
 			   char buffer[OP_EVENT_SPEC_MAX]);
 
+/** The same for each of @choice, with spaces between them. */
+void op_events_print(FILE *out, const struct op_event_choice *choice);
+
 #endif

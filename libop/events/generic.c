@@ -183,17 +183,27 @@ static struct op_error *encode(const struct op_pmus *pmus,
 	return NULL;
 }
 
+static struct alias alias_of(const char *name)
+{
+	for (size_t i = 0; i < OP_COUNT(aliases); i++)
+		if (op_event_names_match(aliases[i].name, name))
+			return aliases[i];
+	return (struct alias){ .meaning = name };
+}
+
+bool op_event_is_cycles(const char *name)
+{
+	return op_event_names_match(alias_of(name).meaning, "cycles");
+}
+
 static struct op_error *find(const struct op_pmus *pmus,
 			     const struct op_event_spec *spec,
 			     struct op_event *event)
 {
-	struct alias alias = { .meaning = spec->name };
+	const struct alias alias = alias_of(spec->name);
 	char buffer[OP_EVENT_WORD_MAX];
 	struct generic generic;
 
-	for (size_t i = 0; i < OP_COUNT(aliases); i++)
-		if (op_event_names_match(aliases[i].name, spec->name))
-			alias = aliases[i];
 	/* With another mask, it may be the CPU's own event of that name. */
 	if (!op_event_mask_is_plain(spec, alias.mask) ||
 	    !look_up(alias.meaning, buffer, &generic))

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "libdb/throttle.h"
 #include "libop/layout.h"
 #include "libutil/clock.h"
 #include "libutil/text.h"
@@ -129,6 +130,26 @@ static struct op_error *describe_losses(const char *name,
 			    details ?: "");
 }
 
+static struct op_error *describe_throttling(const char *name,
+					    const struct odb_tables *tables)
+{
+	OP_AUTO(free) char *what = op_format("session %s", name);
+	struct odb_exposure exposure = { .event_count = tables->events.count };
+
+	if (tables->events.count)
+		exposure.event = tables->events.at[0];
+	op_vec_for_each(at, &tables->intervals) {
+		const struct odb_interval *interval = *at;
+		double ms =
+			(double)interval->end_ms - (double)interval->start_ms;
+
+		exposure.cpu_khz = interval->cpu_khz;
+		exposure.cpu_ns +=
+			ms * OP_NS_PER_MS * (double)interval->cpu_count;
+	}
+	return odb_throttle_warning(what ?: name, &tables->ledger, &exposure);
+}
+
 void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
 				const struct op_warnings *warnings)
 {
@@ -145,14 +166,9 @@ void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
 						0, "record with a larger count",
 						"the kernel throttled session %s",
 						name));
-		if (ledger->throttled_ns)
-			op_warn(warnings,
-				op_error_new(
-					0, "record with a lower --frequency",
-					"the kernel throttled session %s for %.3g s of CPU time",
-					name,
-					(double)ledger->throttled_ns /
-						OP_NS_PER_S));
+		op_warn(warnings,
+			describe_throttling(name,
+					    odb_session_tables(session->db)));
 	}
 }
 

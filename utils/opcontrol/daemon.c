@@ -47,6 +47,14 @@ static bool says(const char *body, const char *key, const char *value)
 	return op_text_equal(text, value);
 }
 
+static void copy_text(const char *body, const char *key,
+		      char out[DAEMON_TEXT_MAX])
+{
+	OP_AUTO(free) char *text = op_control_value(body, key);
+
+	snprintf(out, DAEMON_TEXT_MAX, "%s", text ?: "");
+}
+
 static struct op_error *
 check_target(const char *dir, const struct daemon_state *state, pid_t target)
 {
@@ -88,6 +96,9 @@ struct op_error *daemon_query(const char *dir, pid_t target,
 		.stored = number_in(body, "stored"),
 		.lost = number_in(body, "lost"),
 	};
+	copy_text(body, "events", ret->events);
+	copy_text(body, "warning0", ret->warnings[0]);
+	copy_text(body, "warning1", ret->warnings[1]);
 	return check_target(dir, ret, target);
 }
 
@@ -98,24 +109,6 @@ static struct op_error *add_word(struct op_strings *argv, char *word)
 		return NULL;
 	free(word);
 	return op_error_nomem();
-}
-
-/* The one that was installed or built with this opcontrol. */
-static char *find_daemon(void)
-{
-	static const char *const places[] = { "", "../../daemon/" };
-	OP_AUTO(free) char *self = realpath("/proc/self/exe", NULL);
-
-	for (size_t i = 0; self && i < OP_COUNT(places); i++) {
-		OP_AUTO(free)
-		char *path = op_format("%.*s%s" DAEMON_NAME,
-				       (int)(op_base_name(self) - self), self,
-				       places[i]);
-
-		if (path && access(path, X_OK) == 0)
-			return realpath(path, NULL);
-	}
-	return strdup(OP_BINDIR "/" DAEMON_NAME);
 }
 
 static struct op_error *add_setting(struct op_strings *argv,
@@ -137,7 +130,7 @@ struct op_error *daemon_launch(const struct op_settings *settings,
 {
 	OP_AUTO(op_strings_release) struct op_strings argv = { 0 };
 
-	OP_TRY(add_word(&argv, find_daemon()));
+	OP_TRY(add_word(&argv, program_find(DAEMON_NAME, "../../daemon/")));
 	op_setting_for_each(setting)
 		if (!setting->inert)
 			OP_TRY(add_setting(&argv, setting, settings));

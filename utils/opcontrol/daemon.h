@@ -7,6 +7,7 @@
 #include "utils/opcontrol/command.h"
 
 #define DAEMON_NAME "oprofiled"
+#define DAEMON_TEXT_MAX 4096
 
 struct daemon_state {
 	pid_t pid; /* 0: there is no daemon, and the rest is 0 too */
@@ -14,6 +15,8 @@ struct daemon_state {
 	bool running;
 	enum op_collector collector;
 	uint64_t taken, stored, lost;
+	char events[DAEMON_TEXT_MAX];
+	char warnings[2][DAEMON_TEXT_MAX]; /* each may be empty */
 };
 
 /** Whether a daemon listens in @dir. It need not be able to answer. */

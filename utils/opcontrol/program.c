@@ -75,3 +75,20 @@ struct op_error *program_run(char *const *argv)
 	fputs(complaints, stderr);
 	return NULL;
 }
+
+char *program_find(const char *name, const char *build_dir)
+{
+	const char *const places[] = { "", build_dir };
+	OP_AUTO(free) char *self = realpath("/proc/self/exe", NULL);
+
+	for (size_t i = 0; self && i < OP_COUNT(places); i++) {
+		OP_AUTO(free)
+		char *path = op_format("%.*s%s%s",
+				       (int)(op_base_name(self) - self), self,
+				       places[i], name);
+
+		if (path && access(path, X_OK) == 0)
+			return realpath(path, NULL);
+	}
+	return op_format(OP_BINDIR "/%s", name);
+}

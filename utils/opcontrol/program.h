@@ -12,4 +12,10 @@
  */
 OP_MUST_CHECK struct op_error *program_run(char *const *argv);
 
+/**
+ * The path of the program @name that was installed with this opcontrol, or
+ * built with it in the relative @build_dir. The caller frees it.
+ */
+char *program_find(const char *name, const char *build_dir);
+
 #endif

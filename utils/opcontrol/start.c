@@ -132,8 +132,11 @@ struct op_error *verb_init(struct call *call)
 
 static void announce_daemon(const struct call *call)
 {
-	if (!call_settings(call)->events.count)
-		puts("Using default event: " OP_EVENT_TIMER ":0:0:1:1");
+	struct daemon_state state;
+
+	op_error_free(daemon_query(call->dir, 0, VERB_PATIENCE_S, &state));
+	if (!call_settings(call)->events.count && state.pid)
+		printf("Using default event: %s\n", state.events);
 	fputs("Using 2.6+ OProfile kernel interface.\nUsing log file ", stdout);
 	op_print_text(stdout, call->dir);
 	puts("/" OP_DAEMON_LOG "\nDaemon started.");

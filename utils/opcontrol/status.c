@@ -2,6 +2,7 @@
 /* Showing the settings, and how a running daemon's differ from them. */
 #include <inttypes.h>
 
+#include "libop/events/choice.h"
 #include "libutil/text.h"
 #include "utils/opcontrol/verbs.h"
 
@@ -126,6 +127,42 @@ static void print_recording(const struct daemon_state *state)
 	       state->taken, state->stored, state->lost);
 }
 
+static void print_fact(const char *label, const char *text)
+{
+	if (!*text)
+		return;
+	printf("%s: ", label);
+	op_print_text(stdout, text);
+	putchar('\n');
+}
+
+static void print_daemon_events(const struct daemon_state *state)
+{
+	print_fact("Recorded events", state->events);
+	for (size_t i = 0; i < OP_COUNT(state->warnings); i++)
+		print_fact("Warning", state->warnings[i]);
+}
+
+/* What the saved events come to on this machine, if a daemon starts now. */
+static void print_next_events(const struct op_settings *settings)
+{
+	OP_AUTO(op_error_free) struct op_error *why_timer = NULL;
+	struct op_event_choice choice;
+	OP_AUTO(op_error_free)
+	struct op_error *refusal = op_events_choose(
+		&settings->events, settings->frequency_hz, &choice, &why_timer);
+
+	if (refusal) {
+		op_error_print(stdout, "A new daemon will be refused", refusal);
+		return;
+	}
+	fputs("A new daemon will record: ", stdout);
+	op_events_print(stdout, &choice);
+	if (why_timer)
+		printf(" (%s)", why_timer->cause);
+	putchar('\n');
+}
+
 static void print_daemon_settings(const struct call *call,
 				  const struct shown *shown)
 {
@@ -153,8 +190,11 @@ struct op_error *verb_status(struct call *call)
 	else
 		puts("Daemon not running");
 	print_lines("", &shown.saved);
+	if (!state.pid || differ(&shown))
+		print_next_events(call_settings(call));
 	if (state.pid) {
 		print_recording(&state);
+		print_daemon_events(&state);
 		print_daemon_settings(call, &shown);
 	}
 	return NULL;

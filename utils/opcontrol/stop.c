@@ -36,6 +36,19 @@ static void report_no_daemon(const struct call *call)
 				     call->dir));
 }
 
+static void announce_stop(const struct call *call,
+			  const struct daemon_state *state)
+{
+	if (state->running)
+		puts("Stopping profiling.");
+	fflush(stdout);
+	for (size_t i = 0; i < OP_COUNT(state->warnings); i++)
+		if (*state->warnings[i])
+			op_warn(call->warnings,
+				op_error_new(0, NULL, "%s",
+					     state->warnings[i]));
+}
+
 struct op_error *verb_stop(struct call *call)
 {
 	struct daemon_state state;
@@ -46,8 +59,7 @@ struct op_error *verb_stop(struct call *call)
 		return NULL;
 	}
 	OP_TRY(daemon_ask(call->dir, OP_VERB_STOP));
-	if (state.running)
-		puts("Stopping profiling.");
+	announce_stop(call, &state);
 	return NULL;
 }
 
@@ -115,8 +127,7 @@ static struct op_error *shut_down(const struct call *call, bool *found)
 		OP_TRY(ask_to_exit(call->dir));
 	else /* it hangs, or has lost its socket */
 		holders_signal(&holders, SIGTERM);
-	if (state.running)
-		puts("Stopping profiling.");
+	announce_stop(call, &state);
 	puts("Killing daemon.");
 	OP_TRY(await_exit(call, &holders, deadline_ns));
 	remove_stale_lock(call->dir);
