@@ -30,7 +30,7 @@ static const struct poptOption own_options[] = {
 	{ "pid", 0, POPT_ARG_STRING, NULL, OPTION_PID,
 	  "record only this process and its descendants", "PID" },
 	{ "events", 'e', POPT_ARG_STRING, NULL, OPTION_EVENTS,
-	  "events in the classic form; empty for the timer", "LIST" },
+	  "events in the classic form; empty for the default", "LIST" },
 	SEPARATE("lib", OP_SEPARATE_LIB),
 	SEPARATE("kernel", OP_SEPARATE_KERNEL),
 	SEPARATE("thread", OP_SEPARATE_THREAD),

@@ -27,6 +27,8 @@ libop_libop_a_SOURCES = \
 	libop/settings.h \
 	libop/version.h
 
+dist_doc_DATA += doc/events.md
+
 libop_libop_a_SOURCES += \
 	libop/events/catalog.c \
 	libop/events/catalog.h \

@@ -107,7 +107,7 @@ static struct op_error *check_allowed(const struct op_event *event)
 	if (!event->timer && timer_is_forced())
 		return op_error_new(
 			0,
-			"use the event default, or run opcontrol --deinit and load the module without timer=1",
+			"use --event=default, or run opcontrol --deinit and load the module without timer=1",
 			"cannot count event %s: " TIMER_FORCED, event->name);
 	if (!event->kernel && counter->type == PERF_TYPE_SOFTWARE &&
 	    (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
@@ -126,7 +126,7 @@ static struct op_error *prove_cycles(const struct op_event_spec *spec,
 
 	if (!probe.code && !probe.overflowed)
 		return op_error_new(
-			0, "use the event default, or " OP_EVENT_TIMER,
+			0, "use --event=default, which falls back on the timer",
 			"cannot count event %s: its counter opens, but gives no samples",
 			event->name);
 	if (!spec->count)

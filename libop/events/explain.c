@@ -5,7 +5,7 @@
 #include "libop/events/source.h"
 
 #define WHAT_WORKS                                                              \
-	"use the event default, which falls back on " OP_EVENT_TIMER            \
+	"use --event=default, which falls back on " OP_EVENT_TIMER              \
 	", or a software event such as cpu-clock or page-faults; ophelp lists " \
 	"what this machine can count"
 

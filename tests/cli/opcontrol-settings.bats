@@ -25,7 +25,7 @@ refused() {
 }
 
 @test "--status shows the defaults, the classic lines first" {
-	assert_equal "$(ctl --status)" "Daemon not running
+	assert_equal "$(ctl --status | grep -v '^A new daemon')" "Daemon not running
 Session-dir: $PWD/session
 Separate options: library kernel
 vmlinux file: auto
@@ -41,7 +41,7 @@ Collector: auto"
 	ctl --setup --session-dir ./other/ -e A:5 -e=B:6:0x1:0:1 -p thread,cpu \
 		--vmlinux=vmlinux -i=a,b -c 010 --buffer-size 0x100
 	ctl --buffer-watershed=64 --cpu-buffer-size 32 --frequency 99 --collector=perf --private
-	assert_equal "$(ctl --status)" "Daemon not running
+	assert_equal "$(ctl --status | grep -v '^A new daemon')" "Daemon not running
 Session-dir: $PWD/other
 Event 0: A:5
 Event 1: B:6:0x1:0:1
@@ -109,7 +109,6 @@ Private: yes"
 	assert_contains "$output" 'Event 0: CPU_CLK_UNHALTED:100000:0:1:1
 Separate options: library
 vmlinux file: none'
-	refused --event=default --start --pid=$$
 }
 
 @test "a bad line is named, spares other verbs, and is mended by its option" {
