@@ -12,6 +12,8 @@
 /* Counters are read one after another, so less than this share means nothing.
  */
 #define NOISE_DIVISOR 50
+/* Less than this share of the time is not worth a line of its own. */
+#define TOLD_DIVISOR 10
 
 struct throttle_record {
 	struct perf_event_header header;
@@ -46,13 +48,6 @@ void opd_perf_count_lost(struct opd_perf *perf, struct opd_perf_cpu *cpu)
 				   &source->counters[i]);
 }
 
-/* The ledger has one time for all events: their mean. */
-static void add_unsampled(struct opd_perf *perf, uint64_t time_ns)
-{
-	perf->pipeline.ledger->throttled_ns +=
-		time_ns / perf->config.event_count;
-}
-
 /* A task's event is let go at the next tick, but tells so only when it runs. */
 void opd_perf_count_throttling(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			       const struct perf_event_header *record)
@@ -70,7 +65,7 @@ void opd_perf_count_throttling(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			       of_tasks ? LONGEST_TICK_NS : UINT64_MAX);
 
 		event->throttled_ns += time_ns;
-		add_unsampled(perf, time_ns);
+		perf->pipeline.ledger->throttled_ns += time_ns;
 	}
 	*since_ns = record->type == PERF_RECORD_THROTTLE ? throttle->time_ns :
 							   0;
@@ -115,39 +110,89 @@ static struct times read_times(const struct opd_perf *perf, size_t event)
 	return times;
 }
 
-/*
- * A timer that fires late skips the periods that have passed, and the kernel
- * says nothing. That shows only where every firing gives a sample.
- */
-static bool shows_lateness(const struct opd_perf *perf,
-			   const struct op_event *event)
+static bool is_fast_clock(const struct op_event *event)
 {
-	return event->clock && event->period < FAST_CLOCK_NS && event->kernel &&
-	       event->user && !perf->overlapping;
+	return event->clock && event->period < FAST_CLOCK_NS;
+}
+
+/* A clock that leaves out some code fires there too, but gives no sample. */
+static bool is_partial_clock(const struct op_event *event)
+{
+	return event->clock && !(event->kernel && event->user);
+}
+
+/*
+ * The time that the event @index did not cover, of *@wanted_ns. A timer that
+ * fires late skips the periods that have passed, and the kernel says nothing.
+ */
+static uint64_t find_missed_ns(const struct opd_perf *perf, size_t index,
+			       uint64_t *wanted_ns)
+{
+	const struct opd_perf_event *event = &perf->events[index];
+	bool timed = is_fast_clock(&event->event);
+	if (!timed && event->event.counters->type == PERF_TYPE_SOFTWARE)
+		return 0; /* it never waits for a counter */
+
+	struct times times = read_times(perf, index);
+	uint64_t covered_ns = timed ? event->taken * event->event.period +
+					      event->throttled_ns :
+				      times.running_ns;
+
+	*wanted_ns = times.wanted_ns;
+	return times.wanted_ns - OP_MIN(covered_ns, times.wanted_ns);
+}
+
+static struct op_error *explain_missed(const struct op_event *event,
+				       double percent)
+{
+	if (!event->clock)
+		return op_error_new(
+			0,
+			"give fewer events, or end whatever else uses the counters",
+			"%s had no counter for %.0f%% of the time", event->name,
+			percent);
+	return op_error_new(
+		0, "use a lower --frequency, or a larger count",
+		"%s gave no sample in %.0f%% of its periods: %sits interrupts take longer here than the period of %.3g us",
+		event->name, percent,
+		is_partial_clock(event) ?
+			"they fell in code that is not sampled, or " :
+			"",
+		(double)event->period / 1000);
 }
 
 static void count_missed(struct opd_perf *perf, size_t index)
 {
 	struct opd_perf_event *event = &perf->events[index];
-	bool timed = shows_lateness(perf, &event->event);
-	if (!timed && event->event.counters->type == PERF_TYPE_SOFTWARE)
-		return; /* it never waits for a counter */
-
-	struct times times = read_times(perf, index);
-	uint64_t known_ns =
-		event->missed_ns + (timed ? event->taken * event->event.period +
-						    event->throttled_ns :
-					    times.running_ns);
-	if (times.wanted_ns <= known_ns ||
-	    times.wanted_ns - known_ns + event->missed_ns <
-		    times.wanted_ns / NOISE_DIVISOR)
+	uint64_t wanted_ns = 0,
+		 missed_ns = find_missed_ns(perf, index, &wanted_ns);
+	if (missed_ns <= OP_MAX(event->missed_ns, wanted_ns / NOISE_DIVISOR))
 		return;
-	event->missed_ns += times.wanted_ns - known_ns;
-	add_unsampled(perf, times.wanted_ns - known_ns);
+
+	if (!is_partial_clock(&event->event))
+		perf->pipeline.ledger->throttled_ns +=
+			missed_ns - event->missed_ns;
+	event->missed_ns = missed_ns;
+	event->wanted_ns = wanted_ns;
+}
+
+static void tell_missed(const struct opd_perf *perf,
+			struct opd_perf_event *event)
+{
+	if (event->told || event->missed_ns <= event->wanted_ns / TOLD_DIVISOR)
+		return;
+	event->told = true;
+	op_warn(perf->pipeline.user,
+		explain_missed(&event->event,
+			       100 * (double)event->missed_ns /
+				       (double)event->wanted_ns));
 }
 
 void opd_perf_count_missed(struct opd_perf *perf)
 {
-	for (size_t i = 0; i < perf->config.event_count; i++)
+	for (size_t i = 0; i < perf->config.event_count; i++) {
 		count_missed(perf, i);
+		if (!perf->sampling)
+			tell_missed(perf, &perf->events[i]);
+	}
 }

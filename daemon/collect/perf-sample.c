@@ -158,6 +158,7 @@ static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 
 	size_t index = event - perf->events;
 	struct opd_live_thread *thread = find_thread(perf, record);
+	event->taken++;
 	if (thread && perf->overlapping &&
 	    (is_echo(cpu, record) ||
 	     is_surplus(perf, cpu, thread, index, record->id)))
@@ -170,7 +171,6 @@ static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 		.cpu = cpu->number,
 		.event = index,
 	};
-	event->taken++;
 	perf->pipeline.ledger->taken++;
 	if (!sample.thread) {
 		perf->pipeline.ledger->lost[ODB_LOSS_MEMORY]++;

@@ -25,9 +25,10 @@ struct opd_perf_reading {
 
 struct opd_perf_event {
 	struct op_event event; /* as asked for, less what rights leave out */
-	uint64_t taken;
+	uint64_t taken; /* by all its counters, surplus ones too */
 	uint64_t throttled_ns; /* as the kernel's records tell */
-	uint64_t missed_ns; /* more than that, which the ledger has already */
+	uint64_t missed_ns, wanted_ns; /* unsampled besides, and out of what */
+	bool told; /* the user knows why */
 };
 
 struct opd_perf_cpu {
@@ -139,7 +140,7 @@ void opd_perf_count_lost(struct opd_perf *perf, struct opd_perf_cpu *cpu);
 void opd_perf_count_throttling(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			       const struct perf_event_header *record);
 
-/** Put in the ledger the time unsampled of which no record tells. */
+/** Count the unsampled time of which no record tells; once stopped, say why. */
 void opd_perf_count_missed(struct opd_perf *perf);
 
 /* perf-tree.c and perf-system.c: */
