@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <linux/capability.h>
+#include <linux/cred.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
@@ -77,15 +78,19 @@ static int set_up(const struct oprofile_setup __user *from)
 	return err;
 }
 
-static int start(const struct oprofile_start __user *from)
+/* perf checks privilege, which is the opener's: the caller may have none. */
+static int start(struct file *file, const struct oprofile_start __user *from)
 {
 	struct oprofile_start *request = memdup_user(from, sizeof(*request));
+	const struct cred *callers;
 	int err;
 
 	if (IS_ERR(request))
 		return PTR_ERR(request);
 	mutex_lock(&lock);
+	callers = override_creds(file->f_cred);
 	err = op_events_start(request);
+	revert_creds(callers);
 	mutex_unlock(&lock);
 	kfree(request);
 	return err;
@@ -120,7 +125,7 @@ static long device_ioctl(struct file *file, unsigned int command,
 	case OPROFILE_IOC_SETUP:
 		return set_up(pointer);
 	case OPROFILE_IOC_START:
-		return start(pointer);
+		return start(file, pointer);
 	case OPROFILE_IOC_STOP:
 		return stop();
 	case OPROFILE_IOC_NEXT_FILE:
