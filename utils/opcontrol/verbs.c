@@ -1,15 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "utils/opcontrol/verbs.h"
 
-#include "libop/event.h"
+#include <errno.h>
+
 #include "libop/version.h"
+#include "utils/opcontrol/program.h"
 
 static struct op_error *verb_list_events(struct call *call)
 {
 	(void)call;
-	puts(OP_EVENT_TIMER
-	     ": (counter: none)\n\tCPU time, sampled by a timer; --frequency=HZ sets the rate");
-	return NULL;
+
+	OP_AUTO(free) char *ophelp = program_find("ophelp", "../ophelp/");
+	if (!ophelp)
+		return op_error_nomem();
+
+	fflush(stdout);
+	execl(ophelp, "ophelp", NULL);
+	return op_error_new(errno, "install it beside opcontrol",
+			    "cannot run %s", ophelp);
 }
 
 static struct op_error *verb_help(struct call *call)
@@ -52,7 +60,7 @@ const struct verb verbs[] = {
 	{ "status", 0, verb_status, VERB_READS_SETTINGS | VERB_PUBLIC, NULL,
 	  "show the daemon's state and the settings" },
 	{ "list-events", 'l', verb_list_events, VERB_STANDS_ALONE, NULL,
-	  "list the events that can be recorded" },
+	  "list the events that this machine can count" },
 	{ "help", '?', verb_help, OVERRIDES, NULL,
 	  "show this text" },
 	{ "version", 'v', verb_version, OVERRIDES, NULL,
