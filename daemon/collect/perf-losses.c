@@ -9,9 +9,10 @@
  * than this is that too little to be taken for a late timer.
  */
 #define FAST_CLOCK_NS (OP_NS_PER_MS / 10)
-/* Counters are read one after another, so less than this share means nothing.
+/* Counters are read one after another, so less than these means nothing.
  */
 #define NOISE_DIVISOR 50
+#define NOISE_NS (10 * OP_NS_PER_MS)
 /* Less than this share of the time is not worth a line of its own. */
 #define TOLD_DIVISOR 10
 
@@ -166,7 +167,8 @@ static void count_missed(struct opd_perf *perf, size_t index)
 	struct opd_perf_event *event = &perf->events[index];
 	uint64_t wanted_ns = 0,
 		 missed_ns = find_missed_ns(perf, index, &wanted_ns);
-	if (missed_ns <= OP_MAX(event->missed_ns, wanted_ns / NOISE_DIVISOR))
+	if (missed_ns < NOISE_NS ||
+	    missed_ns <= OP_MAX(event->missed_ns, wanted_ns / NOISE_DIVISOR))
 		return;
 
 	if (!is_partial_clock(&event->event))

@@ -22,6 +22,11 @@ static struct op_error *print_summary(const struct operf_job *job,
 	if (!ledger || !dir)
 		return op_error_nomem();
 
+	if (!status.ledger.taken && job->options->settings.events.count)
+		fputs(OPERF_PROGRAM
+		      ": no event reached its count, so there are no samples; give a smaller one, as in --events=NAME:COUNT\n",
+		      stderr);
+
 	bool named = job->options->settings.session_dir;
 	fprintf(stderr,
 		"Profiling done. Samples: %s. To see them: opreport -l%s%s\n",

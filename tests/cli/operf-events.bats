@@ -55,6 +55,11 @@ setup() {
 	((taken > 17000)) || assert_contains "$output" 'a lower --frequency'
 }
 
+@test "an event that never reaches its count is not silent" {
+	run -0 operf --events=page-faults:1000000 true
+	assert_contains "$output" 'no event reached its count'
+}
+
 @test "--callgraph says that it records flat samples" {
 	run -0 operf --callgraph true
 	assert_contains "$output" 'only flat samples'
