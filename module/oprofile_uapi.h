@@ -62,8 +62,7 @@ enum oprofile_event_type {
 
 #define OPROFILE_MAX_COUNTERS 4
 #define OPROFILE_COUNTER_CPUS 1024
-#define OPROFILE_COUNTER_EVERYWHERE 0x1 /* on every CPU, whatever @cpus says \
-					 */
+#define OPROFILE_COUNTER_EVERYWHERE 0x1 /* whatever @cpus says */
 
 /* A software event, or one of a CPU's own PMU; others give EOPNOTSUPP. */
 struct oprofile_counter {
