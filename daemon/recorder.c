@@ -219,6 +219,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	if (!config->start_on_exec)
 		OP_TRY(collector->ops->start(collector));
 	opd_health_update(&recorder->health, true);
+	opd_jit_alert(recorder->pipeline.jit);
 	recorder->running = recorder->started = recorder->unsaved = true;
 	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
 	opd_log_line(config->log,

@@ -8,6 +8,7 @@
 #include "daemon/collect/module-events.h"
 #include "daemon/collect/module-rings.h"
 #include "daemon/collect/module-sample.h"
+#include "daemon/jit/jit.h"
 #include "libutil/clock.h"
 
 /* Three quarters of this outlast the time between two flushes at 1,000 Hz. */
@@ -106,6 +107,8 @@ static struct op_error *module_drain(struct opd_collector *collector,
 
 	(void)settle;
 	OP_TRY(sync_counters(module));
+	/* The module does not tell when a known program is run again. */
+	opd_jit_alert(pipeline->jit);
 	OP_TRY(map_new_rings(module));
 	opd_module_rings_begin(module->rings);
 	/* Only now is every cookie of this pass sure to have been made. */

@@ -4,6 +4,7 @@
  * and before each one the samples that are older than it.
  */
 #include "daemon/collect/perf.h"
+#include "daemon/jit/jit.h"
 #include "libutil/clock.h"
 
 /* How long a CPU may have been back, unwatched, when we hear of it. */
@@ -72,6 +73,8 @@ static void end_round(struct opd_perf *perf, bool urgent)
 		opd_sideband_free(&cpu->side, &perf->maps);
 		free_samples(perf, cpu);
 	}
+	if (busy)
+		opd_jit_alert(perf->pipeline.jit);
 	opd_perf_pace_end(perf, busy, urgent);
 }
 

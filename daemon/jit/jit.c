@@ -9,7 +9,8 @@
 #include "libutil/text.h"
 
 #define BUSY_PERIOD_NS (100 * OP_NS_PER_MS)
-#define QUIET_PERIOD_NS (250 * OP_NS_PER_MS)
+#define ALERT_PERIOD_NS (250 * OP_NS_PER_MS)
+#define ALERT_NS (2 * OP_NS_PER_S)
 #define STOPPED_PERIOD_NS OP_NS_PER_S
 /* Samples this close in time are counted together. */
 #define SLICE_MS 100
@@ -26,7 +27,7 @@ struct opd_jit {
 	struct opd_images *images;
 	struct op_map by_process;
 	struct opd_runtime *slots[OPD_RUNTIME_SLOTS];
-	uint64_t polled_ns;
+	uint64_t polled_ns, alert_until_ns;
 	bool busy;
 };
 
@@ -100,7 +101,6 @@ static struct opd_runtime *runtime_of(struct opd_jit *jit,
 	runtime->program = process->program;
 	runtime->slot = free_slot(jit);
 	jit->slots[runtime->slot] = runtime;
-	jit->busy = true;
 	opd_runtime_begin(runtime,
 			  OP_MAX(process->start_ns, process->program_ns));
 	return runtime;
@@ -178,6 +178,7 @@ void opd_jit_place(struct opd_jit *jit, struct opd_sample *sample,
 {
 	struct opd_runtime *runtime = runtime_of(jit, sample->thread->process);
 
+	jit->busy = true;
 	sample->image = runtime ? image_of(jit, runtime, sample, program) :
 				  NULL;
 	if (!sample->image) {
@@ -191,14 +192,22 @@ void opd_jit_place(struct opd_jit *jit, struct opd_sample *sample,
 		sample->slice = sample->date_ms / SLICE_MS;
 }
 
+void opd_jit_alert(struct opd_jit *jit)
+{
+	jit->alert_until_ns = op_monotonic_ns() + ALERT_NS;
+}
+
 uint64_t opd_jit_due_ns(const struct opd_jit *jit, bool sampling)
 {
 	if (!sampling && !jit->by_process.count)
 		return UINT64_MAX;
 	if (jit->busy)
 		return jit->polled_ns + BUSY_PERIOD_NS;
-	return jit->polled_ns +
-	       (sampling ? QUIET_PERIOD_NS : STOPPED_PERIOD_NS);
+	if (!sampling)
+		return jit->polled_ns + STOPPED_PERIOD_NS;
+	return jit->polled_ns < jit->alert_until_ns ?
+		       jit->polled_ns + ALERT_PERIOD_NS :
+		       UINT64_MAX;
 }
 
 void opd_jit_poll(struct opd_jit *jit, bool thorough)

@@ -26,9 +26,12 @@ void opd_jit_see(struct opd_jit *jit, struct opd_process *process,
 void opd_jit_place(struct opd_jit *jit, struct opd_sample *sample,
 		   uint64_t program, uint64_t address);
 
+/** A runtime may be about to run, and must be met alive: hurry for a while. */
+void opd_jit_alert(struct opd_jit *jit);
+
 /**
  * When, on CLOCK_MONOTONIC, to drain and then call opd_jit_poll() next;
- * UINT64_MAX for never. While @sampling, a new runtime must be met alive.
+ * UINT64_MAX for never. While @sampling, the caller also polls at each flush.
  */
 uint64_t opd_jit_due_ns(const struct opd_jit *jit, bool sampling);
 

@@ -55,6 +55,22 @@ teardown() {
 	assert_part tardy 100 0 "$(generated_rows)"
 }
 
+@test "an idle recorder stops looking, and still meets a later runtime" {
+	use_recorder pid
+	start_recorder
+	wakeups() { awk '/^voluntary/ { print $2 }' "/proc/$(worker_pid)/status"; }
+	sleeps() {
+		local before
+		before=$(wakeups)
+		sleep 0.8
+		(($(wakeups) == before))
+	}
+	wait_until sleeps
+	perform "$generate" dump name 0 brief run 0 0.6
+	stop_recorder
+	assert_part brief 85 15 "$(generated_rows)"
+}
+
 @test "a map left by an earlier process is not used, though it is added to" {
 	record sh -c 'echo 20000000 40 stale >/tmp/perf-$$.map
 		touch -d yesterday /tmp/perf-$$.map; exec "$0" "$@"' \
