@@ -8,11 +8,13 @@
 
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "libutil/vec.h"
 
 #define DPKG_LISTS "/var/lib/dpkg/info"
 #define LIST_SUFFIX ".list"
 /* So many first letters of a file's name are mostly in its package's. */
 #define HINT_LENGTH 5
+#define SHORT_LIST_BYTES (32 << 10)
 
 /* Since /usr was merged, a package may list its files with or without it. */
 static const char *without_usr(const char *path)
@@ -55,12 +57,28 @@ static bool lists(const char *text, const char *path)
 	return false;
 }
 
+struct search {
+	DIR *directory;
+	struct pp_owned_file *files;
+	size_t count;
+	struct op_strings long_lists; /* put off until last */
+};
+
+enum pass {
+	LIKELY,
+	SHORT,
+	LONG
+};
+
 /* Its text, to be freed; or NULL. */
-static char *read_list(DIR *directory, const char *list)
+static char *read_list(struct search *search, const char *list, enum pass pass)
 {
-	OP_AUTO(close) int fd = op_open_regular(dirfd(directory), list);
+	OP_AUTO(close) int fd = op_open_regular(dirfd(search->directory), list);
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status) < 0)
+		return NULL;
+	if (pass == SHORT && status.st_size > SHORT_LIST_BYTES &&
+	    op_strings_add(&search->long_lists, list))
 		return NULL;
 
 	char *text = malloc(status.st_size + 1);
@@ -70,17 +88,20 @@ static char *read_list(DIR *directory, const char *list)
 	return text;
 }
 
-static void search_list(DIR *directory, const char *list, bool likely,
-			struct pp_owned_file *files, size_t count)
+static void search_list(struct search *search, const char *list, enum pass pass)
 {
 	OP_AUTO(free) char *text = NULL;
 
-	for (struct pp_owned_file *at = files; at < files + count; at++) {
+	for (size_t i = 0; i < search->count; i++) {
+		struct pp_owned_file *at = &search->files[i];
+
 		if (at->package || !may_be_packaged(at->path) ||
-		    is_likely(list, at->path) != likely)
+		    is_likely(list, at->path) != (pass == LIKELY))
 			continue;
-		text = text ?: read_list(directory, list);
-		if (text && lists(text, at->path))
+		text = text ?: read_list(search, list, pass);
+		if (!text)
+			return;
+		if (lists(text, at->path))
 			at->package = strndup(
 				list, strlen(list) - strlen(LIST_SUFFIX));
 	}
@@ -94,14 +115,23 @@ void pp_packages_find(const char *root, struct pp_owned_file *files,
 	if (!directory)
 		return;
 
-	/* There are thousands of lists, so the likely ones come first. */
-	for (int pass = 0; pass < 2; pass++) {
-		for (struct dirent *entry; (entry = readdir(directory));)
-			if (op_has_suffix(entry->d_name, LIST_SUFFIX))
-				search_list(directory, entry->d_name, pass == 0,
-					    files, count);
-		rewinddir(directory);
-	}
+	struct search search = { .directory = directory,
+				 .files = files,
+				 .count = count };
+	OP_AUTO(op_strings_release) struct op_strings all = { 0 };
+	for (struct dirent *entry; (entry = readdir(directory));)
+		if (op_has_suffix(entry->d_name, LIST_SUFFIX) &&
+		    !op_strings_add(&all, entry->d_name))
+			return;
+
+	/* Of thousands of lists, a few of headers and data have most bytes. */
+	op_vec_for_each(list, &all)
+		search_list(&search, *list, LIKELY);
+	op_vec_for_each(list, &all)
+		search_list(&search, *list, SHORT);
+	op_vec_for_each(list, &search.long_lists)
+		search_list(&search, *list, LONG);
+	op_strings_release(&search.long_lists);
 }
 
 /* Debian makes a NAME-dbgsym of each package, but for the C library's and
