@@ -65,6 +65,13 @@ struct op_error *op_error_wrap(struct op_error *err, const char *format, ...)
 	return err;
 }
 
+struct op_error *op_error_mark(struct op_error *err, int code)
+{
+	if (err && err != &nomem)
+		err->code = code;
+	return err;
+}
+
 struct op_error *op_error_advise(struct op_error *err, const char *format, ...)
 {
 	if (!err || err == &nomem)

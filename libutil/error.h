@@ -33,6 +33,9 @@ OP_MUST_CHECK struct op_error *op_error_advise(struct op_error *err,
 					       const char *format, ...)
 	OP_PRINTF(2);
 
+/** Give @err a @code without adding to its cause. NULL stays NULL. */
+OP_MUST_CHECK struct op_error *op_error_mark(struct op_error *err, int code);
+
 /**
  * Write "PREFIX: CAUSE; REMEDY" as one line, control characters escaped.
  * @prefix may be NULL.

@@ -138,12 +138,16 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/frames.h \
 	pp/symbols/generated.c \
 	pp/symbols/generated.h \
+	pp/symbols/go_table.c \
+	pp/symbols/go_table.h \
 	pp/symbols/image.c \
 	pp/symbols/image.h \
 	pp/symbols/inlines.c \
 	pp/symbols/inlines.h \
 	pp/symbols/kernel_file.c \
 	pp/symbols/kernel_file.h \
+	pp/symbols/kernel_gaps.c \
+	pp/symbols/kernel_gaps.h \
 	pp/symbols/kernel_offsets.c \
 	pp/symbols/kernel_offsets.h \
 	pp/symbols/kernel_places.c \

@@ -7,6 +7,7 @@
 #include "pp/annotate/assembly.h"
 #include "pp/annotate/listing.h"
 #include "pp/annotate/source.h"
+#include "pp/annotate/source_text.h"
 #include "pp/format/verbose.h"
 #include "pp/model/load.h"
 #include "pp/select/options.h"
@@ -152,11 +153,13 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 		op_warnings_to_stderr(PROGRAM ": warning");
 	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
 	OP_AUTO(pp_profile_release) struct pp_profile profile = { 0 };
+	OP_AUTO(pp_list_release) struct pp_list missing = { 0 };
 	OP_AUTO(pp_annotation_release)
 	struct pp_annotation annotation = {
 		.request = request,
 		.profile = &profile,
 		.warnings = &warnings,
+		.missing = &missing,
 		.colour = !request->output_dir &&
 			  pp_listing_wants_colour(stdout),
 	};
@@ -170,7 +173,9 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 	OP_TRY(pp_profile_name(&profile, &request->query.search, &warnings));
 	pp_verbose_print(stderr, &profile, request->query.verbose);
 	OP_TRY(pp_annotation_build(&annotation));
-	return print(&annotation);
+	err = print(&annotation);
+	op_warn(&warnings, pp_source_explain_missing(&missing));
+	return err;
 }
 
 int main(int argc, const char **argv)

@@ -6,6 +6,7 @@
 #include "pp/model/columns.h"
 #include "pp/model/row.h"
 #include "pp/model/view.h"
+#include "pp/select/list.h"
 #include "pp/select/query.h"
 
 enum pp_annotate_format {
@@ -33,6 +34,7 @@ struct pp_annotation {
 	const struct pp_profile *profile;
 	const struct pp_axis *axis; /* NULL unless the format is text */
 	const struct op_warnings *warnings;
+	struct pp_list *missing; /* the source files that were not found */
 	bool colour;
 	uint64_t *totals; /* of @symbols, by column */
 	/*

@@ -2,6 +2,7 @@
 #include "pp/annotate/assembly.h"
 
 #include "pp/format/format.h"
+#include "pp/symbols/kernel_gaps.h"
 
 static bool has_instructions(const struct pp_assembly *assembly)
 {
@@ -21,15 +22,23 @@ static bool is_news(const struct pp_disassembly *work)
 static struct op_error *tell_problems(struct pp_assembly *assembly,
 				      const struct op_warnings *warnings)
 {
+	struct pp_kernel_gaps gaps = { 0 };
 	struct op_error *err = NULL;
 	bool fatal = !has_instructions(assembly);
 
 	op_vec_for_each(work, &assembly->images) {
+		if (pp_kernel_gaps_take(&gaps, work->image, work->problem))
+			continue;
 		if (fatal && !err)
 			err = OP_MOVE(work->problem);
 		else if (is_news(work))
 			op_warn(warnings, OP_MOVE(work->problem));
 	}
+
+	struct op_error *sum = pp_kernel_gaps_sum(&gaps, PP_NEED_CODE);
+	if (fatal && !err)
+		return sum;
+	op_warn(warnings, sum);
 	return err;
 }
 

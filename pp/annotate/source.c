@@ -6,16 +6,19 @@
 #include "pp/annotate/listing.h"
 #include "pp/select/list.h"
 
+#define NO_SOURCE "there is no source to annotate"
 #define NO_LINES_REMEDY \
 	"build with -g or install the debug package, or use --assembly"
 
-/* NULL if every sample has a file. */
+/* NULL if every sample has a file, or naming has said why not. */
 static struct op_error *explain_lineless(const struct pp_source_files *files)
 {
 	OP_AUTO(pp_list_release) struct pp_list images = { 0 };
 	uint64_t count = 0;
 
 	op_vec_for_each(share, &files->lineless) {
+		if (share->symbol->image->lineless)
+			continue;
 		pp_list_add(&images, share->symbol->image->record->path);
 		op_vec_for_each(cell, &share->cells)
 			count = op_add_saturating(count, cell->count);
@@ -57,8 +60,8 @@ struct op_error *pp_annotate_source(FILE *out,
 
 	struct op_error *lineless = explain_lineless(&files);
 	if (!files.all.count)
-		return op_error_wrap(lineless,
-				     "there is no source to annotate");
+		return op_error_wrap(lineless, NO_SOURCE) ?:
+			       op_error_new(0, "use --assembly", NO_SOURCE);
 	op_warn(annotation->warnings, lineless);
 	if (!files.shown.count)
 		op_warn(annotation->warnings,

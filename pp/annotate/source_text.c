@@ -12,7 +12,7 @@
 
 #define SOURCE_SIZE_MAX ((size_t)1 << 28)
 #define REMEDY \
-	"name its tree with --search-dirs, and the prefix to drop with --base-dirs"
+	"name the tree with --search-dirs, and the prefix to drop with --base-dirs"
 
 /* Append the component @part to the name that runs from @start to @end. */
 static char *append_part(char *start, char *end, const char *part, bool rooted)
@@ -177,11 +177,9 @@ void pp_source_text_read(struct pp_source_text *text,
 						     name,
 						     annotation->warnings);
 	if (!local && !(fetched && try_file(&hunt, fetched))) {
-		op_warn(annotation->warnings,
-			hunt.refusal ?:
-				       op_error_new(0, REMEDY,
-						    "cannot find the source file %s",
-						    name));
+		if (!hunt.refusal)
+			pp_list_add(annotation->missing, name);
+		op_warn(annotation->warnings, hunt.refusal);
 		return;
 	}
 	op_error_free(hunt.refusal);
@@ -192,6 +190,17 @@ void pp_source_text_read(struct pp_source_text *text,
 				"name the tree that it was built from with --search-dirs and --base-dirs",
 				"%s is newer than %s, so its lines may have moved",
 				text->path, image->record->path));
+}
+
+struct op_error *pp_source_explain_missing(struct pp_list *missing)
+{
+	size_t count = missing->values.count;
+
+	return count ? op_error_new(0, REMEDY,
+				    "cannot find the source file%s %s",
+				    count > 1 ? "s" : "",
+				    pp_list_text(missing)) :
+		       NULL;
 }
 
 const char *pp_source_text_line(const struct pp_source_text *text,

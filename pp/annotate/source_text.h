@@ -16,12 +16,17 @@ struct pp_source_text {
 };
 
 /**
- * Read the source that @image knows as @name into the empty @text. If there is
- * no such regular file, or it is newer than @image, a warning says so.
+ * Read the source that @image knows as @name into the empty @text. A warning
+ * tells of an unusable file, or one newer than @image. If there is none, it
+ * joins the missing files of @annotation.
  */
 void pp_source_text_read(struct pp_source_text *text,
 			 const struct pp_annotation *annotation,
 			 const struct pp_image *image, const char *name);
+
+/** One warning for all the @missing files of an annotation, or NULL. */
+OP_MUST_CHECK struct op_error *
+pp_source_explain_missing(struct pp_list *missing);
 
 /** The copy of @name that oparchive --sources took, to be freed; or NULL. */
 char *pp_source_in_archive(const struct pp_image *image, const char *name);

@@ -159,6 +159,18 @@ static struct op_error *open_tree(struct pp_archive *archive,
 	return pp_tree_mkdir(archive->tree, PP_ARCHIVE_HOME, 0755);
 }
 
+static struct op_error *explain_left_out(struct pp_archive *archive)
+{
+	struct op_error *why = OP_MOVE(archive->why_left_out);
+	size_t count = archive->left_out.count;
+
+	return count == 1 ?
+		       op_error_wrap(why, "a source file is left out") :
+		       op_error_wrap(why,
+				     "%zu source files are left out; the first",
+				     count);
+}
+
 struct op_error *pp_archive_make(struct pp_archive *archive,
 				 const char *directory)
 {
@@ -173,6 +185,7 @@ struct op_error *pp_archive_make(struct pp_archive *archive,
 	OP_TRY(find_files(archive));
 	op_vec_for_each(image, &profile->images)
 		OP_TRY(pp_archive_image(archive, *image));
+	op_warn(archive->warnings, explain_left_out(archive));
 	op_vec_for_each(session, &profile->sessions)
 		OP_TRY(pp_archive_session(archive, session));
 	return NULL;
@@ -191,6 +204,8 @@ void pp_archive_release(struct pp_archive *archive)
 {
 	op_map_release(&archive->kept, free_kept);
 	op_map_release(&archive->taken, NULL);
+	op_map_release(&archive->left_out, NULL);
+	op_error_free(archive->why_left_out);
 	op_strings_release(&archive->listed);
 	op_dir_close(archive->tree);
 	pp_profile_release(&archive->profile);

@@ -25,6 +25,8 @@ struct pp_archive {
 	struct pp_profile profile;
 	struct op_map kept; /* struct pp_kept, by the image's index */
 	struct op_map taken; /* the paths of @listed */
+	struct op_map left_out; /* the paths of sources that were not taken */
+	struct op_error *why_left_out; /* of the first of them */
 };
 
 /**

@@ -240,7 +240,7 @@ static struct op_error *take_symbols(struct pp_archive *archive,
 		       NULL;
 }
 
-/* A source that is missing, or has no room, costs only a warning. */
+/* A source that is missing, or has no room, is only noted. */
 static struct op_error *take_source(struct pp_archive *archive,
 				    const struct pp_image *image,
 				    const char *path)
@@ -266,9 +266,13 @@ static struct op_error *take_source(struct pp_archive *archive,
 				   path);
 	if (!err)
 		return pp_tree_copy(archive->tree, name, &original);
-	op_warn(archive->warnings,
-		op_error_wrap(err, "a source file is left out"));
-	return NULL;
+	if (archive->why_left_out)
+		op_error_free(err);
+	else
+		archive->why_left_out = err;
+	return op_map_put(&archive->left_out, path, strlen(path), NULL) ?
+		       NULL :
+		       op_error_nomem();
 }
 
 static bool note_source(struct op_map *paths, const struct pp_location *at)

@@ -7,7 +7,7 @@
 
 enum kind {
 	ANSWER_REMEDY, /* of the warning that follows */
-	ANSWER_WARNING,
+	ANSWER_WARNING, /* its code */
 	ANSWER_FILE,
 	ANSWER_SYMBOL, /* address, size, namesakes; the name */
 	ANSWER_INLINED, /* the last symbol is */
@@ -50,7 +50,9 @@ static void put_text(FILE *out, enum kind kind, const char *text)
 static void put_warning(void *out, const struct op_error *warning)
 {
 	put_text(out, ANSWER_REMEDY, warning->remedy);
-	put_text(out, ANSWER_WARNING, warning->cause);
+	put(out,
+	    (struct record){
+		    ANSWER_WARNING, 1, { warning->code }, warning->cause });
 }
 
 struct op_warnings pp_answer_warnings(FILE *out)
@@ -170,8 +172,12 @@ static bool read_remedy(struct reader *reader, const struct record *record)
 
 static bool read_warning(struct reader *reader, const struct record *record)
 {
-	op_warn(reader->warnings,
-		op_error_new(0, OP_MOVE(reader->remedy), "%s", record->text));
+	const struct op_error warning = { (int)record->numbers[0],
+					  (char *)record->text,
+					  (char *)OP_MOVE(reader->remedy) };
+
+	if (reader->warnings)
+		reader->warnings->receive(reader->warnings->context, &warning);
 	return true;
 }
 

@@ -198,6 +198,76 @@ static bool try_all(struct hunt *hunt, const char *recorded, const char *root)
 	       try_link(hunt, "", recorded);
 }
 
+/* Whether a debug file or an unstripped copy of @recorded may be called @name.
+ */
+static bool is_namesake(const struct hunt *hunt, const char *recorded,
+			const char *name)
+{
+	const struct bfd_build_id *id = hunt->object->build_id;
+	OP_AUTO(free) char *by_id = NULL;
+	const char *rest = op_skip_prefix(name, op_base_name(recorded));
+
+	if (!id)
+		return false;
+	if (rest && (!rest[0] || strcmp(rest, ".debug") == 0 ||
+		     strcmp(rest, ".dbg") == 0))
+		return true;
+	if (op_has_suffix(name, ".debug"))
+		by_id = pp_debug_path("", id->data, id->size);
+	return by_id && strcmp(name, op_base_name(by_id)) == 0;
+}
+
+/* By build id. A copy of the stripped image has that too, but adds nothing. */
+static bool try_namesake(struct hunt *hunt, const char *path)
+{
+	struct hunt own = { .object = hunt->object };
+
+	try_file(&own, strdup(path));
+
+	OP_AUTO(bfd_close) bfd *file = own.found;
+	if (file &&
+	    (pp_debug_has_lines(file) || (pp_object_has_symtab(file) &&
+					  !pp_object_has_symtab(hunt->object))))
+		hunt->found = OP_MOVE(file);
+	/* Other builds of the image itself are pp_locate()'s to tell of. */
+	if (!hunt->refusal &&
+	    (op_has_suffix(path, ".debug") || op_has_suffix(path, ".dbg")))
+		hunt->refusal = OP_MOVE(own.refusal);
+	op_error_free(own.refusal);
+	return hunt->found;
+}
+
+static bool try_tree(struct hunt *hunt, const char *recorded, const char *top)
+{
+	OP_AUTO(fts_close) FTS *tree = top ? op_tree_open(top) : NULL;
+
+	for (FTSENT *at; !hunt->found && tree && (at = fts_read(tree));) {
+		if (hunt->link && strcmp(at->fts_name, hunt->link) == 0)
+			try_file(hunt, strdup(at->fts_path));
+		else if (is_namesake(hunt, recorded, at->fts_name))
+			try_namesake(hunt, at->fts_path);
+	}
+	return hunt->found;
+}
+
+/* Below --image-path, and where oparchive puts what it has found there. */
+static bool try_given(struct hunt *hunt, const struct pp_reading *reading)
+{
+	const struct pp_image *image = reading->image;
+	const char *file = bfd_get_filename(hunt->object);
+	if (image->record->classic)
+		return false;
+
+	op_vec_for_each(top, &reading->search->image_paths)
+		if (try_tree(hunt, image->record->path, *top))
+			return true;
+
+	OP_AUTO(free)
+	char *beside =
+		op_format("%.*s.debug", (int)(op_base_name(file) - file), file);
+	return try_tree(hunt, image->record->path, beside);
+}
+
 static bool try_servers(struct hunt *hunt, const struct op_warnings *warnings)
 {
 	const struct bfd_build_id *own = hunt->object->build_id;
@@ -218,7 +288,7 @@ bfd *pp_debug_file_open(struct pp_reading *reading, bfd *object)
 		return NULL;
 	if (try_all(&hunt, reading->image->record->path,
 		    reading->search->root) ||
-	    try_servers(&hunt, reading->warnings))
+	    try_given(&hunt, reading) || try_servers(&hunt, reading->warnings))
 		reading->debug_file = strdup(bfd_get_filename(hunt.found));
 	op_warn(reading->warnings, hunt.refusal);
 	free(hunt.link);

@@ -50,6 +50,14 @@ static bool apply_to_code(struct pp_code *code, const struct pp_piece *piece,
 	return op_vec_push(&code->instructions, instruction);
 }
 
+static struct op_error *problem_of(const struct reader *reader,
+				   const struct pp_piece *piece,
+				   const char *text)
+{
+	return op_error_mark(op_error_new(0, reader->remedy, "%s", text),
+			     (int)piece->size);
+}
+
 static bool apply(struct reader *reader, const struct pp_piece *piece,
 		  const char *text)
 {
@@ -70,8 +78,7 @@ static bool apply(struct reader *reader, const struct pp_piece *piece,
 		return true;
 	case PP_PIECE_PROBLEM:
 		if (!work->problem)
-			work->problem =
-				op_error_new(0, reader->remedy, "%s", text);
+			work->problem = problem_of(reader, piece, text);
 		return true;
 	default:
 		return reader->code && apply_to_code(reader->code, piece, text);

@@ -206,6 +206,9 @@ void pp_disassemble_image(const struct pp_disassembler *how,
 	if (err && err->remedy)
 		pp_piece_put_text(out, PP_PIECE_REMEDY, err->remedy);
 	if (err)
-		pp_piece_put_text(out, PP_PIECE_PROBLEM, err->cause);
+		pp_piece_put(out,
+			     (struct pp_piece){ .kind = PP_PIECE_PROBLEM,
+						.size = err->code },
+			     err->cause);
 	pp_piece_put_text(out, PP_PIECE_END, "");
 }

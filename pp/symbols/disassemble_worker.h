@@ -14,7 +14,7 @@ enum pp_piece_kind {
 	PP_PIECE_REMARKS,
 	PP_PIECE_INSTRUCTION,
 	PP_PIECE_REMEDY, /* of the problem that follows */
-	PP_PIECE_PROBLEM,
+	PP_PIECE_PROBLEM, /* its size is the error's code */
 	PP_PIECE_END,
 };
 

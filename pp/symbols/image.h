@@ -85,6 +85,7 @@ struct pp_image {
 	 * "" if a warning has said it. NULL leaves the advice to the report.
 	 */
 	const char *remedy;
+	bool lineless; /* a warning has said that no file has its lines */
 	struct pp_generated *generated; /* see generated.h; or NULL */
 	char *strings; /* the memory that holds the names and the paths */
 };

@@ -242,6 +242,7 @@ static struct op_error *explain(struct hunt *hunt)
 {
 	const struct odb_image *record = hunt->image->record;
 	bool module = record->kind == ODB_IMAGE_MODULE;
+	bool plain = !hunt->refusal && hunt->need != PP_NEED_SYMBOLS;
 	struct op_error *err = OP_MOVE(hunt->refusal);
 
 	if (!err && hunt->lacking)
@@ -250,13 +251,14 @@ static struct op_error *explain(struct hunt *hunt)
 	if (!err)
 		err = op_error_new(0, NULL, "no file with its %s was found",
 				   needed[hunt->need]);
+	if (plain)
+		err = op_error_mark(err, PP_NO_KERNEL_FILE);
 
 	bool debug = hunt->need == PP_NEED_LINES ||
 		     (hunt->need == PP_NEED_SYMBOLS && !module);
 	OP_AUTO(free)
-	char *package = op_format(
-		"install the kernel's debug package (on Debian, linux-image-%s-dbg), or ",
-		hunt->image->kernel_release ?: "RELEASE");
+	char *package = op_format(PP_KERNEL_PACKAGE_REMEDY,
+				  hunt->image->kernel_release ?: "RELEASE");
 	return op_error_advise(
 		err, "%sname a directory that holds its %s%s with --image-path",
 		debug && package ? package : "",

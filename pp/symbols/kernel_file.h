@@ -6,8 +6,16 @@
 #ifndef PP_SYMBOLS_KERNEL_FILE_H
 #define PP_SYMBOLS_KERNEL_FILE_H
 
+#include <errno.h>
+
 #include "pp/symbols/locate.h"
 #include "pp/symbols/object.h"
+
+/** The code of an error that no file has the code or lines, and none is bad. */
+#define PP_NO_KERNEL_FILE ENOPKG
+/** A format that takes the release. Another remedy follows it. */
+#define PP_KERNEL_PACKAGE_REMEDY \
+	"install the kernel's debug package (on Debian, linux-image-%s-dbg), or "
 
 enum pp_kernel_need {
 	/* Any that the user gave, if it is quick to open. */

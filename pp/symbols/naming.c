@@ -6,7 +6,7 @@
 #include "pp/symbols/answer.h"
 #include "pp/symbols/debuginfod.h"
 #include "pp/symbols/generated.h"
-#include "pp/symbols/kernel_file.h"
+#include "pp/symbols/kernel_gaps.h"
 #include "pp/symbols/kernel_places.h"
 #include "pp/symbols/sources.h"
 #include "pp/symbols/workers.h"
@@ -21,6 +21,8 @@ struct naming {
 	const struct pp_search *search;
 	const struct op_warnings *warnings;
 	OP_VEC(struct job) jobs;
+	struct pp_kernel_gaps gaps;
+	struct pp_image *applying; /* whose warnings are being passed on */
 };
 
 static pp_source *classic_source_of(const struct odb_image *record)
@@ -102,11 +104,24 @@ static void keep_answer(void *context, size_t index, char *answer, size_t size,
 	job->fatal_signal = fatal_signal;
 }
 
-static void apply_answer(const struct job *job,
-			 const struct op_warnings *warnings)
+static void pass_on(void *context, const struct op_error *warning)
 {
+	struct naming *naming = context;
+
+	if (pp_kernel_gaps_take(&naming->gaps, naming->applying, warning))
+		naming->applying->lineless = true;
+	else if (naming->warnings)
+		naming->warnings->receive(naming->warnings->context, warning);
+}
+
+static void apply_answer(struct naming *naming, const struct job *job)
+{
+	const struct op_warnings filter = { pass_on, naming };
+
+	naming->applying = job->image;
+
 	struct op_error *err =
-		pp_answer_read(job->image, job->answer_size, warnings);
+		pp_answer_read(job->image, job->answer_size, &filter);
 
 	op_vec_for_each(symbol, &job->image->symbols)
 		symbol->classic = job->image->record->classic;
@@ -115,7 +130,8 @@ static void apply_answer(const struct job *job,
 	if (job->fatal_signal)
 		err = op_error_wrap(err, "%s", strsignal(job->fatal_signal));
 	err = op_error_wrap(err, "%s has no names", job->image->record->path);
-	op_warn(warnings, op_error_advise(err, "check the file with readelf"));
+	op_warn(naming->warnings,
+		op_error_advise(err, "check the file with readelf"));
 }
 
 static struct op_error *plan(struct naming *naming, struct pp_image *image)
@@ -182,7 +198,7 @@ static struct op_error *name_all(struct naming *naming,
 	OP_TRY(pp_jobs_run(&jobs));
 	op_vec_for_each(job, &naming->jobs) {
 		OP_TRY(retry_without_debug(naming, job));
-		apply_answer(job, naming->warnings);
+		apply_answer(naming, job);
 	}
 	return NULL;
 }
@@ -194,6 +210,7 @@ struct op_error *pp_name_images(struct pp_image *const *images, size_t count,
 	struct naming naming = { .search = search, .warnings = warnings };
 	struct op_error *err = name_all(&naming, images, count);
 
+	op_warn(warnings, pp_kernel_gaps_sum(&naming.gaps, PP_NEED_LINES));
 	op_vec_release(&naming.jobs);
 	return err;
 }

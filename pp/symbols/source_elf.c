@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/symbols/classic_keys.h"
 #include "pp/symbols/debug_file.h"
+#include "pp/symbols/go_table.h"
 #include "pp/symbols/kernel_file.h"
 #include "pp/symbols/sources.h"
 
@@ -23,6 +24,9 @@ static struct op_error *offer_symbols(struct pp_reading *reading, bfd *object,
 		if (offer_debug_file(reading, debug))
 			return NULL;
 		pp_debug_offer_mini(reading, object);
+		if (!reading->image->record->classic)
+			op_warn(reading->warnings,
+				pp_go_table_offer(object, &reading->cover));
 	}
 	return pp_object_offer(object, &reading->cover);
 }

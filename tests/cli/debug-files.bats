@@ -31,6 +31,31 @@ serve() {
 	assert_contains "$(readelf -t prog.debug)" ZSTD
 }
 
+@test "--image-path finds a debug file or an unstripped copy, also for an archive" {
+	build_marked gcc -g
+	cp prog whole
+	split_off
+	local id name
+	id=$(build_id prog)
+	for name in prog.debug "${id:2}.debug" prog; do
+		rm -rf given archive
+		install -D prog given/a/prog
+		install -D prog given/z/prog
+		install -D whole "given/deep/$name"
+		assert_quietly "$INLINED_ROWS" rows --inlines --image-path=given
+		oparchive -o archive --image-path=given
+		assert_quietly "$PLAIN_ROWS" rows archive:archive
+	done
+	rm given/deep/prog
+	cp /bin/true given/prog.debug
+	assert_contains "$(rows --image-path=given 2>&1)" 'passed over given/prog.debug'
+
+	objcopy --add-gnu-debuglink=whole prog
+	mv whole given/deep
+	pauses prog | sample prog
+	assert_quietly "$PLAIN_ROWS" rows --image-path=given
+}
+
 @test ".gnu_debugdata adds to the dynamic symbols" {
 	build_marked gcc -rdynamic
 	split_off
@@ -202,4 +227,16 @@ check_against_addr2line() {
 	libc=$(gcc -print-file-name=libc.so.6)
 	id=$(build_id "$libc")
 	check_against_addr2line "$libc" "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
+}
+
+@test "sources that are gone cost one warning for all" {
+	build_marked gcc -g
+	rm ./*.[ch]
+	run -0 oparchive --session-dir=oprofile_data -o out --sources
+	assert_contains "$output" 'source files are left out; the first: cannot read'
+	assert_equal "${#lines[@]}" 1
+	run -0 --separate-stderr opannotate -s --session-dir=oprofile_data
+	assert_equal "$(wc -l <<<"$stderr")" 1
+	assert_contains "$stderr" first.c
+	assert_contains "$stderr" second.c
 }

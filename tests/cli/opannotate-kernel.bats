@@ -81,6 +81,23 @@ has_module_line() {
 	assert_equal "${#lines[@]}" 1
 }
 
+@test "the files that the kernel and its modules lack are asked for once" {
+	local image
+	for image in '/vmlinux ab' '/one cd .text' '/two ef .text'; do
+		# shellcheck disable=SC2086
+		printf '%s\n' '0 16 work' '4 1' | "$OP_BUILD/tests/cli/kernel-session" $image
+	done
+	run -0 --separate-stderr opreport --session-dir=. -gl
+	assert_contains "$stderr" '/vmlinux, /one, /two have no source lines; install'
+	assert_equal "$(wc -l <<<"$stderr")" 1
+	run -1 annotate
+	assert_contains "$output" 'cannot disassemble /vmlinux, /one, /two:'
+	assert_equal "${#lines[@]}" 1
+	run -1 opannotate --session-dir=. --source
+	assert_equal "$(grep -c /vmlinux <<<"$output")" 1
+	assert_contains "$output" 'no source to annotate'
+}
+
 @test "a difference asks for a module's file only if it shows lines" {
 	module_session
 	run -0 --separate-stderr opreport --session-dir=. -l '{' session:current '}' '{}'

@@ -128,7 +128,7 @@ check_known_lines() {
 	record
 	mv src moved
 	run -0 --separate-stderr opannotate -s -i marked
-	assert_contains "$stderr" "cannot find the source file $PWD/src/lines.c; name its tree with --search-dirs"
+	assert_contains "$stderr" "cannot find the source files $PWD/src/lines.c, $PWD/src/lines.h; name the tree with --search-dirs"
 	refute_contains "$output" SIXTY
 	run -0 --separate-stderr opannotate -s -i marked -d nowhere,moved -b "$PWD/src"
 	assert_contains "$output" SIXTY

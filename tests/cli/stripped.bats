@@ -99,6 +99,34 @@ presences() {
 	assert_contains "$(<placed.err)" "4.0% in $PWD/code; build it without stripping"
 }
 
+# go_program OFFSET: stripped, with Go's table. OFFSET is 16 in a sound one.
+go_program() {
+	cat >go.s <<-END
+		.globl _start
+		_start: .fill 64
+		.section .gopclntab, "a"
+		head: .long 0xfffffff1, 0x08010000
+		.quad 2, 0, _start, names - head, 0, 0, 0, index - head
+		names: .asciz "main.main", "main.(*T).work"
+		index: .long 0, one - index, $1, two - index, 48
+		one: .long 0, 0
+		two: .long 16, 10
+	END
+	cc -nostdlib -static -o go go.s
+	local start
+	start=$(address_of go _start)
+	strip go
+	place_samples go $((start + 15)) $((start + 16)) $((start + 47)) $((start + 48))
+}
+
+@test "a stripped Go program is named by its runtime's table, if that is sound" {
+	go_program 16
+	assert_equal "$(placed_rows)" '(no symbols)=1 main.(*T).work=2 main.main=1'
+	go_program 8
+	assert_equal "$(placed_rows)" '(no symbols)=4'
+	assert_contains "$(<placed.err)" 'damaged table of Go functions'
+}
+
 @test "advice names the debug package, for dpkg and for rpm" {
 	local file=/usr/sbin/mariadbd
 	place_samples $file "$(readelf -h $file | awk '/Entry/ { print $4 " - 1" }')"
@@ -113,6 +141,9 @@ presences() {
 	placed_rows --root=root
 	assert_contains "$(<placed.err)" 'install the package unlikely-dbgsym'
 	assert_contains "$(<placed.err)" DEBUGINFOD_URLS
+	seq 20000 >>root/var/lib/dpkg/info/unlikely:amd64.list
+	placed_rows --root=root
+	assert_contains "$(<placed.err)" 'install the package unlikely-dbgsym'
 }
 
 @test "Debian's stripped MariaDB has 99.5% of its samples on rows of one function" {
