@@ -4,22 +4,12 @@
 #include <sched.h>
 
 #include "daemon/collect/perf.h"
-#include "libutil/file.h"
-
-/* The setting kernel.perf_event_paranoid; 0 if there is none. */
-static long paranoia(void)
-{
-	OP_AUTO(free) char *text = NULL;
-
-	op_error_free(op_file_read("/proc/sys/kernel/perf_event_paranoid", 64,
-				   &text, NULL));
-	return text ? strtol(text, NULL, 10) : 0;
-}
+#include "libop/events/catalog.h"
 
 static struct op_error *explain_refusal(const struct opd_perf *perf, int code)
 {
 	pid_t target = perf->config.target;
-	long level = paranoia(), needed = target ? 2 : 0;
+	long level = op_perf_paranoia(), needed = target ? 2 : 0;
 
 	if (level > needed && geteuid() != 0)
 		return op_error_advise(
@@ -124,7 +114,7 @@ static struct op_error *leave_out_kernel(struct opd_perf *perf,
 			0,
 			"run as root, or allow it with 'sudo sysctl kernel.perf_event_paranoid=1'",
 			"%s would fire only in the kernel, which cannot be sampled since kernel.perf_event_paranoid is %ld",
-			event->name, paranoia());
+			event->name, op_perf_paranoia());
 	event->kernel = false;
 	perf->kernel_denied = true;
 	return NULL;
@@ -175,5 +165,5 @@ void opd_perf_tell_limits(const struct opd_perf *perf)
 				0, "to see it, run as root or set that to 1",
 				"kernel %s is not sampled, since kernel.perf_event_paranoid is %ld",
 				perf->config.events->clock ? "time" : "code",
-				paranoia()));
+				op_perf_paranoia()));
 }

@@ -49,4 +49,7 @@ int op_event_try(const struct op_event *event);
 /** Whether the result @code of op_event_try() says only "not for this user". */
 bool op_event_is_forbidden(int code);
 
+/** The setting kernel.perf_event_paranoid; 0 if there is none. */
+long op_perf_paranoia(void);
+
 #endif

@@ -8,6 +8,7 @@
 
 #include "libop/events/catalog.h"
 #include "libutil/clock.h"
+#include "libutil/file.h"
 
 #define PROBE_PERIOD 500000
 #define PROBE_CPU_NS (20 * OP_NS_PER_MS)
@@ -59,6 +60,15 @@ int op_event_try(const struct op_event *event)
 bool op_event_is_forbidden(int code)
 {
 	return code == EACCES || code == EPERM;
+}
+
+long op_perf_paranoia(void)
+{
+	OP_AUTO(free) char *text = NULL;
+
+	op_error_free(op_file_read("/proc/sys/kernel/perf_event_paranoid", 64,
+				   &text, NULL));
+	return text ? strtol(text, NULL, 10) : 0;
 }
 
 struct trial {

@@ -8,9 +8,9 @@ setup() {
 	enter_scratch
 }
 
-# listed [OPTION...]: the name of each event.
+# listed: the name of each event.
 listed() {
-	ophelp "$@" | sed -n 's/: (counter: all)$//p'
+	ophelp | sed -n 's/: (counter: all)$//p'
 }
 
 # usable: each listed event as NAME MINIMUM MASK; its first mask, if it has any.

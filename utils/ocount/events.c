@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "libop/events/catalog.h"
 #include "libop/events/choice.h"
 #include "libop/settings.h"
-#include "libutil/file.h"
 #include "libutil/text.h"
 
 #define CLOCK "task-clock"
@@ -18,15 +18,6 @@ int ocount_event_open(struct perf_event_attr *attr, pid_t tid, int cpu)
 			  PERF_FLAG_FD_CLOEXEC);
 
 	return fd < 0 ? -errno : (int)fd;
-}
-
-static long paranoia(void)
-{
-	OP_AUTO(free) char *text = NULL;
-
-	op_error_free(op_file_read("/proc/sys/kernel/perf_event_paranoid", 64,
-				   &text, NULL));
-	return text ? strtol(text, NULL, 10) : 0;
 }
 
 /* These are the fields of a sampled event, without its COUNT. */
@@ -83,7 +74,7 @@ static struct op_error *only_for_root(const char *what, int level)
 		op_error_new(
 			0, NULL,
 			"kernel.perf_event_paranoid is %ld, which lets only root count %s",
-			paranoia(), what),
+			op_perf_paranoia(), what),
 		"run as root, or allow it with 'sudo sysctl kernel.perf_event_paranoid=%d'",
 		level);
 }
@@ -103,9 +94,9 @@ static struct op_error *admit(const char *text, bool on_cpu,
 				    event->name);
 
 	int code = try_event(event, on_cpu);
-	if (code == EACCES && on_cpu && paranoia() > 0)
+	if (code == EACCES && on_cpu && op_perf_paranoia() > 0)
 		return only_for_root("on a whole CPU", 0);
-	if (code == EACCES && event->kernel && paranoia() == 2) {
+	if (code == EACCES && event->kernel && op_perf_paranoia() == 2) {
 		if (!event->user || only_in_kernel(event))
 			return only_for_root(text, 1);
 		event->kernel = false;
