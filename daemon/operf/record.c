@@ -13,6 +13,16 @@
 /* How often to ask whether anything is left of --pid. */
 #define CHECK_NS (250 * OP_NS_PER_MS)
 
+static const char *why_no_samples(const struct operf_options *options)
+{
+	if (options->settings.events.count)
+		return "no event reached its count, so there are no samples; give a smaller one, as in --events=NAME:COUNT";
+	/* The kernel takes its events away from such a program at the exec. */
+	if (options->command)
+		return "there are no samples: the command used next to no CPU time, or it is set-id or unreadable; for the latter, record as root with --system-wide";
+	return "there are no samples, since nothing ran; record while it is at work";
+}
+
 static struct op_error *print_summary(const struct operf_job *job,
 				      struct opd_recorder *recorder)
 {
@@ -22,10 +32,9 @@ static struct op_error *print_summary(const struct operf_job *job,
 	if (!ledger || !dir)
 		return op_error_nomem();
 
-	if (!status.ledger.taken && job->options->settings.events.count)
-		fputs(OPERF_PROGRAM
-		      ": no event reached its count, so there are no samples; give a smaller one, as in --events=NAME:COUNT\n",
-		      stderr);
+	if (!status.ledger.taken)
+		fprintf(stderr, OPERF_PROGRAM ": %s\n",
+			why_no_samples(job->options));
 
 	bool named = job->options->settings.session_dir;
 	fprintf(stderr,

@@ -111,3 +111,9 @@ setup() {
 	run -1 as_user prlimit --fsize=0 operf true
 	assert_contains "$output" 'File too large'
 }
+
+@test "a program that the kernel will not have sampled is no silent blank" {
+	install -m 711 "$(workload split)" unreadable
+	run -0 as_user operf ./unreadable 0.1
+	assert_contains "$output" 'set-id or unreadable'
+}
