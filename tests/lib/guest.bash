@@ -16,7 +16,7 @@ source "${BASH_SOURCE[0]%/*}/known.bash"
 # last call, but that emulation is slow and that the module is not Debian's.
 assert_quiet_kernel() {
 	! dmesg --read-clear "$@" | grep -Ev -e 'interrupt took|taint(s|ing) kernel' \
-		-e 'clocksource|sched: .* replenish lagged' ||
+		-e 'clocksource|sched: .* replenish lagged|NMI handler .* took too long' ||
 		fail 'the kernel logged the above'
 }
 

@@ -3,6 +3,7 @@
 noinst_PROGRAMS += tests/guest/device-test
 tests_guest_device_test_SOURCES = \
 	tests/guest/device/control.c \
+	tests/guest/device/counters.c \
 	tests/guest/device/files.c \
 	tests/guest/device/load.c \
 	tests/guest/device/load.h \

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * device-test control|samples|files [PATTERN]: tests of oprofile.ko through its
- * device. It takes CPUs offline and mounts file systems, so it is for a
- * throw-away guest with two CPUs and the module loaded.
+ * device-test control|counters|samples|files [PATTERN]: tests of oprofile.ko
+ * through its device. It takes CPUs offline and mounts file systems, so it is
+ * for a throw-away guest with two CPUs and the module loaded.
  */
 #include <stdio.h>
 #include <string.h>
@@ -26,6 +26,7 @@ int main(int argc, char **argv)
 		size_t count;
 	} groups[] = {
 		{ "control", control_tests, nr_control_tests },
+		{ "counters", counter_tests, nr_counter_tests },
 		{ "samples", sample_tests, nr_sample_tests },
 		{ "files", file_tests, nr_file_tests },
 	};
@@ -42,6 +43,7 @@ int main(int argc, char **argv)
 							 groups[i].tests,
 							 groups[i].count, NULL,
 							 NULL);
-	fputs("usage: device-test control|samples|files [PATTERN]\n", stderr);
+	fputs("usage: device-test control|counters|samples|files [PATTERN]\n",
+	      stderr);
 	return 1;
 }

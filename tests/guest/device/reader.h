@@ -78,5 +78,7 @@ uint64_t module_stat(const char *name);
 
 extern const struct CMUnitTest control_tests[], sample_tests[], file_tests[];
 extern const size_t nr_control_tests, nr_sample_tests, nr_file_tests;
+extern const struct CMUnitTest counter_tests[];
+extern const size_t nr_counter_tests;
 
 #endif

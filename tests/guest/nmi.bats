@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The module's counters in real NMIs, which come from the PMU in nmi/.
+# shellcheck disable=SC2154 # read_ledger sets taken, stored and lost
+load ../lib/guest
+
+setup_file() {
+	modprobe -r oprofile
+	insmod "$OP_BUILD/nmi/$(uname -r)/nmi_pmu.ko"
+}
+
+teardown_file() {
+	modprobe -r oprofile
+	rmmod nmi_pmu
+}
+
+setup() {
+	use_collector module
+}
+
+teardown() {
+	end_guest_test
+}
+
+@test "samples taken in NMIs give a known split, and each is in the ledger" {
+	local split rows before nmis=/sys/module/nmi_pmu/parameters/overflows_in_nmi
+	split=$(workload split)
+	start_recorder --event=INST_RETIRED:1000000:0:1:1
+	assert_equal "$(</dev/oprofile/cpu_type)" x86_64/cpu
+	for _ in {1..20}; do
+		taskset -c 1 "$split" 2
+		before=$(<$nmis)
+		control --dump
+		assert_that "$(samples '' "$(report)") >= $before" 'dumped samples'
+		rows=$(report --symbols --exclude-dependent "$split")
+		(($(samples '' "$rows") < 2000)) || break
+	done
+	stop_recorder
+	note "$(<$nmis) NMIs: taken $taken, stored $stored, lost $lost"
+	assert_equal "$taken" "$(<$nmis)"
+	assert_equal "$(samples '' "$(report)")" "$stored"
+	refute_contains "$(report 2>&1)" throttled
+	assert_split "$rows"
+	assert_own_images "$split"
+	assert_quiet_kernel
+}
+
+# bats test_tags=on:6_12
+@test "events that share a counter are reported as throttled" {
+	start_recorder --event=cache-references:2000000 --event=instructions:2000000
+	"$(workload split)" 0.5
+	stop_recorder
+	assert_contains "$(report 2>&1)" throttled
+}
+
+# bats test_tags=on:6_1
+@test "with timer=1 the default is the timer, and a counter is refused" {
+	modprobe -r oprofile
+	modprobe oprofile timer=1
+	assert_equal "$(</sys/module/oprofile/cpu_type)" timer
+	run -0 start_recorder
+	assert_contains "${output,,}" timer
+	control --shutdown
+	run ! start_recorder --event=cycles:1000000
+	assert_contains "$output" timer=1
+}
