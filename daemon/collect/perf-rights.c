@@ -50,7 +50,7 @@ struct op_error *opd_perf_explain(const struct opd_perf *perf, int code)
 		if (perf->config.cgroup_fd)
 			return op_error_new(
 				code,
-				"use a kernel built with CONFIG_CGROUP_PERF, and mount no version 1 hierarchy with perf_event",
+				"write +pids to the root cgroup's cgroup.subtree_control, and mount no version 1 hierarchy with perf_event",
 				"cannot sample the cgroup");
 		break;
 	case ENOMEM:
