@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "libop/events/probe.h"
 #include "libutil/clock.h"
 #include "libutil/macros.h"
 
@@ -14,6 +15,9 @@ void opd_machine_read(struct opd_machine *machine)
 	machine->cpu_count = sysconf(_SC_NPROCESSORS_ONLN);
 	uname(&machine->system);
 	op_cpu_read(&machine->cpu);
+	/* An arm64 kernel without cpufreq, as in a guest, tells no speed. */
+	if (!machine->cpu.khz)
+		machine->cpu.khz = op_probe_khz();
 }
 
 struct odb_interval opd_machine_interval(const struct opd_machine *machine)

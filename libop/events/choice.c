@@ -31,7 +31,6 @@ static bool timer_is_forced(void)
 
 /* Another period is another event, so it must not vary from run to run. */
 static uint64_t cycles_period(const struct op_event *event,
-			      const struct op_probe *probe,
 			      uint64_t frequency_hz)
 {
 	struct op_cpu cpu;
@@ -39,7 +38,7 @@ static uint64_t cycles_period(const struct op_event *event,
 
 	op_cpu_read(&cpu);
 
-	uint64_t period = (cpu.khz * 1000 ?: probe->per_second) / frequency_hz;
+	uint64_t period = (cpu.khz ?: op_probe_khz()) * 1000 / frequency_hz;
 	while (period / unit >= (cpu.khz ? 100 : 10))
 		unit *= 10;
 	period = (period + unit / 2) / unit * unit;
@@ -66,7 +65,7 @@ static const char *try_cycles(uint64_t frequency_hz, struct op_event *event)
 		return "the cycle counter cannot be opened for sampling";
 	if (!probe.overflowed)
 		return "the cycle counter opens, but gives no samples";
-	event->period = cycles_period(event, &probe, frequency_hz);
+	event->period = cycles_period(event, frequency_hz);
 	return NULL;
 }
 
@@ -130,7 +129,7 @@ static struct op_error *prove_cycles(const struct op_event_spec *spec,
 			"cannot count event %s: its counter opens, but gives no samples",
 			event->name);
 	if (!spec->count)
-		event->period = cycles_period(event, &probe, frequency_hz);
+		event->period = cycles_period(event, frequency_hz);
 	return NULL;
 }
 

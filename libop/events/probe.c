@@ -13,6 +13,7 @@
 #define PROBE_PERIOD 500000
 #define PROBE_CPU_NS (20 * OP_NS_PER_MS)
 #define SPIN_TURNS 100000
+#define SPEED_TRIES 5
 
 static int open_counter(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
@@ -89,7 +90,6 @@ static int begin_trial(const struct op_event *event,
 	attr.exclude_user = false;
 	attr.exclude_kernel = attr.exclude_hv = true;
 	attr.sample_period = PROBE_PERIOD;
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
 
 	OP_AUTO(close) int fd = open_counter(&attr, 0, -1);
 	if (fd < 0)
@@ -108,16 +108,7 @@ static bool has_sample(const struct trial *trial)
 
 static void end_trial(const struct trial *trial, struct op_probe *probe)
 {
-	struct {
-		uint64_t count, running_ns;
-	} got;
-
-	if (has_sample(trial) &&
-	    read(trial->fd, &got, sizeof(got)) == sizeof(got) && got.count &&
-	    got.running_ns) {
-		probe->overflowed = true;
-		probe->per_second = got.count * OP_NS_PER_S / got.running_ns;
-	}
+	probe->overflowed |= has_sample(trial);
 	munmap(trial->ring, ring_size());
 	close(trial->fd);
 }
@@ -155,4 +146,47 @@ struct op_probe op_event_probe(const struct op_event *event)
 	while (count)
 		end_trial(&trials[--count], &probe);
 	return probe;
+}
+
+static uint64_t spin_khz(int fd)
+{
+	struct {
+		uint64_t count, running_ns;
+	} before, after;
+
+	if (read(fd, &before, sizeof(before)) != sizeof(before))
+		return 0;
+	for (volatile int turn = 0; turn < SPIN_TURNS; turn++)
+		continue;
+	if (read(fd, &after, sizeof(after)) != sizeof(after) ||
+	    after.running_ns == before.running_ns)
+		return 0;
+	return (after.count - before.count) * OP_NS_PER_MS /
+	       (after.running_ns - before.running_ns);
+}
+
+uint64_t op_probe_khz(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+	};
+	OP_AUTO(close) int fd = open_counter(&attr, 0, -1);
+	uint64_t best = 0, unit = 1;
+
+	if (fd < 0) {
+		attr.exclude_kernel = attr.exclude_hv = true;
+		fd = open_counter(&attr, 0, -1);
+	}
+	/* Time in which the counter stood still makes a try too slow. */
+	for (int i = 0; fd >= 0 && i < SPEED_TRIES; i++) {
+		uint64_t khz = spin_khz(fd);
+
+		best = OP_MAX(best, khz);
+	}
+	while (best / unit >= 1000)
+		unit *= 10;
+	return (best + unit / 2) / unit * unit;
 }

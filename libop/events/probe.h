@@ -8,10 +8,15 @@
 struct op_probe {
 	int code; /* the errno of opening it, or 0 */
 	bool overflowed;
-	uint64_t per_second; /* what it counted, by the time that it ran */
 };
 
 /** Keep the CPU busy until @event, which is cycles or the like, overflows. */
 struct op_probe op_event_probe(const struct op_event *event);
+
+/**
+ * The speed of this CPU, to three figures, by a few milliseconds on the cycle
+ * counter; 0 if there is none, or it may not be used.
+ */
+uint64_t op_probe_khz(void);
 
 #endif
