@@ -27,6 +27,8 @@ static const char *remedy(const struct odb_exposure *exposure)
 	if (exposure->event_count == 1 &&
 	    strcmp(exposure->event->name, OP_EVENT_TIMER) == 0)
 		return "record with a lower --frequency" OR_SYSCTL;
+	if (exposure->event_count > 1)
+		return "record fewer events, which may be sharing counters, or larger counts" OR_SYSCTL;
 	return "record with a larger count in the event (for the default, a lower --frequency)" OR_SYSCTL;
 }
 
