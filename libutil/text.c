@@ -63,6 +63,34 @@ bool op_parse_u64(const char *text, int base, uint64_t *ret)
 	return true;
 }
 
+static bool take_decimal(const char **text, uint64_t *ret)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+	errno = 0;
+	*ret = strtoull(*text, &end, 10);
+	*text = end;
+	return !errno;
+}
+
+bool op_next_range(const char **list, uint64_t *first, uint64_t *last)
+{
+	const char *at = *list;
+
+	if (!take_decimal(&at, first))
+		return false;
+	*last = *first;
+	if (*at == '-') {
+		at++;
+		if (!take_decimal(&at, last) || *last < *first)
+			return false;
+	}
+	*list = at + (*at == ',' && isdigit((unsigned char)at[1]));
+	return true;
+}
+
 void op_hex(char *out, const void *bytes, size_t size)
 {
 	static const char digits[] = "0123456789abcdef";

@@ -27,6 +27,13 @@ const char *op_base_name(const char *path);
 /** Read all of @text as an unsigned number in @base (0: as C writes it). */
 bool op_parse_u64(const char *text, int base, uint64_t *ret);
 
+/**
+ * Take the next range from a list such as "0-7,12", and move *@list past it.
+ * False, with *@list unmoved, where no range follows: it is at the end only if
+ * the whole list was good.
+ */
+bool op_next_range(const char **list, uint64_t *first, uint64_t *last);
+
 /** Write @size bytes to @out as 2 * @size hexadecimal digits and a NUL. */
 void op_hex(char *out, const void *bytes, size_t size);
 

@@ -12,17 +12,12 @@
 #define LARGEST_RING (256 * MIB)
 #define SMALLEST_SIDEBAND_RING (16 * KIB)
 
-static void parse_cpus(char *list, opd_cpu_numbers *numbers)
+static void parse_cpus(const char *list, opd_cpu_numbers *numbers)
 {
-	while (*list >= '0' && *list <= '9') {
-		long first = strtol(list, &list, 10);
-		long last = *list == '-' ? strtol(list + 1, &list, 10) : first;
-
-		for (long number = first; number <= last; number++)
-			if (!op_vec_push(numbers, (int)number))
+	for (uint64_t cpu, last; op_next_range(&list, &cpu, &last);)
+		for (; cpu <= last; cpu++)
+			if (!op_vec_push(numbers, (int)cpu))
 				return;
-		list += *list == ',';
-	}
 }
 
 void opd_perf_list_cpus(const char *state, opd_cpu_numbers *numbers)

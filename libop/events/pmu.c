@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "libop/events/pmu.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "libutil/file.h"
@@ -25,24 +24,12 @@ static char *read_line(const struct op_pmu *pmu, const char *folder,
 	return text;
 }
 
-/* Take the next range from a list such as "0-7,12". */
-static bool next_range(char **list, unsigned long *first, unsigned long *last)
+static void set_cpus(struct op_counter *counter, const char *list)
 {
-	if (!isdigit((unsigned char)**list))
-		return false;
-	*first = *last = strtoul(*list, list, 10);
-	if (**list == '-')
-		*last = strtoul(*list + 1, list, 10);
-	*list += **list == ',';
-	return true;
-}
-
-static void set_cpus(struct op_counter *counter, char *list)
-{
-	unsigned long cpu, last;
+	uint64_t cpu, last;
 
 	counter->everywhere = !list;
-	while (list && next_range(&list, &cpu, &last))
+	while (list && op_next_range(&list, &cpu, &last))
 		for (; cpu <= last && cpu < CPU_SETSIZE; cpu++)
 			CPU_SET(cpu, &counter->cpus);
 }
@@ -131,9 +118,10 @@ static uint64_t *config_word(struct op_counter *counter, const char *name)
 static bool deposit(struct op_counter *counter, char *format, uint64_t value)
 {
 	uint64_t *word = config_word(counter, strsep(&format, ":"));
-	unsigned long bit, last;
+	const char *bits = format;
+	uint64_t bit, last;
 
-	while (word && format && next_range(&format, &bit, &last))
+	while (word && bits && op_next_range(&bits, &bit, &last))
 		for (; bit <= last && bit < 64; bit++, value >>= 1)
 			*word = (*word & ~(1ULL << bit)) | (value & 1) << bit;
 	return !value;

@@ -147,6 +147,8 @@ refused() {
 	refused "bad interval '5:0'" -i 5:0 touch ran
 	refused "bad list of ids '1,x'" -p 1,x
 	refused "bad list of CPUs '3-1'" -C 3-1
+	refused "bad list of CPUs '0,'" -C 0,
+	refused "bad list of ids '1-2'" -p 1-2
 	refused 'no process 99999999' -p 99999999
 	refused 'ambiguous option --sep' --sep
 	refused '--events needs a value' -e

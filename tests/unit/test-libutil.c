@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "libutil/map.h"
+#include "libutil/text.h"
 #include "tests/unit/libdb-fixture.h"
 
 static void map_keeps_and_forgets(void **state)
@@ -141,12 +142,42 @@ static void identity_follows_layout_or_contents(void **state)
 	assert_true(CHANGES(code));
 }
 
+static void ranges_stop_at_what_is_bad(void **state)
+{
+	static const struct {
+		const char *list, *rest;
+		uint64_t bits;
+	} cases[] = {
+		{ "0-2,5,7-7", "", 0xa7 },
+		{ "1,3\n", "\n", 0xa },
+		{ "", "", 0 },
+		{ "1,", ",", 0x2 },
+		{ "1,,2", ",,2", 0x2 },
+		{ "0,3-1", "3-1", 0x1 },
+		{ "1-", "1-", 0 },
+		{ "1--2", "1--2", 0 },
+		{ "0-18446744073709551616", "0-18446744073709551616", 0 },
+	};
+
+	for (size_t i = 0; i < OP_COUNT(cases); i++) {
+		const char *list = cases[i].list;
+		uint64_t bit = 0, last = 0, bits = 0;
+
+		while (op_next_range(&list, &bit, &last))
+			for (; bit <= last && bit < 64; bit++)
+				bits |= 1ULL << bit;
+		assert_int_equal(bits, cases[i].bits);
+		assert_string_equal(list, cases[i].rest);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(map_keeps_and_forgets),
 		cmocka_unit_test(tally_sorts_and_saturates),
 		cmocka_unit_test(strings_split_at_plain_commas),
+		cmocka_unit_test(ranges_stop_at_what_is_bad),
 		TEST(dir_cannot_be_left),
 		TEST(identity_follows_layout_or_contents),
 	};

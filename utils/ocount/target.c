@@ -32,34 +32,28 @@ static bool add_once(ocount_ids *ids, int id)
 	return ocount_ids_contain(ids, id) || op_vec_push(ids, id);
 }
 
-static bool parse_item(char *item, bool cpus, uint64_t *first, uint64_t *last)
+static struct op_error *refuse_list(const char *list, bool cpus)
 {
-	const char *head = cpus ? strsep(&item, "-") : item;
-
-	return op_parse_u64(head, 10, first) &&
-	       op_parse_u64(item ? item : head, 10, last) && *first <= *last &&
-	       (cpus ? *last < CPU_SETSIZE : *last && *last < INT_MAX);
+	return op_error_new(
+		0, cpus ? "write it as 0,2-3" : "write it as 1200,1207",
+		"bad list of %s '%s'", cpus ? "CPUs" : "ids", list);
 }
 
 static struct op_error *parse_list(const char *list, bool cpus, ocount_ids *ids)
 {
-	OP_AUTO(free) char *copy = strdup(list);
-	if (!copy)
-		return op_error_nomem();
+	const char *rest = list;
+	uint64_t id = 0, last = 0;
 
-	for (char *rest = copy; rest;) {
-		uint64_t first = 0, last = 0;
-
-		if (!parse_item(strsep(&rest, ","), cpus, &first, &last))
-			return op_error_new(0,
-					    cpus ? "write it as 0,2-3" :
-						   "write it as 1200,1207",
-					    "bad list of %s '%s'",
-					    cpus ? "CPUs" : "ids", list);
-		for (; first <= last; first++)
-			if (!add_once(ids, (int)first))
+	if (!cpus && strchr(list, '-'))
+		return refuse_list(list, cpus);
+	do {
+		if (!op_next_range(&rest, &id, &last) ||
+		    (cpus ? last >= CPU_SETSIZE : !last || last >= INT_MAX))
+			return refuse_list(list, cpus);
+		for (; id <= last; id++)
+			if (!add_once(ids, (int)id))
 				return op_error_nomem();
-	}
+	} while (*rest);
 	return NULL;
 }
 
