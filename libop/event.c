@@ -76,6 +76,33 @@ struct op_error *op_event_parse(const char *text, struct op_event_spec *ret)
 	return NULL;
 }
 
+/* A comma between the slashes of PMU/TERM,TERM/ belongs to the event. */
+static size_t event_length(const char *list)
+{
+	bool in_terms = false;
+	size_t length = 0;
+
+	for (; list[length] && (in_terms || list[length] != ','); length++)
+		in_terms ^= list[length] == '/';
+	return length;
+}
+
+struct op_error *op_event_split(const char *list, struct op_strings *texts)
+{
+	if (!list[strspn(list, ",")])
+		return op_error_new(0, "ophelp lists the events",
+				    "--events names no event");
+	do {
+		size_t length = event_length(list);
+		OP_AUTO(free) char *text = strndup(list, length);
+
+		if (!text || (length && !op_strings_add(texts, text)))
+			return op_error_nomem();
+		list += length;
+	} while (*list++);
+	return NULL;
+}
+
 int op_event_fold(char letter)
 {
 	return letter == '-' ? '_' : tolower((unsigned char)letter);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "libutil/error.h"
+#include "libutil/vec.h"
 
 #define OP_EVENT_TIMER "TIMER"
 #define OP_EVENT_WORD_MAX 128
@@ -22,6 +23,10 @@ struct op_event_spec {
 /** Check the syntax of @text, though not that there is such an event. */
 OP_MUST_CHECK struct op_error *op_event_parse(const char *text,
 					      struct op_event_spec *ret);
+
+/** Add the items of the value @list of --events to @texts, unchecked. */
+OP_MUST_CHECK struct op_error *op_event_split(const char *list,
+					      struct op_strings *texts);
 
 /** In names, case makes no difference, and a hyphen is an underscore. */
 int op_event_fold(char letter);

@@ -95,20 +95,10 @@ static int try_event(const struct opd_perf *perf, const struct op_event *event,
 	return tried ? 0 : -ENODEV;
 }
 
-static bool fires_only_in_kernel(const struct op_event *event)
-{
-	const struct op_counter *counter = event->counters;
-
-	return counter->type == PERF_TYPE_SOFTWARE &&
-	       (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		counter->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		counter->config == PERF_COUNT_SW_CGROUP_SWITCHES);
-}
-
 static struct op_error *leave_out_kernel(struct opd_perf *perf,
 					 struct op_event *event)
 {
-	if (!event->user || fires_only_in_kernel(event) ||
+	if (!event->user || op_event_only_in_kernel(event) ||
 	    event->counters->type == PERF_TYPE_TRACEPOINT)
 		return op_error_new(
 			0,
@@ -124,7 +114,7 @@ static struct op_error *check_event(struct opd_perf *perf,
 				    struct op_event *event,
 				    const opd_cpu_numbers *online)
 {
-	if (!event->kernel && fires_only_in_kernel(event))
+	if (!event->kernel && op_event_only_in_kernel(event))
 		return op_error_new(0, "set the KERNEL field of the event to 1",
 				    "%s fires only in the kernel", event->name);
 

@@ -118,6 +118,11 @@ struct op_error *operf_options_parse(int argc, char **argv, FILE *out,
 			break;
 		OP_TRY(take(option, optarg, out, options));
 	}
+	/* Alone, it asks for nothing that the recorder would have to insist on.
+	 */
+	if (options->settings.events.count == 1 &&
+	    op_strings_contain(&options->settings.events, "default"))
+		op_strings_release(&options->settings.events);
 	if (optind < argc) {
 		options->command = argv + optind;
 		options->targets++;

@@ -8,32 +8,24 @@
 #include <string.h>
 #include <sys/vfs.h>
 
+#include "libop/event.h"
 #include "libutil/clock.h"
 #include "libutil/text.h"
 
-/* A comma between the slashes of PMU/TERM,TERM/ belongs to the event. */
-static size_t event_length(const char *list)
-{
-	bool in_terms = false;
-	size_t length = 0;
-
-	for (; list[length] && (in_terms || list[length] != ','); length++)
-		in_terms ^= list[length] == '/';
-	return length;
-}
-
+/* As a setting, "default" would forget the events before it. */
 struct op_error *operf_parse_events(const char *list,
 				    struct op_settings *settings)
 {
-	do {
-		size_t length = event_length(list);
-		OP_AUTO(free) char *event = strndup(list, length);
+	OP_AUTO(op_strings_release) struct op_strings texts = { 0 };
 
-		if (!event)
+	OP_TRY(op_event_split(list, &texts));
+	op_vec_for_each(text, &texts) {
+		if (strcmp(*text, "default") != 0)
+			OP_TRY(op_settings_set(settings, "event", *text));
+		else if (!op_strings_contain(&settings->events, *text) &&
+			 !op_strings_add(&settings->events, *text))
 			return op_error_nomem();
-		OP_TRY(op_settings_set(settings, "event", event));
-		list += length;
-	} while (*list++);
+	}
 	return NULL;
 }
 

@@ -49,6 +49,9 @@ int op_event_try(const struct op_event *event);
 /** Whether the result @code of op_event_try() says only "not for this user". */
 bool op_event_is_forbidden(int code);
 
+/** Whether @event, counted in user code alone, is 0 whatever happens. */
+bool op_event_only_in_kernel(const struct op_event *event);
+
 /** The setting kernel.perf_event_paranoid; 0 if there is none. */
 long op_perf_paranoia(void);
 

@@ -101,16 +101,12 @@ static struct op_error *check_opens(const struct op_event *event)
 
 static struct op_error *check_allowed(const struct op_event *event)
 {
-	const struct op_counter *counter = &event->counters[0];
-
 	if (!event->timer && timer_is_forced())
 		return op_error_new(
 			0,
 			"use --event=default, or run opcontrol --deinit and load the module without timer=1",
 			"cannot count event %s: " TIMER_FORCED, event->name);
-	if (!event->kernel && counter->type == PERF_TYPE_SOFTWARE &&
-	    (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-	     counter->config == PERF_COUNT_SW_CPU_MIGRATIONS))
+	if (!event->kernel && op_event_only_in_kernel(event))
 		return op_error_new(0, "give 1 in its KERNEL field",
 				    "event %s happens only in the kernel",
 				    event->name);
@@ -134,12 +130,13 @@ static struct op_error *prove_cycles(const struct op_event_spec *spec,
 }
 
 static struct op_error *choose_one(const char *text, uint64_t frequency_hz,
-				   struct op_event *event)
+				   struct op_event *event,
+				   struct op_error **why_timer)
 {
 	struct op_event_spec spec = { 0 };
 
 	if (strcmp(text, "default") == 0) {
-		*event = op_event_default(frequency_hz, NULL);
+		*event = op_event_default(frequency_hz, why_timer);
 		return NULL;
 	}
 	OP_TRY(op_event_parse(text, &spec));
@@ -183,7 +180,7 @@ struct op_error *op_events_choose(const struct op_strings *specs,
 	op_vec_for_each(text, specs) {
 		struct op_event *event = &ret->events[ret->count++];
 
-		OP_TRY(choose_one(*text, frequency_hz, event));
+		OP_TRY(choose_one(*text, frequency_hz, event, why_timer));
 		OP_TRY(check_new(ret, event));
 	}
 	if (!ret->count)

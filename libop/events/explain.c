@@ -17,6 +17,16 @@ bool op_event_needs_pmu(const struct op_event *event)
 	       type == PERF_TYPE_RAW;
 }
 
+bool op_event_only_in_kernel(const struct op_event *event)
+{
+	const struct op_counter *counter = event->counters;
+
+	return counter->type == PERF_TYPE_SOFTWARE &&
+	       (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		counter->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		counter->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 static const struct reason {
 	int code;
 	const char *cause, *remedy;

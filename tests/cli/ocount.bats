@@ -154,6 +154,12 @@ refused() {
 	refused '--events needs a value' -e
 }
 
+@test "a comma between an event's slashes does not end it" {
+	ocount -b -e software/config=2,config1=0/,page-faults "$pages" 1000 >out
+	assert_within "$(total '"software/config=2,config1=0/"' out)" 6100 100
+	assert_within "$(total page-faults out)" 6100 100
+}
+
 @test "the limit of open files is named" {
 	local who=(prlimit --nofile=16)
 	refused "raise 'ulimit -Hn'" -e "$(printf 'page-faults,%.0s' {1..16})" touch ran
@@ -166,6 +172,8 @@ refused() {
 	if (($(</proc/sys/kernel/perf_event_paranoid) == 2)); then
 		assert_contains "$(<err)" 'user code only, since kernel.perf_event_paranoid is 2'
 		refused kernel.perf_event_paranoid=1 -e context-switches touch ran
+		[[ ! -e /sys/bus/event_source/devices/msr/events/tsc ]] ||
+			refused kernel.perf_event_paranoid=1 -e msr/tsc/ touch ran
 	fi
 	refused 'cannot count thread' -e page-faults:0:0:1 -r $$
 }

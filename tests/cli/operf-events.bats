@@ -27,6 +27,15 @@ setup() {
 	opreport -l | grep -E '^ *([0-9]+ +[0-9.e-]+ +){2}.*spin$'
 }
 
+@test "the default event is one of a list, and displaces no other" {
+	for list in page-faults:10,default default,page-faults:10; do
+		run -0 operf --events=$list "$(workload refault)" 20000
+		read_ledger "$output"
+		assert_within "$(samples touch "$(opreport -l event:page-faults)")" 2000 "$(nproc --all)"
+		(($(samples spin "$(opreport -l "event:$(ophelp -d | cut -d: -f1)")") > 0))
+	done
+}
+
 @test "without the right to kernel code, an event falls back or is refused" {
 	if (($(</proc/sys/kernel/perf_event_paranoid) < 2)); then
 		run -0 as_user operf --events=context-switches:1 sleep 0.1
@@ -45,6 +54,8 @@ setup() {
 
 @test "an event of the kernel's alone is refused for user code" {
 	run -1 operf --events=context-switches:100:0:0:1 touch ran
+	assert_contains "$output" 'only in the kernel'
+	run -1 ophelp -e software/config=11/:10000:0:0:1
 	assert_contains "$output" 'only in the kernel'
 }
 

@@ -159,6 +159,7 @@ static void ranges_stop_at_what_is_bad(void **state)
 		{ "0-18446744073709551616", "0-18446744073709551616", 0 },
 	};
 
+	(void)state;
 	for (size_t i = 0; i < OP_COUNT(cases); i++) {
 		const char *list = cases[i].list;
 		uint64_t bit = 0, last = 0, bits = 0;

@@ -57,17 +57,6 @@ static int try_event(const struct op_event *event, bool on_cpu)
 	return fd < 0 ? -fd : 0;
 }
 
-/* Counted in user code alone, these would be 0 whatever happened. */
-static bool only_in_kernel(const struct op_event *event)
-{
-	const struct op_counter *counter = event->counters;
-
-	return counter->type == PERF_TYPE_SOFTWARE &&
-	       (counter->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		counter->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		counter->config == PERF_COUNT_SW_CGROUP_SWITCHES);
-}
-
 static struct op_error *only_for_root(const char *what, int level)
 {
 	return op_error_advise(
@@ -88,7 +77,7 @@ static struct op_error *admit(const char *text, bool on_cpu,
 
 	OP_TRY(parse(text, &spec));
 	OP_TRY(op_event_resolve(&spec, event));
-	if (!event->kernel && only_in_kernel(event))
+	if (!event->kernel && op_event_only_in_kernel(event))
 		return op_error_new(0, "give 1 in its KERNEL field",
 				    "event %s happens only in the kernel",
 				    event->name);
@@ -97,10 +86,13 @@ static struct op_error *admit(const char *text, bool on_cpu,
 	if (code == EACCES && on_cpu && op_perf_paranoia() > 0)
 		return only_for_root("on a whole CPU", 0);
 	if (code == EACCES && event->kernel && op_perf_paranoia() == 2) {
-		if (!event->user || only_in_kernel(event))
+		if (!event->user || op_event_only_in_kernel(event))
 			return only_for_root(text, 1);
 		event->kernel = false;
 		code = try_event(event, on_cpu);
+		/* Such a PMU as msr cannot leave the kernel out. */
+		if (code == EINVAL && event->counters->type >= PERF_TYPE_MAX)
+			return only_for_root(text, 1);
 		if (!code && !event->clock)
 			op_warn(warnings,
 				op_error_new(

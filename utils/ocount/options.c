@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "libop/event.h"
 #include "libop/version.h"
 #include "libutil/clock.h"
 #include "libutil/options.h"
@@ -74,18 +75,6 @@ static struct op_error *set_interval(struct ocount_options *options,
 	return NULL;
 }
 
-static struct op_error *add_events(struct op_strings *events, const char *list)
-{
-	size_t before = events->count;
-
-	if (!op_strings_split(events, list))
-		return op_error_nomem();
-	if (events->count == before)
-		return op_error_new(0, "ophelp lists the events",
-				    "--events names no event");
-	return NULL;
-}
-
 static struct op_error *take(int code, const char *value, FILE *out,
 			     struct ocount_options *options)
 {
@@ -99,7 +88,7 @@ static struct op_error *take(int code, const char *value, FILE *out,
 	case 'r':
 		return set_mode(&options->target, OCOUNT_THREADS, value);
 	case 'e':
-		return add_events(&options->events, value);
+		return op_event_split(value, &options->events);
 	case 'i':
 		return set_interval(options, value);
 	case 'f':
