@@ -25,6 +25,12 @@ void opd_health_update(struct opd_health *health, bool running)
 	health->last_busy_ns = running ? busy_ns : 0;
 }
 
+bool opd_health_saw_load(const struct opd_health *health)
+{
+	return health->sampled_ns >= LEAST_SAMPLED_NS &&
+	       health->busy_ns >= LEAST_BUSY_NS;
+}
+
 static const char *silence_remedy(const struct odb_event *event)
 {
 	if (event->unit == ODB_UNIT_NANOSECONDS)
@@ -40,8 +46,7 @@ static struct op_error *silence(const struct opd_health *health,
 	const struct odb_event *last = NULL;
 	OP_AUTO(free) char *names = NULL;
 
-	if (health->sampled_ns < LEAST_SAMPLED_NS ||
-	    health->busy_ns < LEAST_BUSY_NS)
+	if (!opd_health_saw_load(health))
 		return NULL;
 	for (size_t i = 0; i < collector->event_count; i++) {
 		if (health->samples[i])

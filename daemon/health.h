@@ -18,6 +18,9 @@ struct opd_health {
 /** Bring the times up to now. @running: sampling is on from now. */
 void opd_health_update(struct opd_health *health, bool running);
 
+/** Whether there has been load enough for a silent event to be flagged. */
+bool opd_health_saw_load(const struct opd_health *health);
+
 /** Send @to at most two warnings. @pending is what is not committed yet. */
 void opd_health_warn(const struct opd_health *health,
 		     const struct opd_collector *collector,

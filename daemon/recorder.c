@@ -398,6 +398,7 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder)
 		.events = &recorder->choice,
 		.running = recorder->running,
 		.started = recorder->started,
+		.saw_load = opd_health_saw_load(&recorder->health),
 		.ledger = recorder->ledger,
 	};
 	if (recorder->writer)

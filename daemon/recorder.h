@@ -31,6 +31,7 @@ struct opd_status {
 	const char *collector;
 	const struct op_event_choice *events;
 	bool running, started;
+	bool saw_load; /* so opd_recorder_warn() names any silent event */
 	struct odb_ledger ledger; /* of the session, with what is not flushed */
 };
 

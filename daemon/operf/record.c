@@ -32,7 +32,8 @@ static struct op_error *print_summary(const struct operf_job *job,
 	if (!ledger || !dir)
 		return op_error_nomem();
 
-	if (!status.ledger.taken)
+	bool explained = status.saw_load && job->options->settings.events.count;
+	if (!status.ledger.taken && !explained)
 		fprintf(stderr, OPERF_PROGRAM ": %s\n",
 			why_no_samples(job->options));
 
