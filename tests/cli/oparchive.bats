@@ -86,7 +86,8 @@ build() {
 	ln -s "$PWD/elsewhere" out/var/lib/oprofile/sources
 	ln -s "$PWD/elsewhere" blocked/var
 	run -0 archive -o out --sources
-	assert_contains "$output" 'a source file is left out'
+	# One or several, by whether a sample fell in the header.
+	[[ $output == *'source file'@(' is'|'s are')' left out'* ]] || fail "$output"
 	run -1 archive -o blocked
 	assert_contains "$output" 'in the way'
 	assert_equal "$(ls -A elsewhere)" ''
