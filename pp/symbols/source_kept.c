@@ -167,6 +167,21 @@ void pp_kept_set_addresses(const struct pp_reading *reading)
 			address_of(reading, image->symbols.at[i].address);
 }
 
+/* Unpacking a kernel takes longer than all the rest of a report. */
+static bool may_be_shown(const struct pp_reading *reading)
+{
+	const struct pp_search *search = reading->search;
+
+	if (!search->shows ||
+	    search->shows(search->view,
+			  reading->image->symbols.at[PP_NO_SYMBOL].name))
+		return true;
+	op_vec_for_each(candidate, &reading->cover.candidates)
+		if (search->shows(search->view, candidate->name))
+			return true;
+	return false;
+}
+
 struct op_error *pp_source_kept(struct pp_reading *reading)
 {
 	const struct odb_image *record = reading->image->record;
@@ -177,7 +192,9 @@ struct op_error *pp_source_kept(struct pp_reading *reading)
 				     "%s has no names: %s", record->path,
 				     record->problem ?:
 					     "its symbols were not kept"));
-	if (pp_is_kernel_image(record))
+
+	struct op_error *err = record->symbols ? offer_kept(reading) : NULL;
+	if (pp_is_kernel_image(record) && may_be_shown(reading))
 		tell(reading, seek_files(reading));
-	return record->symbols ? offer_kept(reading) : NULL;
+	return err;
 }
