@@ -3,6 +3,8 @@ noinst_LIBRARIES += daemon/libdaemon.a
 daemon_libdaemon_a_SOURCES = \
 	daemon/counts.c \
 	daemon/counts.h \
+	daemon/stack.h \
+	daemon/unwind/unwind.h \
 	daemon/images/bpf.c \
 	daemon/images/bpf.h \
 	daemon/images/code-names.c \

@@ -184,6 +184,9 @@ enum odb_counts_kind {
 	ODB_ARCS,
 };
 
+/** With a separation: each of these samples is also stored as a stack. */
+#define ODB_STACKED 16
+
 #define ODB_ALL_CPUS UINT32_MAX
 
 #endif

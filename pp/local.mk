@@ -72,6 +72,8 @@ pp_libpp_a_SOURCES = \
 	pp/model/load_arcs.h \
 	pp/model/pairing.c \
 	pp/model/pairing.h \
+	pp/model/paths.h \
+	pp/model/stacks.h \
 	pp/model/profile.c \
 	pp/model/profile.h \
 	pp/model/report.c \

@@ -8,6 +8,7 @@
 #define DAEMON_COLLECT_COLLECTOR_H
 
 #include "daemon/images/kernel.h"
+#include "daemon/stack.h"
 #include "daemon/threads.h"
 #include "libop/events/counter.h"
 
@@ -29,6 +30,7 @@ struct opd_sample {
 	 * it, and those of two slices of time are kept apart.
 	 */
 	uint64_t date_ms, slice;
+	const struct opd_stack *stack; /* NULL unless stacks are recorded */
 };
 
 struct opd_counts;
@@ -63,6 +65,7 @@ struct opd_collector_config {
 	/* For each CPU, in samples; 0 is the default. Any size is made to fit.
 	 */
 	uint64_t ring_samples, wake_samples;
+	size_t stack_depth; /* the most frames in a stack; 0 for no stacks */
 	pid_t target; /* the root of a process tree; 0 for the whole system */
 	/* With no target, only this cgroup; or 0. The broker has it open too.
 	 */

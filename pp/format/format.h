@@ -9,6 +9,11 @@
 struct pp_format {
 	const char *name;
 	bool needs_axis; /* its columns may differ in one way only */
+	/*
+	 * Of enum pp_needs. With PP_NEED_STACKS it writes the named stacks of
+	 * the profile (see paths.h), and the report has no rows.
+	 */
+	unsigned int needs;
 	/** The caller looks for write errors. */
 	struct op_error *(*write)(FILE *out, const struct pp_report *report);
 };

@@ -9,6 +9,10 @@
 enum pp_needs {
 	PP_NEED_OFFSETS = 1,
 	PP_NEED_ARCS = 2,
+	PP_NEED_STACKS = 4,
+	/* With stacks: those of two threads, or two time spans, stay apart. */
+	PP_NEED_THREADS = 8,
+	PP_NEED_TIMES = 16,
 };
 
 /** The column of @group, less what @merge, an enum pp_merge, removes. */

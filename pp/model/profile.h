@@ -10,6 +10,7 @@
 
 #include "libutil/map.h"
 #include "pp/model/arcs.h"
+#include "pp/model/stacks.h"
 #include "pp/select/sessions.h"
 #include "pp/symbols/image.h"
 
@@ -48,6 +49,7 @@ struct pp_profile {
 	/* Once finished, by application, image and column. */
 	OP_VEC(struct pp_slice *) slices;
 	struct pp_arcs arcs; /* empty if they were not loaded */
+	struct pp_stacks stacks; /* likewise */
 	struct op_map image_map, column_map,
 		slice_map; /* these own the items */
 };

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The stacks of a profile, as one prefix tree of places. Every selected sample
+ * is in exactly one stack: a sample that was recorded without one has a stack
+ * of one frame.
+ */
+#ifndef PP_MODEL_STACKS_H
+#define PP_MODEL_STACKS_H
+
+#include "pp/symbols/image.h"
+
+/** Node N is frames.at[N - 1], and comes after its parent. */
+struct pp_frame {
+	uint32_t parent; /* the caller's node; 0 for an outermost frame */
+	bool after_call; /* @offset is a return address */
+	/* NULL for the root of the stacks that stop short. */
+	struct pp_image *image;
+	uint64_t offset;
+};
+
+/** Several may have the same node and owners; they add up. */
+struct pp_stack {
+	uint32_t node; /* of the innermost frame */
+	struct pp_column *column;
+	struct pp_image *application; /* the program that the thread ran */
+	const struct odb_thread *thread; /* with PP_NEED_THREADS; may be NULL */
+	uint64_t start_ms, end_ms; /* with PP_NEED_TIMES; 0 if unknown */
+	uint64_t count; /* scaled as the column's slices are */
+};
+
+struct pp_stacks {
+	OP_VEC(struct pp_frame) frames; /* only those that a stack uses */
+	OP_VEC(struct pp_stack) counts;
+	/* Of the selected samples: those recorded with a stack; those cut. */
+	uint64_t recorded, cut;
+};
+
+/** The place that names @frame, which has an image, once that is named. */
+static inline const struct pp_place *
+pp_frame_place(const struct pp_frame *frame)
+{
+	return pp_image_place(frame->image, frame->offset - frame->after_call);
+}
+
+#endif
