@@ -25,7 +25,7 @@ tests_cli_kernel_session_SOURCES = tests/cli/kernel-session.c
 
 EXTRA_DIST += .ci/run .clang-tidy tests/arm64 tests/bench tests/cli tests/formats \
 	tests/guest tests/lib tests/lint tests/run tests/slow tests/workloads \
-	utils/packages utils/quickstart
+	tests/package.json tests/package-lock.json utils/packages utils/quickstart
 dist_doc_DATA += doc/performance.md doc/testing.md
 
 # make bench ROWS='mariadb-size mariadb-report' REPEATS=5

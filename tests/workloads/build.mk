@@ -13,6 +13,18 @@ $(OUT)/%: $(here)%.c $(here)work.h
 $(OUT)/lines: $(here)lines.h
 $(OUT)/edition-1 $(OUT)/edition-2: $(here)edition.h
 
+# Without debug information, which would have the plain names.
+$(OUT)/odd-names: $(here)odd-names.c $(here)work.h
+	mkdir -p -m 755 $(OUT)
+	$(CC) -D_GNU_SOURCE -O2 -Wall -Wextra -Werror -o $@ $<
+	objcopy --redefine-sym 'odd_semicolon=semi;colon' \
+		--redefine-sym "odd_quotes=say \"it's\" \\" \
+		--redefine-sym 'odd_script=</script><script>alert(1)</script><!--' \
+		--redefine-sym "odd_newline=$$(printf 'two\nfn=lines 7')" \
+		--redefine-sym 'odd_number=(1) first' \
+		--redefine-sym "odd_bytes=$$(printf 'bad\377\376bytes')" $@
+	chmod 755 $@
+
 # These lie at one address, so that a stale map would give one another's name.
 $(OUT)/brief-a $(OUT)/spawn: link = -static
 $(OUT)/brief-b: link = -no-pie
