@@ -34,6 +34,7 @@ pp_libpp_a_SOURCES = \
 	pp/format/facts.h \
 	pp/format/fields.c \
 	pp/format/fields.h \
+	pp/format/folded.c \
 	pp/format/format.c \
 	pp/format/format.h \
 	pp/format/gmon.c \
@@ -70,10 +71,14 @@ pp_libpp_a_SOURCES = \
 	pp/model/load.h \
 	pp/model/load_arcs.c \
 	pp/model/load_arcs.h \
+	pp/model/load_frames.c \
+	pp/model/load_frames.h \
+	pp/model/load_stacks.c \
+	pp/model/load_stacks.h \
 	pp/model/pairing.c \
 	pp/model/pairing.h \
+	pp/model/paths.c \
 	pp/model/paths.h \
-	pp/model/stacks.h \
 	pp/model/profile.c \
 	pp/model/profile.h \
 	pp/model/report.c \
@@ -82,6 +87,8 @@ pp_libpp_a_SOURCES = \
 	pp/model/row.h \
 	pp/model/sort.c \
 	pp/model/sort.h \
+	pp/model/stacks.c \
+	pp/model/stacks.h \
 	pp/model/totals.c \
 	pp/model/totals.h \
 	pp/model/unnamed.c \

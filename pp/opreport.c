@@ -81,6 +81,11 @@ static bool is_xml(const struct request *request)
 	return request->format == &pp_format_xml;
 }
 
+static bool writes_stacks(const struct request *request)
+{
+	return request->format->needs & PP_NEED_STACKS;
+}
+
 /* Set what the options imply. */
 static void complete_view(struct request *request)
 {
@@ -90,7 +95,10 @@ static void complete_view(struct request *request)
 	if (is_xml(request))
 		view->order.count = 0;
 	view->symbols |= view->details || view->callgraph || search->inlines ||
-			 is_xml(request);
+			 is_xml(request) || writes_stacks(request);
+	if (writes_stacks(request))
+		request->query.merge |= PP_MERGE_CPU | PP_MERGE_TID |
+					PP_MERGE_TGID;
 	view->addresses |= view->details;
 	/* In a difference, their files tell namesakes apart. */
 	search->symbol_lines = pp_view_needs_lines(view) || request->compares;
@@ -147,6 +155,12 @@ static struct op_error *check_mix(const struct request *request)
 				"%s is meaningless without --symbols",
 				rules[i].option);
 	}
+	if (request->compares && !request->format->compares)
+		return op_error_new(
+			0,
+			"use --format=text, folded or html, or report on each side alone",
+			"--format=%s cannot show a difference",
+			request->format->name);
 	return pp_options_check(&request->query);
 }
 
@@ -178,12 +192,19 @@ static struct op_error *load(const struct request *request,
 	const struct pp_view *view = &request->view;
 	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
 	unsigned int needs = (view->symbols ? PP_NEED_OFFSETS : 0) |
-			     (view->callgraph ? PP_NEED_ARCS : 0);
+			     (view->callgraph ? PP_NEED_ARCS : 0) |
+			     request->format->needs;
 
 	OP_TRY(pp_options_choose_directory(request->command, query));
 
 	struct op_error *err = pp_profile_load(query, needs, warnings, profile);
 	pp_sessions_warn_of_losses(&profile->sessions, &losses);
+	if (!err && request->format->one_event && profile->columns.count > 1)
+		return op_error_new(
+			0, "choose one with event:NAME, count:N or unit-mask:N",
+			"--format=%s holds one event, and these samples have %zu",
+			request->format->name, profile->columns.count);
+	pp_stacks_warn_of_cuts(&profile->stacks, warnings);
 	if (!err && view->callgraph && !profile->arcs.count)
 		op_warn(warnings,
 			op_error_new(
@@ -262,7 +283,8 @@ static struct op_error *report_on(struct request *request)
 		OP_TRY(name(request, &warnings, &baseline));
 	}
 	OP_TRY(name(request, &warnings, &profile));
-	OP_TRY(pp_report_build(&report));
+	if (!writes_stacks(request))
+		OP_TRY(pp_report_build(&report));
 	pp_report_warn_of_absent_symbols(&report, &warnings);
 	OP_TRY(pp_format_write(request->format, &report, request->output_file));
 	pp_profile_warn_of_unnamed(&profile, &query->search, &warnings);

@@ -135,5 +135,6 @@ static struct op_error *write_csv(FILE *out, const struct pp_report *report)
 
 const struct pp_format pp_format_csv = {
 	.name = "csv",
+	.compares = true,
 	.write = write_csv,
 };

@@ -9,10 +9,8 @@
 #include "pp/select/list.h"
 
 static const struct pp_format *const formats[] = {
-	&pp_format_text,
-	&pp_format_xml,
-	&pp_format_json,
-	&pp_format_csv,
+	&pp_format_text, &pp_format_xml,    &pp_format_json,
+	&pp_format_csv,	 &pp_format_folded,
 };
 
 struct op_error *pp_format_find(const char *name, const struct pp_format **ret)

@@ -9,15 +9,19 @@
 struct pp_format {
 	const char *name;
 	bool needs_axis; /* its columns may differ in one way only */
+	bool compares; /* it can show a difference */
+	bool one_event; /* it has room for no more */
 	/*
 	 * Of enum pp_needs. With PP_NEED_STACKS it writes the named stacks of
-	 * the profile (see paths.h), and the report has no rows.
+	 * the profile (see paths.h), and the report has no rows. Threads
+	 * and CPUs are merged, so its columns are events.
 	 */
 	unsigned int needs;
 	/** The caller looks for write errors. */
 	struct op_error *(*write)(FILE *out, const struct pp_report *report);
 };
 
+extern const struct pp_format pp_format_folded;
 extern const struct pp_format pp_format_text, pp_format_xml, pp_format_json,
 	pp_format_csv;
 

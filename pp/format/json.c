@@ -157,5 +157,6 @@ static struct op_error *write_json(FILE *out, const struct pp_report *report)
 
 const struct pp_format pp_format_json = {
 	.name = "json",
+	.compares = true,
 	.write = write_json,
 };

@@ -171,6 +171,7 @@ static struct op_error *write_text(FILE *out, const struct pp_report *report)
 
 const struct pp_format pp_format_text = {
 	.name = "text",
+	.compares = true,
 	.needs_axis = true,
 	.write = write_text,
 };

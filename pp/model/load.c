@@ -3,6 +3,7 @@
 
 #include "libop/settings.h"
 #include "pp/model/load_arcs.h"
+#include "pp/model/load_stacks.h"
 #include "pp/select/mismatch.h"
 #include "pp/symbols/generated.h"
 
@@ -17,6 +18,7 @@ struct loader {
 	 * selected.
 	 */
 	struct op_map owners;
+	struct pp_stack_loader stacks;
 };
 
 struct pp_column pp_column_of(const struct odb_group *group, unsigned int merge)
@@ -107,6 +109,8 @@ static struct op_error *load_group(void *context, struct odb_group *group)
 	struct op_count count;
 
 	OP_TRY(find_slice(loader, group, &slice));
+	if (slice && loader->needs & PP_NEED_STACKS)
+		OP_TRY(pp_stacks_expect(&loader->stacks, *group, slice));
 	while (slice && odb_group_next(group, &count)) {
 		slice->total = op_add_saturating(slice->total, count.count);
 		if (loader->needs & PP_NEED_OFFSETS &&
@@ -132,9 +136,16 @@ static struct op_error *load_session(struct loader *loader,
 				 .context = loader };
 
 	loader->session = session;
+	loader->stacks = (struct pp_stack_loader){
+		.needs = loader->needs,
+		.frames = { .profile = loader->profile, .session = session },
+	};
 	note_machine(loader->profile, session->db);
 
 	struct op_error *err = odb_session_scan(session->db, &scan);
+	if (!err)
+		err = pp_stacks_load(&loader->stacks);
+	pp_stack_loader_release(&loader->stacks);
 	op_map_release(&loader->owners, NULL);
 	return err;
 }

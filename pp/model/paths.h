@@ -42,6 +42,12 @@ struct pp_paths {
 	uint32_t *of_node; /* the innermost path of node N is of_node[N - 1] */
 };
 
+static inline const struct pp_function *
+pp_path_function(const struct pp_paths *paths, uint32_t path)
+{
+	return &paths->functions.at[paths->paths.at[path - 1].function];
+}
+
 /** Fill the empty @paths; release it whatever the result. */
 OP_MUST_CHECK struct op_error *pp_paths_build(const struct pp_profile *profile,
 					      const struct pp_view *view,

@@ -160,6 +160,18 @@ static void scale(struct pp_slice *slice, uint64_t period)
 	slice->total = times(slice->total, slice->period, period);
 }
 
+static void scale_stack(struct pp_stack *stack)
+{
+	struct pp_slice *slice = stack->slice;
+	uint64_t period = stack->column->period;
+	if (slice->period <= period)
+		return;
+
+	uint64_t before = times(slice->scaled, slice->period, period);
+	slice->scaled = op_add_saturating(slice->scaled, stack->count);
+	stack->count = times(slice->scaled, slice->period, period) - before;
+}
+
 /* True if some slice needed it. */
 static bool scale_to_common_periods(struct pp_profile *profile)
 {
@@ -178,6 +190,8 @@ static bool scale_to_common_periods(struct pp_profile *profile)
 			scaled = true;
 		}
 	}
+	op_vec_for_each(stack, &profile->stacks.counts)
+		scale_stack(stack);
 	return scaled;
 }
 
@@ -226,6 +240,11 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 	op_vec_for_each(arc, &profile->arcs)
 		if (!pp_site_want(&arc->caller) || !pp_site_want(&arc->callee))
 			return op_error_nomem();
+	op_vec_for_each(frame, &profile->stacks.frames)
+		if (frame->image &&
+		    !pp_image_want(frame->image,
+				   frame->offset - frame->after_call))
+			return op_error_nomem();
 	op_vec_for_each(image, &profile->images)
 		if (profile->machine)
 			(*image)->kernel_release =
@@ -241,6 +260,8 @@ void pp_profile_release(struct pp_profile *profile)
 	op_vec_for_each(image, &profile->images)
 		pp_image_release(*image);
 	op_vec_release(&profile->arcs);
+	op_vec_release(&profile->stacks.frames);
+	op_vec_release(&profile->stacks.counts);
 	op_vec_release(&profile->slices);
 	op_vec_release(&profile->columns);
 	op_vec_release(&profile->images);

@@ -36,6 +36,7 @@ struct pp_slice {
 	uint64_t total;
 	struct op_tally
 		counts; /* by offset; empty if offsets were not loaded */
+	uint64_t scaled; /* how many of its stacks' samples have been */
 };
 
 /** All zero is the empty profile. */
@@ -77,7 +78,7 @@ struct pp_slice *pp_profile_slice(struct pp_profile *profile,
 void pp_profile_finish(struct pp_profile *profile,
 		       const struct op_warnings *warnings);
 
-/** Name the offsets of every slice and arc, and any others that images want. */
+/** Name the offsets of every slice, arc and frame, and any that images want. */
 OP_MUST_CHECK struct op_error *
 pp_profile_name(struct pp_profile *profile, const struct pp_search *search,
 		const struct op_warnings *warnings);

@@ -7,12 +7,27 @@
 #ifndef PP_MODEL_STACKS_H
 #define PP_MODEL_STACKS_H
 
+#include "libutil/error.h"
 #include "pp/symbols/image.h"
+
+/** Why a stack stops short. Those before PP_CUT_OTHER are stored numbers. */
+enum pp_cut {
+	PP_WHOLE,
+	PP_CUT_DEPTH,
+	PP_CUT_BYTES,
+	PP_CUT_MAP,
+	PP_CUT_RULES,
+	PP_CUT_LIMIT,
+	PP_CUT_OTHER,
+	PP_CUT_LOST, /* the sample is stored, but its stack is damaged */
+	PP_CUTS
+};
 
 /** Node N is frames.at[N - 1], and comes after its parent. */
 struct pp_frame {
 	uint32_t parent; /* the caller's node; 0 for an outermost frame */
 	bool after_call; /* @offset is a return address */
+	uint8_t cut; /* enum pp_cut, of the stacks through it */
 	/* NULL for the root of the stacks that stop short. */
 	struct pp_image *image;
 	uint64_t offset;
@@ -21,6 +36,7 @@ struct pp_frame {
 /** Several may have the same node and owners; they add up. */
 struct pp_stack {
 	uint32_t node; /* of the innermost frame */
+	struct pp_slice *slice; /* that has its samples */
 	struct pp_column *column;
 	struct pp_image *application; /* the program that the thread ran */
 	const struct odb_thread *thread; /* with PP_NEED_THREADS; may be NULL */
@@ -32,7 +48,7 @@ struct pp_stacks {
 	OP_VEC(struct pp_frame) frames; /* only those that a stack uses */
 	OP_VEC(struct pp_stack) counts;
 	/* Of the selected samples: those recorded with a stack; those cut. */
-	uint64_t recorded, cut;
+	uint64_t recorded, cut, cut_by[PP_CUTS];
 };
 
 /** The place that names @frame, which has an image, once that is named. */
@@ -41,5 +57,9 @@ pp_frame_place(const struct pp_frame *frame)
 {
 	return pp_image_place(frame->image, frame->offset - frame->after_call);
 }
+
+/** Say how many of @stacks stop short and why, if any do. */
+void pp_stacks_warn_of_cuts(const struct pp_stacks *stacks,
+			    const struct op_warnings *warnings);
 
 #endif

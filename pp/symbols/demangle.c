@@ -16,7 +16,6 @@
 #include "pp/symbols/plt.h"
 #include "pp/symbols/shorten.h"
 
-#define OPTIONS (DMGL_PARAMS | DMGL_ANSI)
 #define SIZE_LIMIT 65536
 /* A sound name takes microseconds. Each overrun halves the limit. */
 #define FIRST_LIMIT_US 200000
@@ -60,20 +59,20 @@ static void set_timer(int microseconds)
 }
 
 /* A legacy Rust name is a C++ name too, so Rust comes first. */
-static bool try_languages(const char *name)
+static bool try_languages(const char *name, int options)
 {
 	if (sigsetjmp(attempt.escape, 0))
 		return false;
 	attempt.running = true;
 	attempt.length = 0;
-	if (rust_demangle_callback(name, OPTIONS, append, NULL))
+	if (rust_demangle_callback(name, options, append, NULL))
 		return true;
 	attempt.length = 0;
-	return cplus_demangle_v3_callback(name, OPTIONS, append, NULL);
+	return cplus_demangle_v3_callback(name, options, append, NULL);
 }
 
 /* Text that lasts until the next call, or NULL. */
-static char *demangle(const char *name)
+static char *demangle(const char *name, int options)
 {
 	if (!attempt.limit_us) {
 		struct sigaction action = { .sa_handler = run_out,
@@ -85,7 +84,7 @@ static char *demangle(const char *name)
 	}
 	set_timer(attempt.limit_us);
 
-	bool done = try_languages(name);
+	bool done = try_languages(name, options);
 	attempt.running = false;
 	set_timer(0);
 	attempt.text[attempt.length] = '\0';
@@ -99,7 +98,8 @@ static bool may_be_mangled(const char *name)
 }
 
 /* A string that the caller frees, or NULL if the name stays as it is. */
-static char *make_shown(const struct pp_symbol *symbol, enum pp_demangle style)
+static char *make_shown(const struct pp_symbol *symbol, enum pp_demangle style,
+			int options)
 {
 	const char *name = symbol->name;
 	if (style == PP_DEMANGLE_NONE || !may_be_mangled(name))
@@ -108,7 +108,7 @@ static char *make_shown(const struct pp_symbol *symbol, enum pp_demangle style)
 	const char *suffix =
 		op_has_suffix(name, PP_PLT_SUFFIX) ? PP_PLT_SUFFIX : "";
 	OP_AUTO(free) char *bare = strndup(name, strlen(name) - strlen(suffix));
-	char *plain = bare ? demangle(bare) : NULL;
+	char *plain = bare ? demangle(bare, options) : NULL;
 	if (!plain)
 		return NULL;
 	if (style == PP_DEMANGLE_SMART) {
@@ -122,10 +122,17 @@ static char *make_shown(const struct pp_symbol *symbol, enum pp_demangle style)
 const char *pp_symbol_shown(struct pp_symbol *symbol, enum pp_demangle style)
 {
 	if (!symbol->shown) {
-		OP_AUTO(free) char *plain = make_shown(symbol, style);
+		OP_AUTO(free)
+		char *plain =
+			make_shown(symbol, style, DMGL_PARAMS | DMGL_ANSI);
 
 		symbol->shown = op_format("%s%s", plain ?: symbol->name,
 					  symbol->inlined ? " [inlined]" : "");
 	}
 	return symbol->shown ?: symbol->name;
+}
+
+char *pp_symbol_plain(const struct pp_symbol *symbol, enum pp_demangle style)
+{
+	return make_shown(symbol, style, DMGL_ANSI) ?: strdup(symbol->name);
 }

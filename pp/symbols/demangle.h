@@ -18,4 +18,10 @@ enum pp_demangle {
  */
 const char *pp_symbol_shown(struct pp_symbol *symbol, enum pp_demangle style);
 
+/**
+ * Likewise without parameters, return type or marks, for the caller to free.
+ * NULL without memory.
+ */
+char *pp_symbol_plain(const struct pp_symbol *symbol, enum pp_demangle style);
+
 #endif

@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/model/load_stacks.h"
+
+#include "pp/model/load.h"
+
+struct owner_key {
+	uint64_t image, application, event, thread, cpu, separate;
+};
+
+/* The samples of one image, application, event, thread and CPU. */
+struct owner {
+	struct pp_stack like;
+	struct op_tally expected, found; /* of those with stacks, by offset */
+	uint64_t start_ms, end_ms; /* around all that are expected */
+	/* Of the stacks in the last time span that it was asked for. */
+	uint32_t class;
+};
+
+static struct owner_key key_of(const struct odb_group *group, uint64_t image)
+{
+	return (struct owner_key){
+		.image = image,
+		.application = group->application->id,
+		.event = group->event->id,
+		.thread = group->thread ? group->thread->id : 0,
+		.cpu = group->cpu,
+		.separate = group->separate & ~ODB_STACKED,
+	};
+}
+
+/* Make @owner stand for its stacks at @when. False without memory. */
+static bool classify(struct pp_stack_loader *loader, struct owner *owner,
+		     const struct odb_group *when)
+{
+	struct pp_stack *like = &owner->like;
+
+	if (loader->needs & PP_NEED_TIMES &&
+	    (like->start_ms != when->start_ms ||
+	     like->end_ms != when->end_ms)) {
+		like->start_ms = when->start_ms;
+		like->end_ms = when->end_ms;
+	} else if (owner->class) {
+		return true;
+	}
+
+	const uint64_t key[] = { (uintptr_t)like->slice,
+				 (uintptr_t)like->application,
+				 (uintptr_t)like->thread, like->start_ms,
+				 like->end_ms };
+	uint32_t *class = op_map_ensure(&loader->classes, key, sizeof(key),
+					sizeof(*class));
+	if (class && !*class)
+		*class = loader->classes.count;
+	owner->class = class ? *class : 0;
+	return class;
+}
+
+/* False without memory, as when there is no @node. */
+static bool add_stack(struct pp_stack_loader *loader, struct owner *owner,
+		      const struct odb_group *when, uint32_t node,
+		      uint64_t count)
+{
+	if (!node || !classify(loader, owner, when))
+		return false;
+
+	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+	uint64_t key = (uint64_t)owner->class << 32 | node;
+	uint64_t number = op_tally_get(&loader->stacks, key);
+	if (!number) {
+		number = stacks->counts.count + 1;
+		if (!op_vec_push(&stacks->counts, owner->like) ||
+		    !op_tally_add(&loader->stacks, key, number))
+			return false;
+	}
+
+	struct pp_stack *stack = &stacks->counts.at[number - 1];
+	stack->node = node;
+	stack->count = op_add_saturating(stack->count, count);
+	return true;
+}
+
+static bool add_lone(struct pp_stack_loader *loader, struct owner *owner,
+		     const struct odb_group *when, struct op_count count,
+		     enum pp_cut cut)
+{
+	struct pp_frame frame = { .image = owner->like.slice->image,
+				  .offset = count.key,
+				  .cut = cut };
+
+	return !count.count ||
+	       add_stack(loader, owner, when,
+			 pp_frames_lone(&loader->frames, when, frame),
+			 count.count);
+}
+
+static struct owner *make_owner(struct pp_stack_loader *loader,
+				const struct odb_group *group,
+				struct pp_slice *slice)
+{
+	struct owner_key key = key_of(group, group->image->id);
+	struct owner *owner = op_map_ensure(&loader->owners, &key, sizeof(key),
+					    sizeof(*owner));
+	if (!owner || owner->like.slice)
+		return owner;
+
+	owner->like = (struct pp_stack){
+		.slice = slice,
+		.column = slice->column,
+		.application = pp_profile_image(loader->frames.profile,
+						group->application,
+						loader->frames.session->store),
+		.thread = loader->needs & PP_NEED_THREADS ? group->thread :
+							    NULL,
+	};
+	owner->start_ms = UINT64_MAX;
+	return owner->like.application ? owner : NULL;
+}
+
+struct op_error *pp_stacks_expect(struct pp_stack_loader *loader,
+				  struct odb_group group,
+				  struct pp_slice *slice)
+{
+	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+	struct owner *owner = make_owner(loader, &group, slice);
+	struct op_count count;
+
+	if (!owner)
+		return op_error_nomem();
+	if (!(group.separate & ODB_STACKED)) {
+		while (odb_group_next(&group, &count))
+			if (!add_lone(loader, owner, &group, count, PP_WHOLE))
+				return op_error_nomem();
+		return NULL;
+	}
+	owner->start_ms = OP_MIN(owner->start_ms, group.start_ms);
+	owner->end_ms = OP_MAX(owner->end_ms, group.end_ms);
+	while (odb_group_next(&group, &count)) {
+		stacks->recorded =
+			op_add_saturating(stacks->recorded, count.count);
+		if (!op_tally_add(&owner->expected, count.key, count.count))
+			return op_error_nomem();
+	}
+	return NULL;
+}
+
+static uint64_t missing(const struct owner *owner, uint64_t offset)
+{
+	return op_tally_get(&owner->expected, offset) -
+	       op_tally_get(&owner->found, offset);
+}
+
+static void note_cut(struct pp_stacks *stacks, enum pp_cut cut, uint64_t count)
+{
+	if (cut == PP_WHOLE)
+		return;
+	stacks->cut = op_add_saturating(stacks->cut, count);
+	stacks->cut_by[cut] = op_add_saturating(stacks->cut_by[cut], count);
+}
+
+static struct op_error *load_group(void *context, struct odb_group *group)
+{
+	struct pp_stack_loader *loader = context;
+	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+
+	for (struct op_count count; odb_group_next(group, &count);) {
+		const struct odb_frame *inner = &group->frames[count.key - 1];
+		struct owner_key key = key_of(group, inner->image);
+		struct owner *owner =
+			op_map_get(&loader->owners, &key, sizeof(key));
+		if (!owner || inner->kind == ODB_FRAME_CUT)
+			continue;
+
+		uint64_t wanted = missing(owner, inner->offset);
+		uint64_t taken = OP_MIN(count.count, wanted);
+		if (!taken)
+			continue;
+
+		uint32_t node =
+			pp_frames_load(&loader->frames, group, count.key);
+		if (!add_stack(loader, owner, group, node, taken) ||
+		    !op_tally_add(&owner->found, inner->offset, taken))
+			return op_error_nomem();
+		note_cut(stacks, stacks->frames.at[node - 1].cut, taken);
+	}
+	return NULL;
+}
+
+/* The samples whose stacks were not found stop short at once. */
+static bool add_missing(struct pp_stack_loader *loader, struct owner *owner)
+{
+	const struct odb_group when = { .start_ms = owner->start_ms,
+					.end_ms = owner->end_ms };
+
+	op_tally_for_each(slot, &owner->expected) {
+		struct op_count lost = { slot->key, missing(owner, slot->key) };
+
+		if (!add_lone(loader, owner, &when, lost, PP_CUT_LOST))
+			return false;
+		note_cut(&loader->frames.profile->stacks, PP_CUT_LOST,
+			 lost.count);
+	}
+	return true;
+}
+
+struct op_error *pp_stacks_load(struct pp_stack_loader *loader)
+{
+	const struct odb_scan scan = { .kinds = 1 << ODB_STACKS,
+				       .visit = load_group,
+				       .context = loader };
+
+	if (loader->frames.profile->stacks.recorded)
+		OP_TRY(odb_session_scan(loader->frames.session->db, &scan));
+	op_map_for_each(entry, &loader->owners)
+		if (!add_missing(loader, entry->value))
+			return op_error_nomem();
+	return NULL;
+}
+
+static void free_owner(void *value)
+{
+	struct owner *owner = value;
+
+	op_tally_release(&owner->expected);
+	op_tally_release(&owner->found);
+	free(owner);
+}
+
+void pp_stack_loader_release(struct pp_stack_loader *loader)
+{
+	pp_frame_loader_release(&loader->frames);
+	op_map_release(&loader->owners, free_owner);
+	op_map_release(&loader->classes, free);
+	op_tally_release(&loader->stacks);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/model/stacks.h"
+
+#include <inttypes.h>
+
+#include "libutil/text.h"
+#include "pp/model/paths.h"
+#include "pp/select/list.h"
+
+static const struct {
+	const char *cause, *remedy;
+} cuts[PP_CUTS] = {
+	[PP_CUT_DEPTH] = { "at the depth asked for",
+			   "record with a larger --callgraph depth" },
+	[PP_CUT_BYTES] = { "in memory that was not copied",
+			   "opcontrol's module copies the most" },
+	[PP_CUT_MAP] = { "at an address in no known code",
+			 "build with unwind tables, or with frame pointers" },
+	[PP_CUT_RULES] = { "in code without unwind information",
+			   "build with unwind tables, or with frame pointers" },
+	[PP_CUT_LIMIT] = { "for lack of room for more stacks",
+			   "record fewer programs, or at a smaller depth" },
+	[PP_CUT_OTHER] = { "for a cause that this release does not know",
+			   "report with the release that recorded them" },
+	[PP_CUT_LOST] = { "whose stored callers are lost",
+			  "restore the session's stacks files" },
+};
+
+void pp_stacks_warn_of_cuts(const struct pp_stacks *stacks,
+			    const struct op_warnings *warnings)
+{
+	OP_AUTO(pp_list_release) struct pp_list causes = { 0 };
+	enum pp_cut chief = PP_WHOLE;
+
+	if (!stacks->cut)
+		return;
+	for (enum pp_cut cut = PP_WHOLE; cut < PP_CUTS; cut++) {
+		if (!stacks->cut_by[cut])
+			continue;
+
+		OP_AUTO(free)
+		char *cause = op_format("%" PRIu64 " %s", stacks->cut_by[cut],
+					cuts[cut].cause);
+		pp_list_add(&causes, cause ?: cuts[cut].cause);
+		if (stacks->cut_by[cut] > stacks->cut_by[chief])
+			chief = cut;
+	}
+	op_warn(warnings,
+		op_error_new(0, cuts[chief].remedy,
+			     "%" PRIu64 " of %" PRIu64
+			     " stacks stop short, under " PP_CUT_NAME ": %s",
+			     stacks->cut, stacks->recorded,
+			     pp_list_text(&causes)));
+}
