@@ -16,6 +16,7 @@ check_all() {
 	check_mount_changes
 }
 
+# bats test_tags=on:6_1
 @test "module: files that change and text that moves keep their names" {
 	use_collector module
 	check_all

@@ -13,6 +13,7 @@ teardown() {
 	end_guest_test
 }
 
+# bats test_tags=on:6_1
 @test "without a PMU, cycles are refused, and the default is the timer" {
 	printf '%s\n' CHOSEN_EVENTS_0=CPU_CLK_UNHALTED:100000:0:1:1 NR_CHOSEN=1 >daemonrc
 	run ! start_recorder
@@ -28,6 +29,7 @@ teardown() {
 	assert_contains "$(report --symbols --exclude-dependent "$(workload split)")" sixty
 }
 
+# bats test_tags=on:6_12
 @test "a known number of page faults comes back, from a CPU that came and went" {
 	local faults
 	faults=$(workload touch-pages)
@@ -43,6 +45,7 @@ teardown() {
 	assert_equal "$(samples touch "$(report --symbols "$faults")")" $((2 * 6 * 300))
 }
 
+# bats test_tags=on:6_1
 @test "every context switch is sampled, beside the timer, under the task that left" {
 	cp /bin/bash sleeper
 	mkfifo never

@@ -16,6 +16,7 @@ teardown() {
 	control --deinit
 }
 
+# bats test_tags=on:6_1
 @test "with no PMU the default is the timer, and a classic daemonrc gets the remedy" {
 	printf '%s\n' CHOSEN_EVENTS_0=CPU_CLK_UNHALTED:100000:0:1:1 NR_CHOSEN=1 >daemonrc
 	run -1 control --start
@@ -28,12 +29,14 @@ teardown() {
 	assert_that "$stored > 100"
 }
 
+# bats test_tags=on:6_12
 @test "timer=1 refuses other events" {
 	modprobe oprofile timer=1
 	run -1 control --start --event=page-faults
 	assert_contains "$output" 'load the module without timer=1'
 }
 
+# bats test_tags=on:6_12
 @test "throttling is told at the stop and in reports, with the share lost" {
 	echo 500 >"$RATE"
 	run -0 --separate-stderr operf --frequency=4000 -d "$SESSION" "$(workload split)" 0.5

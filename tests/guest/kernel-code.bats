@@ -59,22 +59,26 @@ check_bpf() {
 	check_in_turn insert
 }
 
+# bats test_tags=on:6_1
 @test "perf: brief modules in turn, one of them rebuilt, in every text section" {
 	begin perf
 	check_in_turn insert_slowly
 }
 
+# bats test_tags=on:6_12
 @test "module: BPF programs" {
 	begin module
 	check_bpf
 }
 
+# bats test_tags=on:6_1
 @test "perf: BPF programs, at kptr_restrict=1" {
 	begin perf
 	echo 1 >/proc/sys/kernel/kptr_restrict
 	check_bpf
 }
 
+# bats test_tags=on:6_12
 @test "a module stays named when a CPU returns, and its kept symbols heal" {
 	begin module
 	insert first
@@ -96,6 +100,7 @@ check_bpf() {
 	assert_equal "$(find "$SESSION/images" -name '*.symbols' ! -perm -044)" ''
 }
 
+# bats test_tags=on:6_1
 @test "kptr_restrict=2: oprofile.ko gives the names, and perf_event names the setting" {
 	use_recorder module
 	insert first

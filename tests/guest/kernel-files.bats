@@ -30,6 +30,7 @@ assert_listed() {
 	[[ $output =~ \ [0-9]+\ +[0-9.]+\ :\ *[0-9a-f]+:$'\t'[a-z] ]] || fail "$output"
 }
 
+# bats test_tags=on:6_12
 @test "SCTP over loopback has names, and code from the .ko and the vmlinuz" {
 	local release rows name
 	release=$(uname -r)

@@ -12,6 +12,7 @@ teardown() {
 	check_function_split
 }
 
+# bats test_tags=on:6_12
 @test "module: a 50/30/20 split over threads comes back" {
 	use_collector module
 	check_thread_split

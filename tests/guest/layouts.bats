@@ -9,6 +9,7 @@ teardown() {
 	end_guest_test
 }
 
+# bats test_tags=on:6_1
 @test "module: every layout has its functions' names" {
 	use_collector module
 	check_layouts

@@ -21,6 +21,7 @@ teardown() {
 	check_ledger_with_losses
 }
 
+# bats test_tags=on:6_12
 @test "module: --dump gives every earlier sample" {
 	use_collector module
 	check_dump_is_complete

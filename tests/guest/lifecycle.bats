@@ -73,6 +73,7 @@ check_hotplug() {
 	check_unmount
 }
 
+# bats test_tags=on:6_12
 @test "perf: a profiled file system can be unmounted while recording goes on" {
 	use_collector perf
 	check_unmount
@@ -83,6 +84,7 @@ check_hotplug() {
 	check_hotplug
 }
 
+# bats test_tags=on:6_1
 @test "perf: a CPU is sampled whenever it is online" {
 	use_collector perf
 	check_hotplug

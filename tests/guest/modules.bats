@@ -22,6 +22,7 @@ check_overlay_is_named() {
 	assert_equal "$(grep -vxFf functions names)" ''
 }
 
+# bats test_tags=on:6_1
 @test "a kernel module's functions are named, from the kernel's list and from the kept one" {
 	use_recorder module
 	grep -F '[overlay]' /proc/kallsyms | awk '{ print $3 }' >functions

@@ -25,6 +25,7 @@ check_split_of_privilege() {
 	assert_contains "$(as_user opreport --session-dir="$SESSION" --symbols)" sixty
 }
 
+# bats test_tags=on:6_1
 @test "module: the worker has no privilege, and the files are root's for all to read" {
 	use_recorder module
 	check_split_of_privilege
@@ -36,6 +37,7 @@ check_split_of_privilege() {
 	check_split_of_privilege
 }
 
+# bats test_tags=on:6_1
 @test "at Debian's perf_event_paranoid, operf gives a remedy that works" {
 	use_recorder operf
 	assert_equal "$(<"$PARANOID")" 3
@@ -48,6 +50,7 @@ check_split_of_privilege() {
 	assert_equal "$(find "$SESSION" ! -user nobody)" ''
 }
 
+# bats test_tags=on:6_12
 @test "a user may not record the system" {
 	use_recorder pid
 	run ! control --start
