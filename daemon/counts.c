@@ -11,13 +11,14 @@ struct key {
 	struct opd_image *image, *application;
 	struct opd_thread *thread;
 	uint64_t slice;
-	uint32_t cpu, event;
+	uint32_t cpu;
+	uint16_t event, stacked; /* ODB_STACKED or 0 */
 };
 
 struct group {
 	struct key key; /* holds its two images */
 	struct op_tally tally;
-	uint64_t start_ms, end_ms; /* of its samples, if they have dates */
+	struct opd_span dates; /* of its samples, if they have any */
 };
 
 struct opd_counts {
@@ -26,6 +27,7 @@ struct opd_counts {
 	uint64_t *samples;
 	unsigned int separate;
 	struct op_map groups;
+	struct opd_stacks stacks;
 	struct group *recent[1 << RECENT_BITS]; /* saves most look-ups */
 };
 
@@ -40,6 +42,8 @@ struct opd_counts *opd_counts_new(struct opd_images *images,
 		counts->separate = separate;
 		counts->ledger = ledger;
 		counts->samples = samples;
+		counts->stacks.room = OPD_STACKS_ROOM;
+		counts->stacks.separate = separate;
 	}
 	return counts;
 }
@@ -54,16 +58,24 @@ static void free_group(void *value)
 	free(group);
 }
 
+struct opd_stacks *opd_counts_stacks(struct opd_counts *counts)
+{
+	return &counts->stacks;
+}
+
 void opd_counts_clear(struct opd_counts *counts)
 {
+	opd_stacks_clear(&counts->stacks);
 	op_map_release(&counts->groups, free_group);
 	memset(counts->recent, 0, sizeof(counts->recent));
 }
 
 void opd_counts_free(struct opd_counts *counts)
 {
-	if (counts)
-		opd_counts_clear(counts);
+	if (!counts)
+		return;
+	opd_counts_clear(counts);
+	opd_stacks_release(&counts->stacks);
 	free(counts);
 }
 
@@ -102,11 +114,16 @@ static struct opd_image *application_of(struct opd_counts *counts,
 				      opd_images_unknown(counts->images);
 }
 
-static void extend_span(struct group *group, uint64_t date_ms)
+static bool keep_stack(struct opd_counts *counts, const struct key *key,
+		       const struct opd_sample *sample)
 {
-	if (!group->end_ms || date_ms < group->start_ms)
-		group->start_ms = date_ms;
-	group->end_ms = OP_MAX(group->end_ms, date_ms + 1);
+	enum opd_cut cut;
+
+	if (!opd_stacks_add(&counts->stacks, key->application, sample, &cut))
+		return false;
+	counts->ledger->stacks++;
+	counts->ledger->cut[cut] += cut != OPD_WHOLE;
+	return true;
 }
 
 /* The number in the ledger that @sample adds to. */
@@ -125,19 +142,20 @@ static uint64_t *keep(struct opd_counts *counts,
 		.cpu = counts->separate & OP_SEPARATE_CPU ? sample->cpu :
 							    ODB_ALL_CPUS,
 		.event = sample->event,
+		.stacked = sample->stack ? ODB_STACKED : 0,
 	};
 	if (!key.image->wanted && !key.application->wanted)
 		return &ledger->lost[ODB_LOSS_FILTERED];
 
-	/* An offset into the unknown would be an address. */
-	uint64_t offset = key.image->record.kind == ODB_IMAGE_UNKNOWN ?
-				  0 :
-				  sample->offset;
+	/* A sample is stored both flat and as a stack, or not at all. */
+	uint64_t offset = opd_storable_offset(key.image, sample->offset);
 	struct group *group = find_group(counts, &key);
-	if (!group || !op_tally_add(&group->tally, offset, sample->weight))
+	if (!group || !op_tally_reserve(&group->tally) ||
+	    (sample->stack && !keep_stack(counts, &key, sample)) ||
+	    !op_tally_add(&group->tally, offset, sample->weight))
 		return &ledger->lost[ODB_LOSS_MEMORY];
 	if (sample->date_ms)
-		extend_span(group, sample->date_ms);
+		opd_span_extend(&group->dates, sample->date_ms);
 	return &ledger->stored;
 }
 
@@ -163,9 +181,10 @@ static struct op_error *store_group(const struct group *group,
 	what.event = event.id;
 	what.thread = &key->thread->record;
 	what.cpu = key->cpu;
-	if (group->end_ms) {
-		what.start_ms = group->start_ms;
-		what.end_ms = group->end_ms;
+	what.separate |= key->stacked;
+	if (group->dates.end_ms) {
+		what.start_ms = group->dates.start_ms;
+		what.end_ms = group->dates.end_ms;
 	}
 	return odb_put_counts(writer, &what, &group->tally);
 }
@@ -186,5 +205,6 @@ struct op_error *opd_counts_store(struct opd_counts *counts,
 		OP_TRY(store_group(group, writer, events[group->key.event],
 				   span));
 	}
-	return NULL;
+	return opd_stacks_store(&counts->stacks, writer, events, start_ms,
+				end_ms);
 }

@@ -3,8 +3,7 @@
 #ifndef DAEMON_COUNTS_H
 #define DAEMON_COUNTS_H
 
-#include "daemon/collect/collector.h"
-#include "libdb/writer.h"
+#include "daemon/stacks.h"
 
 /**
  * Each sample is entered in @ledger, and in @samples at the index of its event.
@@ -24,6 +23,9 @@ OP_MUST_CHECK struct op_error *opd_counts_store(struct opd_counts *counts,
 						const struct odb_event *events,
 						uint64_t start_ms,
 						uint64_t end_ms);
+
+/** Where the stacks of its samples are. */
+struct opd_stacks *opd_counts_stacks(struct opd_counts *counts);
 
 /** Forget the counts, and let go of their images and threads. */
 void opd_counts_clear(struct opd_counts *counts);

@@ -4,6 +4,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/counts.c \
 	daemon/counts.h \
 	daemon/stack.h \
+	daemon/stacks.c \
+	daemon/stacks.h \
 	daemon/unwind/unwind.h \
 	daemon/images/bpf.c \
 	daemon/images/bpf.h \
@@ -77,6 +79,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/privilege/split.h \
 	daemon/recorder.c \
 	daemon/recorder.h \
+	daemon/tree.c \
+	daemon/tree.h \
 	daemon/threads.c \
 	daemon/threads.h
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <string.h>
 
 #include "daemon/counts.h"
 #include "daemon/health.h"
@@ -48,6 +49,7 @@ collector_config(const struct opd_recorder *recorder)
 		.event_count = recorder->choice.count,
 		.frequency_hz = settings->frequency_hz,
 		.ring_samples = settings->cpu_buffer_size,
+		.stack_depth = settings->callgraph_depth,
 		.target = recorder->config->target,
 		.cgroup_fd = recorder->config->cgroup_fd,
 		.start_on_exec = recorder->config->start_on_exec,
@@ -188,6 +190,11 @@ void opd_recorder_close(struct opd_recorder *recorder)
 	free(recorder);
 }
 
+static struct opd_stacks *stacks_of(const struct opd_recorder *recorder)
+{
+	return opd_counts_stacks(recorder->pipeline.counts);
+}
+
 static struct op_error *open_session(struct opd_recorder *recorder)
 {
 	if (recorder->writer)
@@ -218,6 +225,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	recorder->interval.start_ms = recorder->interval.end_ms = op_wall_ms();
 	if (!config->start_on_exec)
 		OP_TRY(collector->ops->start(collector));
+	stacks_of(recorder)->began_ns = 0;
 	opd_health_update(&recorder->health, true);
 	opd_jit_alert(recorder->pipeline.jit);
 	recorder->running = recorder->started = recorder->unsaved = true;
@@ -266,6 +274,7 @@ static void close_session(struct opd_recorder *recorder)
 {
 	odb_writer_close(OP_MOVE(recorder->writer));
 	opd_threads_forget_ids(recorder->pipeline.threads);
+	opd_stacks_restart(stacks_of(recorder));
 	recorder->interval.id = 0;
 	recorder->interval.start_ms = recorder->interval.end_ms;
 }
@@ -294,7 +303,9 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 		return NULL;
 	}
 	ledger->lost[ODB_LOSS_WRITE] += ledger->stored;
-	ledger->stored = 0;
+	ledger->stored = ledger->stacks = 0;
+	memset(ledger->cut, 0, sizeof(ledger->cut));
+	opd_stacks_restart(stacks_of(recorder));
 	/* Half of the counts may have been put, or the session be gone. */
 	if (err->code == ENOMEM || err->code == ENOENT)
 		close_session(recorder);
@@ -366,6 +377,7 @@ void opd_recorder_hold(struct opd_recorder *recorder, bool held)
 {
 	if (held) {
 		close_session(recorder);
+		stacks_of(recorder)->began_ns = 0;
 		recorder->health = (struct opd_health){ 0 };
 		opd_health_update(&recorder->health, recorder->running);
 	}
@@ -435,6 +447,8 @@ static void flush_on_time(struct opd_recorder *recorder)
 /* Each of these two is UINT64_MAX for never. */
 static uint64_t flush_due_ns(const struct opd_recorder *recorder)
 {
+	if (!recorder->held && opd_stacks_are_crowded(stacks_of(recorder)))
+		return 0;
 	return recorder->unsaved ? recorder->flush_due_ns : UINT64_MAX;
 }
 

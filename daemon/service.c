@@ -66,6 +66,10 @@ static struct op_error *do_status(const struct opd_service *service,
 	op_events_print(out, status.events);
 	fputc('\n', out);
 
+	OP_AUTO(free) char *stacks = odb_ledger_describe_stacks(&status.ledger);
+	if (stacks && status.ledger.stacks)
+		fprintf(out, "stacks=%s\n", stacks);
+
 	struct warning_lines lines = { out, 0 };
 	opd_recorder_warn(service->recorder,
 			  &(struct op_warnings){ add_warning_line, &lines });

@@ -16,14 +16,14 @@ struct opd_frame {
 	uint64_t date_ms, slice; /* see struct opd_sample */
 };
 
-/** Why a stack stops short. */
+/** Whether a stack stops short, and why: see enum odb_cut. */
 enum opd_cut {
 	OPD_WHOLE,
-	OPD_CUT_DEPTH, /* it has as many frames as were asked for */
-	OPD_CUT_BYTES, /* it goes on in memory that was not copied */
-	OPD_CUT_MAP, /* a return address is in no known code */
-	OPD_CUT_RULES, /* nothing sound says where a frame's caller is */
-	OPD_CUT_LIMIT, /* there is no room for more distinct stacks */
+	OPD_CUT_DEPTH = ODB_CUT_DEPTH,
+	OPD_CUT_BYTES = ODB_CUT_BYTES,
+	OPD_CUT_MAP = ODB_CUT_MAP,
+	OPD_CUT_RULES = ODB_CUT_RULES,
+	OPD_CUT_LIMIT = ODB_CUT_LIMIT,
 	OPD_CUTS
 };
 

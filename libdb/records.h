@@ -141,11 +141,25 @@ enum odb_loss {
 	ODB_LOSS_COUNT
 };
 
+/** Why a stack stops short: the offset of its ODB_FRAME_CUT root. */
+enum odb_cut {
+	ODB_CUT_OTHER =
+		0, /* also every cause that this release does not know */
+	ODB_CUT_DEPTH = 1, /* it has as many frames as were allowed */
+	ODB_CUT_BYTES = 2, /* it goes on in memory that was not copied */
+	ODB_CUT_MAP = 3, /* a return address is in no known code */
+	ODB_CUT_RULES = 4, /* nothing sound says where a frame's caller is */
+	ODB_CUT_LIMIT = 5, /* there was no room for more distinct stacks */
+	ODB_CUT_COUNT
+};
+
 /** Taken is counted at the source, and equals stored plus all that is lost. */
 struct odb_ledger {
 	uint64_t taken, stored;
 	uint64_t lost[ODB_LOSS_COUNT];
 	uint64_t throttled_ns; /* summed over the CPUs */
+	uint64_t stacks; /* the stored samples that have one */
+	uint64_t cut[ODB_CUT_COUNT]; /* those of them that stop short */
 };
 
 void odb_ledger_add(struct odb_ledger *sum, const struct odb_ledger *more);
@@ -158,6 +172,12 @@ const char *odb_loss_name(enum odb_loss cause);
 
 /** "taken N, stored N, lost N (CAUSE N, ...)", to be freed; or NULL. */
 char *odb_ledger_describe(const struct odb_ledger *ledger);
+
+/** The stacks that stop short, of every cause. */
+uint64_t odb_ledger_cut(const struct odb_ledger *ledger);
+
+/** "whole N, short N (CAUSE N, ...)", to be freed; or NULL. */
+char *odb_ledger_describe_stacks(const struct odb_ledger *ledger);
 
 enum odb_frame_kind {
 	ODB_FRAME_INSTRUCTION = 0, /* where the thread was interrupted */

@@ -10,9 +10,11 @@
 #define NUMBER(tag, record, member) FIELD(tag, NUMBER, record, member, NULL)
 #define TEXT(tag, record, member) FIELD(tag, TEXT, record, member, NULL)
 
+#define FIRST_CUT_TAG 5
 /* The ledger's tags in this range are causes of loss. */
 #define FIRST_LOSS_TAG 16
 #define LAST_LOSS_TAG 63
+#define CUT(cause) NUMBER(FIRST_CUT_TAG + (cause), ledger, cut[cause])
 #define LOSS(cause) NUMBER(FIRST_LOSS_TAG + (cause), ledger, lost[cause])
 
 static const struct odb_field image_fields[] = {
@@ -87,6 +89,13 @@ static const struct odb_field ledger_fields[] = {
 	NUMBER(1, ledger, taken),
 	NUMBER(2, ledger, stored),
 	NUMBER(3, ledger, throttled_ns),
+	NUMBER(4, ledger, stacks),
+	CUT(ODB_CUT_OTHER),
+	CUT(ODB_CUT_DEPTH),
+	CUT(ODB_CUT_BYTES),
+	CUT(ODB_CUT_MAP),
+	CUT(ODB_CUT_RULES),
+	CUT(ODB_CUT_LIMIT),
 	LOSS(ODB_LOSS_OTHER),
 	LOSS(ODB_LOSS_OVERFLOW),
 	LOSS(ODB_LOSS_FILTERED),

@@ -21,7 +21,8 @@
  * collector (module or perf), target (a pid; 0 for the system), started (1 once
  * sampling has been on), and the session's taken, stored and lost, counting
  * what is not flushed yet; events (specifications, with spaces between them);
- * and warning0 and warning1, if there are any, each a line for the user.
+ * and stacks, warning0 and warning1, if there are any, each a line for the
+ * user.
  */
 #define OP_VERB_STATUS "status"
 /** Commit every sample taken so far. */

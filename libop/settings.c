@@ -389,7 +389,7 @@ const struct op_setting op_setting_table[] = {
 	  .key = "IMAGE_FILTER", .label = "Image filter", .unset = "none",
 	  TYPE(set_images, .get = get_images) },
 	{ .option = "callgraph", .letter = 'c', .argument = "DEPTH",
-	  .help = "saved, but only flat samples are recorded",
+	  .help = "record call stacks of up to DEPTH frames; 0 for none",
 	  .key = "CALLGRAPH", .label = "Call-graph depth", .unset = "0",
 	  NUMBER(callgraph_depth, 0, MAX_CALLGRAPH_DEPTH) },
 	{ .option = "buffer-size", .argument = "N",

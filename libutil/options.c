@@ -14,6 +14,14 @@ static const struct op_option *find(const struct op_option *table, int code)
 	return NULL;
 }
 
+/* Only the long form can be given an optional value. */
+static int kind_of_argument(const struct op_option *option)
+{
+	if (!option->argument)
+		return no_argument;
+	return *option->argument == '[' ? optional_argument : required_argument;
+}
+
 static struct op_error *refuse(const struct op_option *option, const char *word)
 {
 	if (option && option->argument)
@@ -39,12 +47,14 @@ struct op_error *op_options_next(const struct op_option *table, bool in_order,
 	char shorts[2 * OPTIONS_MAX + 3] = "+:", *end = shorts + 2;
 
 	for (size_t i = 0; i < OPTIONS_MAX && table[i].name; i++) {
-		longs[i] = (struct option){ table[i].name, !!table[i].argument,
-					    NULL, table[i].code };
+		int kind = kind_of_argument(&table[i]);
+
+		longs[i] = (struct option){ table[i].name, kind, NULL,
+					    table[i].code };
 		if (table[i].code >= OP_OPTION_NO_LETTER)
 			continue;
 		*end++ = (char)table[i].code;
-		if (table[i].argument)
+		if (kind == required_argument)
 			*end++ = ':';
 	}
 
@@ -63,7 +73,9 @@ void op_options_print(FILE *out, const struct op_option *table)
 				    fprintf(out, "      ");
 
 		width += fprintf(out, "--%s", table->name);
-		if (table->argument)
+		if (kind_of_argument(table) == optional_argument)
+			width += fprintf(out, "%s", table->argument);
+		else if (table->argument)
 			width += fprintf(out, "=%s", table->argument);
 		fprintf(out, "%*s%s\n", OP_MAX(HELP_COLUMN - width, 1), "",
 			table->help);

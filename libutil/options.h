@@ -14,7 +14,8 @@
 struct op_option {
 	const char *name;
 	int code; /* its letter, or from OP_OPTION_NO_LETTER on */
-	const char *argument; /* what --help calls its value; NULL for none */
+	/* What --help calls its value; NULL for none, "[=N]" if optional. */
+	const char *argument;
 	const char *help;
 };
 

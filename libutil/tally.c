@@ -32,11 +32,16 @@ static bool grow(struct op_tally *tally)
 	return true;
 }
 
+bool op_tally_reserve(struct op_tally *tally)
+{
+	return tally->count * 4 < tally->slot_count * 3 || grow(tally);
+}
+
 bool op_tally_add(struct op_tally *tally, uint64_t key, uint64_t count)
 {
 	if (!count)
 		return true;
-	if (tally->count * 4 >= tally->slot_count * 3 && !grow(tally))
+	if (!op_tally_reserve(tally))
 		return false;
 
 	struct op_count *slot = find(tally, key);

@@ -27,6 +27,9 @@ static inline uint64_t op_add_saturating(uint64_t a, uint64_t b)
 OP_MUST_CHECK bool op_tally_add(struct op_tally *tally, uint64_t key,
 				uint64_t count);
 
+/** See that the next op_tally_add() cannot fail. False without memory. */
+OP_MUST_CHECK bool op_tally_reserve(struct op_tally *tally);
+
 uint64_t op_tally_get(const struct op_tally *tally, uint64_t key);
 
 /**

@@ -28,8 +28,11 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/perf-sideband.c \
 	daemon/collect/perf-sideband.h \
 	daemon/collect/perf-source.c \
+	daemon/collect/perf-stack.c \
 	daemon/collect/perf-system.c \
 	daemon/collect/perf-tree.c \
+	daemon/collect/tracer.c \
+	daemon/collect/tracer.h \
 	daemon/privilege/mapped.c
 
 include daemon/maps/local.mk

@@ -9,6 +9,8 @@
 #define KIB 1024ULL
 #define MIB (1024 * KIB)
 #define DEFAULT_RING_SECONDS 4
+/* With stacks, a ring only has to last until a thread can be woken. */
+#define STACK_RING_MS 32
 #define LARGEST_RING (256 * MIB)
 #define SMALLEST_SIDEBAND_RING (16 * KIB)
 
@@ -46,15 +48,35 @@ static uint64_t ring_size(uint64_t bytes, uint64_t least, uint64_t most)
 	return size;
 }
 
+static uint64_t default_ring_size(const struct opd_perf *perf, size_t cpu_count)
+{
+	uint64_t per_second = perf->config.frequency_hz *
+			      perf->config.event_count *
+			      opd_perf_sample_size(perf);
+
+	if (!perf->config.stack_depth)
+		return ring_size(per_second * DEFAULT_RING_SECONDS, 256 * KIB,
+				 4 * MIB);
+	return ring_size(per_second * STACK_RING_MS / 1000,
+			 cpu_count > 8 ? 2 * MIB : 4 * MIB, 8 * MIB);
+}
+
+/* One with stacks must hold a few samples, or it would drop them all. */
+static uint64_t least_ring_size(const struct opd_perf *perf)
+{
+	return ring_size(4 * opd_perf_sample_size(perf), 0, LARGEST_RING);
+}
+
 static void choose_sizes(struct opd_perf *perf, size_t cpu_count)
 {
-	const uint64_t each = sizeof(struct opd_perf_sample);
+	const uint64_t each = opd_perf_sample_size(perf);
 	uint64_t asked = OP_MIN(perf->config.ring_samples, LARGEST_RING) * each;
-	uint64_t usual = perf->config.frequency_hz * perf->config.event_count *
-			 DEFAULT_RING_SECONDS * each;
+	/* Classic settings ask for thousands of samples. */
+	uint64_t most = perf->config.stack_depth ? 32 * MIB : LARGEST_RING;
 
-	perf->sample_ring_size = asked ? ring_size(asked, 0, LARGEST_RING) :
-					 ring_size(usual, 256 * KIB, 4 * MIB);
+	perf->sample_ring_size =
+		asked ? ring_size(asked, least_ring_size(perf), most) :
+			default_ring_size(perf, cpu_count);
 	perf->sideband_ring_size =
 		ring_size(4 * MIB / cpu_count, 256 * KIB, 2 * MIB);
 }
@@ -65,10 +87,14 @@ static bool shrink(struct opd_perf *perf)
 	uint64_t page = getpagesize();
 	bool sideband_can = perf->sideband_ring_size >
 			    OP_MAX(page, SMALLEST_SIDEBAND_RING);
+	bool samples_can = perf->sample_ring_size > least_ring_size(perf);
+	/* Stacks need the room far more than side-band records do. */
+	uint64_t share = perf->config.stack_depth ? 32 : 1;
 
-	if (sideband_can && perf->sideband_ring_size > perf->sample_ring_size)
+	if (sideband_can && (!samples_can || perf->sideband_ring_size * share >
+						     perf->sample_ring_size))
 		perf->sideband_ring_size /= 2;
-	else if (perf->sample_ring_size > page)
+	else if (samples_can)
 		perf->sample_ring_size /= 2;
 	else
 		return false;
@@ -93,6 +119,9 @@ static int open_ring(const struct opd_perf *perf, int cpu, uint64_t size,
 
 static uint64_t wake_bytes(const struct opd_perf *perf)
 {
+	if (perf->config.stack_depth)
+		return perf->sample_ring_size / 4;
+
 	uint64_t half = perf->sample_ring_size / 2;
 	uint64_t asked = OP_MIN(perf->config.wake_samples, half) *
 			 sizeof(struct opd_perf_sample);

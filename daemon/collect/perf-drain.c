@@ -9,7 +9,7 @@
 
 /* How long a CPU may have been back, unwatched, when we hear of it. */
 #define HOTPLUG_NS (100 * OP_NS_PER_MS)
-/* A ring with less room than this may have had to drop a sample. */
+/* A ring with less to spare than this may have had to drop a sample. */
 #define NEARLY_FULL 512
 
 static void read_samples(struct opd_perf *perf, uint64_t time_ns)
@@ -49,7 +49,8 @@ static void read_until(struct opd_perf *perf, uint64_t time_ns)
  */
 static void free_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
 {
-	uint64_t full = cpu->samples.freed + cpu->samples.size - NEARLY_FULL;
+	uint64_t full = cpu->samples.freed + cpu->samples.size -
+			opd_perf_sample_size(perf) - NEARLY_FULL;
 
 	opd_perf_ring_free(&cpu->samples);
 	opd_perf_ring_refresh(&cpu->samples);

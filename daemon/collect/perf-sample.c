@@ -185,6 +185,8 @@ static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 	opd_jit_see(perf->pipeline.jit, sample.thread->process,
 		    process->exec_ns, process->exec_ns);
 	place(perf, process, record, &sample);
+	if (perf->config.stack_depth)
+		opd_perf_trace(perf, process, record, &sample);
 	opd_counts_add(perf->pipeline.counts, &sample);
 }
 

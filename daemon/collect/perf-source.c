@@ -76,6 +76,8 @@ static int open_counter(struct opd_perf *perf, const struct opd_perf_cpu *cpu,
 	struct perf_event_attr attr =
 		opd_perf_sampling_attr(&event->event, counter);
 	attr.disabled = !perf->sampling;
+	if (perf->config.stack_depth)
+		opd_perf_ask_for_stacks(perf, &attr);
 
 	uint64_t id;
 	OP_AUTO(close)

@@ -75,6 +75,7 @@ static void free_perf(struct opd_perf *perf)
 {
 	opd_perf_remove_cpus(perf);
 	op_map_release(&perf->by_id, NULL);
+	opd_tracer_release(&perf->tracer);
 	opd_maps_release(&perf->maps);
 	opd_image_put(perf->vsyscall);
 	op_close(&perf->hotplug_fd);
@@ -119,6 +120,12 @@ static struct opd_perf *new_perf(const struct opd_pipeline *pipeline,
 	perf->hotplug_fd = perf->pace.sideband_fd = perf->pace.timer_fd = -1;
 	opd_maps_init(&perf->maps, pipeline->images, pipeline->opener,
 		      opd_kernel_image(pipeline->kernel));
+	perf->tracer.pipeline = &perf->pipeline;
+	perf->tracer.maps = &perf->maps;
+	perf->tracer.depth = config->stack_depth;
+	if (config->stack_depth)
+		perf->longest_chain =
+			opd_perf_longest_chain(config->stack_depth);
 	return perf;
 }
 

@@ -5,6 +5,7 @@
 
 #include "daemon/collect/collector.h"
 #include "daemon/collect/perf-sideband.h"
+#include "daemon/collect/tracer.h"
 
 /** One event of a source. */
 struct opd_perf_counter {
@@ -69,11 +70,20 @@ struct opd_perf {
 	uint64_t hotplug_checked_ns;
 
 	struct opd_maps maps;
+	struct opd_tracer tracer;
+	size_t longest_chain; /* of the kernel's frames */
 	struct opd_image *vsyscall;
 	uint64_t round; /* counts the drains */
 	uint64_t warned_ns; /* when the log last heard of a gap in the maps */
 	struct opd_perf_scratch scratch, peek_scratch;
 };
+
+/** The most that one sample takes in a ring. */
+static inline uint64_t opd_perf_sample_size(const struct opd_perf *perf)
+{
+	return perf->config.stack_depth ? sizeof(struct opd_perf_scratch) :
+					  sizeof(struct opd_perf_sample);
+}
 
 /* perf-cpus.c: */
 
@@ -167,6 +177,18 @@ void opd_perf_pace_begin(struct opd_perf *perf);
 
 /** After one, which met side-band records if @busy, in a hurry if @urgent. */
 void opd_perf_pace_end(struct opd_perf *perf, bool busy, bool urgent);
+
+/* perf-stack.c: */
+
+/** How many frames to ask the kernel for, in stacks of at most @depth. */
+size_t opd_perf_longest_chain(size_t depth);
+void opd_perf_ask_for_stacks(const struct opd_perf *perf,
+			     struct perf_event_attr *attr);
+
+/** Give @sample, which is otherwise complete, the stack of @record. */
+void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
+		    const struct opd_perf_sample *record,
+		    struct opd_sample *sample);
 
 /* perf-drain.c and perf-sample.c: */
 

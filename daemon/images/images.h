@@ -61,6 +61,13 @@ static inline struct opd_image *opd_image_hold(struct opd_image *image)
 	return image;
 }
 
+/** An offset into the unknown would be an address. */
+static inline uint64_t opd_storable_offset(const struct opd_image *image,
+					   uint64_t offset)
+{
+	return image->record.kind == ODB_IMAGE_UNKNOWN ? 0 : offset;
+}
+
 /** NULL is allowed. */
 void opd_image_put(struct opd_image *image);
 OP_DEFINE_AUTO(struct opd_image, opd_image_put)

@@ -6,6 +6,7 @@
 #include "daemon/images/kallsyms.h"
 #include "daemon/images/lookup.h"
 #include "daemon/images/symbol-file.h"
+#include "libutil/text.h"
 
 static bool find_start(void *text, const struct opd_ksym *symbol)
 {
@@ -86,4 +87,51 @@ struct op_error *opd_kernel_text_read(struct opd_opener *opener, int device,
 		copying.file,
 		hidden ? NULL :
 			 opd_kallsyms_scan(opener, copy_symbol, &copying));
+}
+
+static bool names_entry(const char *name)
+{
+	static const char *const prefixes[] = {
+		"asm_exc_",
+		"asm_sysvec_",
+		"asm_common_interrupt",
+		"el1h_64_",
+		"asm_spurious_interrupt",
+		"xen_asm_exc_",
+		"end_repeat_nmi",
+	};
+
+	for (size_t i = 0; i < OP_COUNT(prefixes); i++)
+		if (op_skip_prefix(name, prefixes[i]))
+			return !strstr(name, "_handler");
+	return false;
+}
+
+static struct op_error *note_entry(void *context,
+				   const struct odb_symbol *symbol)
+{
+	struct opd_kernel_text *text = context;
+	const struct opd_kernel_range range = { symbol->offset,
+						symbol->offset + symbol->size };
+
+	if (names_entry(symbol->name) && !op_vec_push(&text->entries, range))
+		return op_error_nomem();
+	return NULL;
+}
+
+bool opd_kernel_text_is_entry(struct opd_kernel_text *text, struct op_dir *dir,
+			      const char *file, uint64_t offset)
+{
+	if (!text->has_entries)
+		opd_symbol_file_read(dir, file, note_entry, text);
+	text->has_entries = true;
+
+	size_t count = text->entries.count;
+	if (!count || offset < text->entries.at[0].start ||
+	    offset >= text->entries.at[count - 1].end)
+		return false;
+	op_vec_for_each(range, &text->entries)
+		if (offset < range->end)
+			return offset >= range->start;
+	return false;
 }

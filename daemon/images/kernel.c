@@ -101,6 +101,7 @@ void opd_kernel_free(struct opd_kernel *kernel)
 	opd_modules_free(kernel->modules);
 	opd_generated_release(&kernel->generated);
 	opd_code_names_free(kernel->names);
+	op_vec_release(&kernel->text.entries);
 	opd_image_put(kernel->image);
 	opd_image_put(kernel->unplaced);
 	free(kernel);
@@ -358,4 +359,13 @@ struct opd_image *opd_kernel_resolve(struct opd_kernel *kernel,
 	struct opd_image *image = outside_text(kernel, &sample);
 	*offset = image ? sample.offset : 0;
 	return image ?: kernel->unplaced;
+}
+
+bool opd_kernel_is_entry(struct opd_kernel *kernel,
+			 const struct opd_image *image, uint64_t offset)
+{
+	return image == kernel->image && image->record.symbols &&
+	       opd_kernel_text_is_entry(&kernel->text,
+					opd_opener_dir(kernel->opener),
+					image->record.symbols, offset);
 }

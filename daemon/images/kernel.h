@@ -52,6 +52,13 @@ struct opd_image *opd_kernel_resolve(struct opd_kernel *kernel,
 				     uint64_t address, uint64_t time_ns,
 				     uint64_t *offset);
 
+/**
+ * Whether an interrupt or an exception enters the kernel here. The next frame
+ * of a call chain is then an interrupted instruction, not a return address.
+ */
+bool opd_kernel_is_entry(struct opd_kernel *kernel,
+			 const struct opd_image *image, uint64_t offset);
+
 /** Read the symbols now, lest that work be in the profile. */
 void opd_kernel_prepare(struct opd_kernel *kernel);
 

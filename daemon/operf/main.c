@@ -158,9 +158,5 @@ int main(int argc, char **argv)
 		return op_error_exit_status(PROGRAM, err);
 
 	op_reserve_standard_fds();
-	if (options.callgraph)
-		fputs(PROGRAM
-		      ": --callgraph has no effect: only flat samples are recorded\n",
-		      stderr);
 	return run_all(&options);
 }

@@ -33,7 +33,8 @@ static const struct op_option table[] = {
 	{ "separate-thread", 't', NULL, "report each thread apart" },
 	{ "separate-cpu", 'c', NULL, "report each CPU apart" },
 	{ "vmlinux", 'k', "FILE", "the running kernel's file" },
-	{ "callgraph", 'g', NULL, "accepted; only flat samples are recorded" },
+	{ "callgraph", 'g', "[=DEPTH]",
+	  "record call stacks, of at most DEPTH frames (1024)" },
 	{ "lazy-conversion", 'l', NULL, "accepted; it has no effect" },
 	{ "verbose", 'V', "LIST", "log every flush" },
 	{ "version", 'v', NULL, "show the version" },
@@ -54,7 +55,6 @@ static void take_flag(int code, FILE *out, struct operf_options *options)
 {
 	options->targets += code == 's';
 	options->append |= code == 'a';
-	options->callgraph |= code == 'g';
 	options->verbose |= code == 'V';
 	options->answered = code == 'v' || code == 'h' || code == 'u';
 	if (code == 't')
@@ -75,6 +75,9 @@ static struct op_error *take(const struct op_option *option, const char *value,
 	case 'F':
 	case 'k':
 		return op_settings_set(&options->settings, option->name, value);
+	case 'g':
+		return op_settings_set(&options->settings, option->name,
+				       value ?: "1024");
 	case 'e':
 		return operf_parse_events(value, &options->settings);
 	case DURATION:

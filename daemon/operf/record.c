@@ -29,7 +29,8 @@ static struct op_error *print_summary(const struct operf_job *job,
 	struct opd_status status = opd_recorder_status(recorder);
 	OP_AUTO(free) char *ledger = odb_ledger_describe(&status.ledger);
 	OP_AUTO(free) char *dir = op_shell_quote(job->dir);
-	if (!ledger || !dir)
+	OP_AUTO(free) char *stacks = odb_ledger_describe_stacks(&status.ledger);
+	if (!ledger || !dir || !stacks)
 		return op_error_nomem();
 
 	bool explained = status.saw_load && job->options->settings.events.count;
@@ -38,9 +39,12 @@ static struct op_error *print_summary(const struct operf_job *job,
 			why_no_samples(job->options));
 
 	bool named = job->options->settings.session_dir;
-	fprintf(stderr,
-		"Profiling done. Samples: %s. To see them: opreport -l%s%s\n",
-		ledger, named ? " --session-dir=" : "", named ? dir : "");
+	fprintf(stderr, "Profiling done. Samples: %s.", ledger);
+	if (odb_ledger_cut(&status.ledger))
+		fprintf(stderr, " Stacks: %s.", stacks);
+	fprintf(stderr, " To see them: opreport %s%s%s\n",
+		status.ledger.stacks ? "--tree" : "-l",
+		named ? " --session-dir=" : "", named ? dir : "");
 	return NULL;
 }
 

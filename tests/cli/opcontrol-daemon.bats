@@ -97,8 +97,7 @@ Daemon started."
 
 @test "a session directory may be long and hold any character" {
 	SESSION=$PWD/$'it\'s "$a",\\\n#'/$(printf 'long%.0s' {1..40})
-	start_recorder --callgraph=4 2>start.err
-	assert_contains "$(<start.err)" 'only flat samples'
+	start_recorder
 	saved_control --dump
 	[[ -S $SESSION/control && -d $SESSION/samples/current ]]
 }

@@ -70,8 +70,3 @@ setup() {
 	run -0 operf --events=page-faults:1000000 true
 	assert_contains "$output" 'no event reached its count'
 }
-
-@test "--callgraph says that it records flat samples" {
-	run -0 operf --callgraph true
-	assert_contains "$output" 'only flat samples'
-}

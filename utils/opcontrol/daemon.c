@@ -96,6 +96,7 @@ struct op_error *daemon_query(const char *dir, pid_t target,
 		.stored = number_in(body, "stored"),
 		.lost = number_in(body, "lost"),
 	};
+	copy_text(body, "stacks", ret->stacks);
 	copy_text(body, "events", ret->events);
 	copy_text(body, "warning0", ret->warnings[0]);
 	copy_text(body, "warning1", ret->warnings[1]);

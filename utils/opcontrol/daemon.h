@@ -15,6 +15,7 @@ struct daemon_state {
 	bool running;
 	enum op_collector collector;
 	uint64_t taken, stored, lost;
+	char stacks[DAEMON_TEXT_MAX]; /* empty if there are none */
 	char events[DAEMON_TEXT_MAX];
 	char warnings[2][DAEMON_TEXT_MAX]; /* each may be empty */
 };

@@ -182,11 +182,6 @@ static struct op_error *launch(const struct call *call)
 	OP_TRY(launch_failure(daemon_launch(&settings, call->command)));
 	op_warn(call->warnings, OP_MOVE(note));
 	warn_of_missing_images(call);
-	if (settings.callgraph_depth)
-		op_warn(call->warnings,
-			op_error_new(
-				0, "give --callgraph=0",
-				"call graphs are not supported, so only flat samples are recorded"));
 	announce_daemon(call);
 	return NULL;
 }

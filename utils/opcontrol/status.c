@@ -138,6 +138,7 @@ static void print_fact(const char *label, const char *text)
 
 static void print_daemon_events(const struct daemon_state *state)
 {
+	print_fact("Stacks", state->stacks);
 	print_fact("Recorded events", state->events);
 	for (size_t i = 0; i < OP_COUNT(state->warnings); i++)
 		print_fact("Warning", state->warnings[i]);
