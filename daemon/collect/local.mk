@@ -22,6 +22,8 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/perf-losses.c \
 	daemon/collect/perf-pace.c \
 	daemon/collect/perf-rights.c \
+	daemon/collect/perf-relay.c \
+	daemon/collect/perf-relay.h \
 	daemon/collect/perf-ring.c \
 	daemon/collect/perf-ring.h \
 	daemon/collect/perf-sample.c \

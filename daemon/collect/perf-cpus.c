@@ -9,7 +9,7 @@
 #define KIB 1024ULL
 #define MIB (1024 * KIB)
 #define DEFAULT_RING_SECONDS 4
-/* With stacks, a ring only has to last until a thread can be woken. */
+/* With stacks, a ring only has to last until the relay can be woken. */
 #define STACK_RING_MS 32
 #define LARGEST_RING (256 * MIB)
 #define SMALLEST_SIDEBAND_RING (16 * KIB)
@@ -133,8 +133,17 @@ static void close_cpu(struct opd_perf_cpu *cpu)
 {
 	opd_perf_remove_sources(cpu, 0);
 	op_vec_release(&cpu->sources);
+	opd_relay_remove(cpu->lane);
 	opd_perf_ring_unmap(&cpu->samples);
 	opd_perf_ring_unmap(&cpu->side.ring);
+}
+
+static int watch_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
+{
+	if (!perf->relay)
+		return opd_perf_watch(perf->collector.fd, cpu->samples.fd);
+	cpu->lane = opd_relay_add(perf->relay, &cpu->samples);
+	return cpu->lane ? 0 : -ENOMEM;
 }
 
 int opd_perf_add_cpu(struct opd_perf *perf, int number)
@@ -147,7 +156,7 @@ int opd_perf_add_cpu(struct opd_perf *perf, int number)
 		result = open_ring(perf, number, perf->sideband_ring_size, 1,
 				   &cpu.side.ring);
 	if (!result)
-		result = opd_perf_watch(perf->collector.fd, cpu.samples.fd);
+		result = watch_samples(perf, &cpu);
 	if (!result)
 		result = opd_perf_watch(perf->pace.sideband_fd,
 					cpu.side.ring.fd);

@@ -9,14 +9,11 @@
 
 /* How long a CPU may have been back, unwatched, when we hear of it. */
 #define HOTPLUG_NS (100 * OP_NS_PER_MS)
-/* A ring with less to spare than this may have had to drop a sample. */
-#define NEARLY_FULL 512
 
 static void read_samples(struct opd_perf *perf, uint64_t time_ns)
 {
 	op_vec_for_each(cpu, &perf->cpus)
-		if (cpu->samples.next_ns < time_ns)
-			opd_perf_read_samples(perf, cpu, time_ns);
+		opd_perf_read_samples(perf, cpu, time_ns);
 }
 
 /* The CPU with the oldest side-band record before @time_ns, or NULL. */
@@ -49,12 +46,9 @@ static void read_until(struct opd_perf *perf, uint64_t time_ns)
  */
 static void free_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
 {
-	uint64_t full = cpu->samples.freed + cpu->samples.size -
-			opd_perf_sample_size(perf) - NEARLY_FULL;
-
-	opd_perf_ring_free(&cpu->samples);
-	opd_perf_ring_refresh(&cpu->samples);
-	if (cpu->samples.head >= full)
+	if (cpu->lane ? opd_lane_was_full(cpu->lane) :
+			opd_perf_ring_turn(&cpu->samples,
+					   opd_perf_sample_size(perf)))
 		cpu->loss_checks = 2;
 	if (cpu->loss_checks) {
 		cpu->loss_checks--;
@@ -108,6 +102,19 @@ static void recover(struct opd_perf *perf, const char *cause)
 	opd_perf_read_maps(perf);
 }
 
+static void refresh(struct opd_perf *perf)
+{
+	op_vec_for_each(cpu, &perf->cpus) {
+		opd_sideband_refresh(&cpu->side);
+		if (!cpu->lane)
+			opd_perf_ring_refresh(&cpu->samples);
+	}
+
+	uint64_t dropped = perf->relay ? opd_relay_fetch(perf->relay) : 0;
+	perf->pipeline.ledger->taken += dropped;
+	perf->pipeline.ledger->lost[ODB_LOSS_MEMORY] += dropped;
+}
+
 void opd_perf_drain(struct opd_perf *perf)
 {
 	uint64_t opened = perf->maps.files.opened;
@@ -121,10 +128,7 @@ void opd_perf_drain(struct opd_perf *perf)
 	 */
 	uint64_t now_ns = op_monotonic_ns();
 	bool cpus_came = opd_perf_follow_hotplug(perf, now_ns);
-	op_vec_for_each(cpu, &perf->cpus) {
-		opd_sideband_refresh(&cpu->side);
-		opd_perf_ring_refresh(&cpu->samples);
-	}
+	refresh(perf);
 
 	if (cpus_came) {
 		read_until(perf, now_ns - HOTPLUG_NS);

@@ -26,11 +26,14 @@ struct op_error *opd_perf_pace_open(struct opd_perf *perf)
 	struct opd_perf_pace *pace = &perf->pace;
 	int set = perf->collector.fd = epoll_create1(EPOLL_CLOEXEC);
 
+	if (perf->config.stack_depth)
+		OP_TRY(opd_relay_open(opd_perf_copy_record, &perf->relay));
 	pace->sideband_fd = epoll_create1(EPOLL_CLOEXEC);
 	pace->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	if (set < 0 || pace->sideband_fd < 0 || pace->timer_fd < 0 ||
 	    opd_perf_watch(set, pace->sideband_fd) ||
-	    opd_perf_watch(set, pace->timer_fd))
+	    opd_perf_watch(set, pace->timer_fd) ||
+	    (perf->relay && opd_perf_watch(set, opd_relay_fd(perf->relay))))
 		return op_error_new(errno, "raise 'ulimit -n'",
 				    "cannot wait for samples");
 	return NULL;

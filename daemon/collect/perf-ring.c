@@ -6,6 +6,9 @@
 #include <sys/mman.h>
 #include <time.h>
 
+/* A ring with less to spare than this may have had to drop a sample. */
+#define NEARLY_FULL 512
+
 void opd_perf_fit_attr(struct perf_event_attr *attr)
 {
 	attr->sample_type = OPD_PERF_SAMPLE_TYPE;
@@ -68,11 +71,7 @@ static void find_next_time(struct opd_perf_ring *ring)
 	if (ring->tail == ring->head)
 		return;
 
-	const struct perf_event_header *header = word_at(ring, ring->tail);
-	size_t at = header->type == PERF_RECORD_SAMPLE ?
-			    offsetof(struct opd_perf_sample, time_ns) :
-			    header->size - sizeof(struct opd_perf_trailer) +
-				    offsetof(struct opd_perf_trailer, time_ns);
+	size_t at = opd_perf_time_at(word_at(ring, ring->tail));
 	ring->next_ns = *(const uint64_t *)word_at(ring, ring->tail + at);
 }
 
@@ -106,4 +105,13 @@ void opd_perf_ring_free(struct opd_perf_ring *ring)
 	__atomic_store_n(&ring->control->data_tail, ring->tail,
 			 __ATOMIC_SEQ_CST);
 	ring->freed = ring->tail;
+}
+
+bool opd_perf_ring_turn(struct opd_perf_ring *ring, size_t sample_size)
+{
+	uint64_t full = ring->freed + ring->size - sample_size - NEARLY_FULL;
+
+	opd_perf_ring_free(ring);
+	opd_perf_ring_refresh(ring);
+	return ring->head >= full;
 }

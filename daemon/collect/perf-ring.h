@@ -8,6 +8,7 @@
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "libutil/macros.h"
@@ -17,7 +18,7 @@
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 	 PERF_SAMPLE_TIME)
 
-/** The start of a sample. Registers and stack bytes would follow. */
+/** The start of a sample. What a stack is made from may follow. */
 struct opd_perf_sample {
 	struct perf_event_header header;
 	uint64_t id, address;
@@ -30,6 +31,15 @@ struct opd_perf_trailer {
 	uint32_t tgid, tid;
 	uint64_t time_ns, id;
 };
+
+/** Where in @record its time is. */
+static inline size_t opd_perf_time_at(const struct perf_event_header *record)
+{
+	if (record->type == PERF_RECORD_SAMPLE)
+		return offsetof(struct opd_perf_sample, time_ns);
+	return record->size - sizeof(struct opd_perf_trailer) +
+	       offsetof(struct opd_perf_trailer, time_ns);
+}
 
 /** Room for any record. */
 struct opd_perf_scratch {
@@ -71,5 +81,9 @@ opd_perf_ring_next(struct opd_perf_ring *ring,
 
 /** Give the room of the records that were read back to the kernel. */
 void opd_perf_ring_free(struct opd_perf_ring *ring);
+
+/** Free and refresh it. True if a sample of @sample_size may not have fitted.
+ */
+bool opd_perf_ring_turn(struct opd_perf_ring *ring, size_t sample_size);
 
 #endif

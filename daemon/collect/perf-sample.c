@@ -190,13 +190,23 @@ static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 	opd_counts_add(perf->pipeline.counts, &sample);
 }
 
+/* NULL if there is none before @time_ns. */
+static const struct perf_event_header *
+next_record(struct opd_perf *perf, struct opd_perf_cpu *cpu, uint64_t time_ns)
+{
+	if (cpu->lane && opd_lane_next_ns(cpu->lane) < time_ns)
+		return opd_lane_next(cpu->lane);
+	if (!cpu->lane && cpu->samples.next_ns < time_ns)
+		return opd_perf_ring_next(&cpu->samples, &perf->scratch);
+	return NULL;
+}
+
 void opd_perf_read_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			   uint64_t time_ns)
 {
-	while (cpu->samples.next_ns < time_ns) {
-		const struct perf_event_header *record =
-			opd_perf_ring_next(&cpu->samples, &perf->scratch);
+	const struct perf_event_header *record;
 
+	while ((record = next_record(perf, cpu, time_ns))) {
 		if (record->type == PERF_RECORD_SAMPLE) {
 			count_sample(perf, cpu, (const void *)record);
 		} else if (record->type == PERF_RECORD_LOST) {

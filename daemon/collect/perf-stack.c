@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asks perf_event for what a stack is made from, and finds it in a sample. */
 #include <asm/perf_regs.h>
+#include <string.h>
 
 #include "daemon/collect/perf.h"
 #include "libutil/clock.h"
@@ -52,6 +53,34 @@ void opd_perf_ask_for_stacks(const struct opd_perf *perf,
 	attr->sample_stack_user = STACK_BYTES;
 }
 
+/* The word of @sample that says how much room follows for stack bytes. */
+static const uint64_t *find_room(const struct opd_perf_sample *sample)
+{
+	const uint64_t *chain = (const uint64_t *)(sample + 1);
+	const uint64_t *abi = chain + 1 + *chain;
+
+	return abi + 1 + (*abi ? __builtin_popcountll(REGISTER_MASK) : 0);
+}
+
+size_t opd_perf_copy_record(void *to, const struct perf_event_header *record)
+{
+	const uint64_t *room = record->type == PERF_RECORD_SAMPLE ?
+				       find_room((const void *)record) :
+				       NULL;
+	if (!room || !*room) {
+		memcpy(to, record, record->size);
+		return record->size;
+	}
+
+	uint64_t words = room[1 + *room / sizeof(*room)] / sizeof(*room);
+	size_t before = (const char *)room - (const char *)record;
+	uint64_t *at = mempcpy(to, record, before);
+
+	*at++ = words * sizeof(*at);
+	at = mempcpy(at, room + 1, words * sizeof(*at));
+	return ((struct perf_event_header *)to)->size = (char *)at - (char *)to;
+}
+
 /* The words of a sample, in which all sizes are the kernel's own. */
 static const uint64_t *take_chain(const struct opd_perf *perf,
 				  const struct opd_perf_sample *record,
@@ -97,9 +126,8 @@ static bool take_user(const uint64_t *at, struct opd_snapshot *user,
 	piece->address = at[SP_AT];
 	at += __builtin_popcountll(REGISTER_MASK);
 
-	uint64_t room = *at++;
+	piece->size = *at++;
 	piece->bytes = (const unsigned char *)at;
-	piece->size = room ? at[room / sizeof(*at)] : 0;
 	return user->pc || piece->address;
 }
 

@@ -74,6 +74,7 @@ static bool perf_target_is_gone(struct opd_collector *collector)
 static void free_perf(struct opd_perf *perf)
 {
 	opd_perf_remove_cpus(perf);
+	opd_relay_close(perf->relay);
 	op_map_release(&perf->by_id, NULL);
 	opd_tracer_release(&perf->tracer);
 	opd_maps_release(&perf->maps);

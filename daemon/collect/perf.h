@@ -4,6 +4,7 @@
 #define DAEMON_COLLECT_PERF_H
 
 #include "daemon/collect/collector.h"
+#include "daemon/collect/perf-relay.h"
 #include "daemon/collect/perf-sideband.h"
 #include "daemon/collect/tracer.h"
 
@@ -35,6 +36,7 @@ struct opd_perf_event {
 struct opd_perf_cpu {
 	int number;
 	struct opd_perf_ring samples;
+	struct opd_lane *lane; /* with stacks, what @samples is read through */
 	struct opd_sideband side;
 	OP_VEC(struct opd_perf_source) sources;
 	unsigned int
@@ -66,6 +68,7 @@ struct opd_perf {
 	OP_VEC(struct opd_perf_cpu) cpus;
 	uint64_t sample_ring_size, sideband_ring_size;
 	struct opd_perf_pace pace;
+	struct opd_relay *relay; /* only with stacks */
 	int hotplug_fd;
 	uint64_t hotplug_checked_ns;
 
@@ -185,7 +188,10 @@ size_t opd_perf_longest_chain(size_t depth);
 void opd_perf_ask_for_stacks(const struct opd_perf *perf,
 			     struct perf_event_attr *attr);
 
-/** Give @sample, which is otherwise complete, the stack of @record. */
+/** Leaves out the room that a sample had no stack bytes for. */
+opd_relay_copy opd_perf_copy_record;
+
+/** Give @sample, otherwise complete, the stack of @record, such a copy. */
 void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 		    const struct opd_perf_sample *record,
 		    struct opd_sample *sample);
