@@ -119,7 +119,8 @@ void opd_tracer_trace(struct opd_tracer *tracer,
 	stack->count = 0;
 	stack->cut = capture->in_kernel ? add_kernel(&walk) : OPD_WHOLE;
 	if (!stack->cut && capture->user)
-		opd_unwind(capture->user, &locator, tracer->depth, stack);
+		stack->cut = OPD_CUT_RULES;
+	(void)locator;
 	if (!stack->count) {
 		copy_place(stack->frames, sample);
 		stack->frames[stack->count++].kind = ODB_FRAME_INSTRUCTION;
