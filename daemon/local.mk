@@ -6,7 +6,6 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/stack.h \
 	daemon/stacks.c \
 	daemon/stacks.h \
-	daemon/unwind/unwind.h \
 	daemon/images/bpf.c \
 	daemon/images/bpf.h \
 	daemon/images/code-names.c \
@@ -85,6 +84,7 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/threads.h
 
 include daemon/collect/local.mk
+include daemon/unwind/local.mk
 
 bin_PROGRAMS += daemon/oprofiled daemon/operf/operf
 daemon_oprofiled_SOURCES = \

@@ -133,7 +133,9 @@ static struct op_error *build_pipeline(struct opd_recorder *recorder,
 					  &recorder->ledger,
 					  recorder->health.samples);
 	if (!pipeline->images || !pipeline->threads || !pipeline->jit ||
-	    !pipeline->counts)
+	    !pipeline->counts ||
+	    (settings->callgraph_depth &&
+	     !opd_images_keep_tables(pipeline->images)))
 		return op_error_nomem();
 	return opd_kernel_new(pipeline->images, opener, settings, pipeline->log,
 			      &pipeline->kernel);

@@ -119,8 +119,7 @@ void opd_tracer_trace(struct opd_tracer *tracer,
 	stack->count = 0;
 	stack->cut = capture->in_kernel ? add_kernel(&walk) : OPD_WHOLE;
 	if (!stack->cut && capture->user)
-		stack->cut = OPD_CUT_RULES;
-	(void)locator;
+		opd_unwind(capture->user, &locator, tracer->depth, stack);
 	if (!stack->count) {
 		copy_place(stack->frames, sample);
 		stack->frames[stack->count++].kind = ODB_FRAME_INSTRUCTION;

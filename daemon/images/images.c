@@ -7,6 +7,7 @@
 
 #include "daemon/images/vdso.h"
 #include "daemon/images/versions.h"
+#include "daemon/unwind/rulebook.h"
 #include "libutil/map.h"
 #include "libutil/text.h"
 
@@ -18,6 +19,7 @@ struct opd_images {
 	struct opd_image *unknown;
 	struct opd_image *vdso[2]; /* by whether it is wide; NULL until met */
 	struct opd_keeper keeper;
+	struct opd_rulebook *rulebook; /* NULL unless stacks are taken */
 };
 
 /* What makes two images one; the path follows it. */
@@ -33,6 +35,7 @@ static void free_image(void *value)
 	struct opd_image *image = value;
 
 	op_vec_release(&image->segments);
+	opd_chapter_free(image->chapter);
 	opd_copy_end(image->keeping.request);
 	free((char *)image->record.copy);
 	free((char *)image->record.symbols);
@@ -128,8 +131,16 @@ void opd_images_free(struct opd_images *images)
 		return;
 	opd_keeper_release(&images->keeper);
 	op_map_release(&images->by_key, free_image);
+	opd_rulebook_free(images->rulebook);
 	op_strings_release(&images->wanted);
 	free(images);
+}
+
+bool opd_images_keep_tables(struct opd_images *images)
+{
+	if (!images->rulebook)
+		images->rulebook = opd_rulebook_new(OPD_TABLES_BUDGET);
+	return images->rulebook;
 }
 
 struct opd_keeper *opd_images_keeper(struct opd_images *images)
@@ -182,6 +193,7 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 	if (op_identity_known(&image->record.identity) &&
 	    !image->segments.count)
 		opd_segments_read(&image->segments, fd);
+	opd_rulebook_offer(images->rulebook, image, fd);
 	opd_keeper_offer(&images->keeper, image, fd);
 	return image;
 }
@@ -198,6 +210,7 @@ static struct opd_image *read_vdso(struct opd_images *images, bool wide)
 		op_error_free(op_identity_of_file(fd, &record.identity));
 
 	struct opd_image *image = opd_images_get(images, &record);
+	opd_rulebook_offer(images->rulebook, image, fd);
 	opd_keeper_offer(&images->keeper, image, fd);
 	opd_image_want_copy(image);
 	return image;

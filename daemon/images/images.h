@@ -19,6 +19,7 @@ struct opd_image {
 	bool wanted; /* --image names it, or is not set */
 	opd_segments segments; /* of a file that could be read */
 	struct opd_keeping keeping;
+	struct opd_chapter *chapter; /* its unwind tables, or NULL */
 	/* The rest is images.c's own. */
 	struct opd_images *table;
 	unsigned long references;
@@ -29,6 +30,10 @@ struct opd_image {
 /** @filter lists the paths of the wanted images, and outlives the table. */
 struct opd_images *opd_images_new(const struct op_strings *filter);
 void opd_images_free(struct opd_images *images);
+
+/** Keep the unwind tables of the files met from now on. False without memory.
+ */
+bool opd_images_keep_tables(struct opd_images *images);
 
 /** What decides on their copies. It keeps none until it has a copier. */
 struct opd_keeper *opd_images_keeper(struct opd_images *images);
