@@ -343,7 +343,9 @@ static void symbols_return_as_far_as_sound(void **state)
 
 static void ledger_names_its_losses(void **state)
 {
-	const struct odb_ledger ledger = { 10, 7, { 0, 1, 0, 2 }, 0 };
+	const struct odb_ledger ledger = { .taken = 10,
+					   .stored = 7,
+					   .lost = { 0, 1, 0, 2 } };
 	OP_AUTO(free) char *text = odb_ledger_describe(&ledger);
 
 	(void)state;
