@@ -48,6 +48,7 @@ void opd_perf_ask_for_stacks(const struct opd_perf *perf,
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
 			     PERF_SAMPLE_STACK_USER;
 	attr->exclude_callchain_user = 1;
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	attr->sample_max_stack = perf->longest_chain;
 	attr->sample_regs_user = REGISTER_MASK;
 	attr->sample_stack_user = STACK_BYTES;
