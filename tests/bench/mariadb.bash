@@ -3,7 +3,7 @@
 # shellcheck source=../lib/mariadb.bash
 source "${BASH_SOURCE[0]%/*}/../lib/mariadb.bash"
 
-MARIADB_HZ=4000 MARIADB_SAMPLES=100000
+: "${MARIADB_HZ:=4000}" "${MARIADB_SAMPLES:=100000}"
 
 row mariadb-samples 'samples stored'
 row mariadb-size 'bytes stored per sample'
@@ -26,32 +26,34 @@ mariadb_end() {
 	mariadb_stop
 }
 
-# Sets $perf and $ours to the recorders' pids.
+# mariadb_start_recorders [OUR_OPTION PERF_OPTION]: sets $perf and $ours to their pids.
 mariadb_start_recorders() {
 	mkfifo perf.control perf.ack
-	perf --buildid-dir "$PWD/perf.images" record -q -o perf.data -e cpu-clock -F $MARIADB_HZ \
-		-p "$MARIADB_PID" --control=fifo:perf.control,perf.ack &
+	perf --buildid-dir "$PWD/perf.images" record -q -o perf.data -e cpu-clock -F "$MARIADB_HZ" \
+		-p "$MARIADB_PID" "${@:2}" --control=fifo:perf.control,perf.ack &
 	perf=$!
 	timeout 60 sh -c 'echo ping >perf.control && read -r _ <perf.ack'
-	mariadb_control --start --pid="$MARIADB_PID" --frequency=$MARIADB_HZ >>log
+	mariadb_control --start --pid="$MARIADB_PID" --frequency="$MARIADB_HZ" "${@:1:1}" >>log
 	read -ra ours <<<"$(<session/lock) $(pgrep -P "$(<session/lock)" || :)"
 }
 
-# For a subshell, whose end stops all that it started.
+# For a subshell, whose end stops all that it started. The recorders stay till then.
 mariadb_record() {
 	local count=0
 	trap mariadb_end EXIT
 	mariadb_create "$PWD/db"
 	mariadb_start "$PWD/db"
-	mariadb_start_recorders
+	mariadb_start_recorders "$@"
 	while ((count < MARIADB_SAMPLES)); do
 		mariadb_sysbench --threads=4 --time=2 run >>log
 		count=$(mariadb_stored)
 	done
 	mariadb_control --stop >>log
-	result mariadb-cpu "$(cpu_ms "${ours[@]}")" "$(cpu_ms "$perf")"
-	result mariadb-memory "$(resident_mb "${ours[@]}")" "$(resident_mb "$perf")"
 	mariadb_stored >stored
+}
+
+mariadb_perf_count() {
+	perf report -i perf.data --stats | awk '/SAMPLE events/ && !seen++ { print $3 }'
 }
 
 # The server's hottest function that has a name, which both must list.
@@ -73,9 +75,13 @@ mariadb_assembly() {
 
 mariadb_run() {
 	local our_count perf_count our_time perf_time
-	(mariadb_record)
+	(
+		mariadb_record
+		result mariadb-cpu "$(cpu_ms "${ours[@]}")" "$(cpu_ms "$perf")"
+		result mariadb-memory "$(resident_mb "${ours[@]}")" "$(resident_mb "$perf")"
+	)
 	our_count=$(<stored)
-	perf_count=$(perf report -i perf.data --stats | awk '/SAMPLE events/ && !seen++ { print $3 }')
+	perf_count=$(mariadb_perf_count)
 	result mariadb-samples "$our_count" "$perf_count"
 	result mariadb-size "$(bytes session/samples/current) / $our_count" \
 		"$(bytes perf.data) / $perf_count"
