@@ -2,7 +2,7 @@
 # One non-recursive makefile; each folder lists its own files in local.mk.
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) -DOP_BINDIR='"$(bindir)"' \
 	$(POPT_CFLAGS) $(JSON_CFLAGS) $(XXHASH_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) \
-	$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS)
+	$(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(LZ4_CFLAGS) $(ZSTD_CFLAGS) $(PROTOBUF_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
@@ -18,6 +18,7 @@ check_PROGRAMS =
 dist_man_MANS =
 dist_doc_DATA = README.md
 TESTS =
+BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = autogen.sh .clang-format
 

@@ -24,8 +24,12 @@ OP_REQUIRE([JSON], [json-c], [libjson-c-dev])
 OP_REQUIRE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 OP_REQUIRE([ELF], [libelf], [libelf-dev])
 OP_REQUIRE([DW], [libdw], [libdw-dev])
-# These four are loaded at run time, so only their headers are used.
+OP_REQUIRE([PROTOBUF], [libprotobuf-c >= 1.3], [libprotobuf-c-dev])
+AC_CHECK_PROGS([PROTOC_C], [protoc-c protoc])
+AS_IF([test -z "$PROTOC_C"],
+	[AC_MSG_ERROR([cannot find protoc-c; on Debian, install protobuf-c-compiler])])
 OP_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
+# These three are loaded at run time, so only their headers are used.
 OP_REQUIRE([LZMA], [liblzma], [liblzma-dev])
 OP_REQUIRE([LZ4], [liblz4], [liblz4-dev])
 OP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])

@@ -25,11 +25,14 @@ pp_libpp_a_SOURCES = \
 	pp/archive/sessions.c \
 	pp/archive/tree.c \
 	pp/archive/tree.h \
+	pp/format/callgrind.c \
 	pp/format/classic.c \
 	pp/format/classic.h \
 	pp/format/csv.c \
 	pp/format/csv_writer.c \
 	pp/format/csv_writer.h \
+	pp/format/export.c \
+	pp/format/export.h \
 	pp/format/facts.c \
 	pp/format/facts.h \
 	pp/format/fields.c \
@@ -39,11 +42,15 @@ pp_libpp_a_SOURCES = \
 	pp/format/format.h \
 	pp/format/gmon.c \
 	pp/format/gmon.h \
+	pp/format/gzip.c \
+	pp/format/gzip.h \
 	pp/format/json.c \
 	pp/format/json_profile.c \
 	pp/format/json_profile.h \
 	pp/format/json_writer.c \
 	pp/format/json_writer.h \
+	pp/format/pprof.c \
+	pp/format/speedscope.c \
 	pp/format/text.c \
 	pp/format/utf8.c \
 	pp/format/utf8.h \
@@ -190,8 +197,20 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/workers.c \
 	pp/symbols/workers.h
 
+PPROF_CODE = pp/format/pprof.pb-c.c pp/format/pprof.pb-c.h
+nodist_pp_libpp_a_SOURCES = $(PPROF_CODE)
+BUILT_SOURCES += $(PPROF_CODE)
+CLEANFILES += $(PPROF_CODE)
+EXTRA_DIST += pp/format/pprof.proto
+pp/format/pprof.$(OBJEXT): pp/format/pprof.pb-c.h
+pp/format/pprof.pb-c.h: pp/format/pprof.pb-c.c ; @:
+pp/format/pprof.pb-c.c: pp/format/pprof.proto
+	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. \
+		$(srcdir)/pp/format/pprof.proto
+
 # What every report tool links.
-PP_LIBS = pp/libpp.a $(LDADD) $(OPCODES_LIBS) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS)
+PP_LIBS = pp/libpp.a $(LDADD) $(OPCODES_LIBS) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS) \
+	$(PROTOBUF_LIBS) $(ZLIB_LIBS)
 
 bin_PROGRAMS += pp/opannotate
 pp_opannotate_LDADD = $(PP_LIBS)

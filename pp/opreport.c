@@ -96,7 +96,7 @@ static void complete_view(struct request *request)
 		view->order.count = 0;
 	view->symbols |= view->details || view->callgraph || search->inlines ||
 			 is_xml(request) || writes_stacks(request);
-	if (writes_stacks(request))
+	if (writes_stacks(request) && !request->format->all_columns)
 		request->query.merge |= PP_MERGE_CPU | PP_MERGE_TID |
 					PP_MERGE_TGID;
 	view->addresses |= view->details;
@@ -106,7 +106,8 @@ static void complete_view(struct request *request)
 					!pp_view_needs_lines(view);
 	search->addresses = view->addresses;
 	search->namesakes = request->compares;
-	search->place_lines = view->lines && view->details;
+	search->place_lines = view->lines &&
+			      (view->details || request->format->place_lines);
 	search->shows = pp_view_shows;
 	search->view = view;
 }
@@ -138,6 +139,9 @@ static struct op_error *check_mix(const struct request *request)
 		{ request->compares && view->callgraph, difference,
 		  "--callgraph" },
 		{ request->compares && xml, difference, "--xml" },
+		{ request->compares && view->threshold > 0 &&
+			  request->format == &pp_format_pprof,
+		  "--threshold", "a difference in --format=pprof" },
 		{ xml && view->accumulated, "--accumulated", "--xml" },
 		{ xml && view->global_percent, "--global-percent", "--xml" },
 		{ flat && view->global_percent, "--global-percent",
@@ -158,7 +162,7 @@ static struct op_error *check_mix(const struct request *request)
 	if (request->compares && !request->format->compares)
 		return op_error_new(
 			0,
-			"use --format=text, folded or html, or report on each side alone",
+			"use --format=text, folded, pprof or html, or report on each side alone",
 			"--format=%s cannot show a difference",
 			request->format->name);
 	return pp_options_check(&request->query);

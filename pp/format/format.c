@@ -4,13 +4,15 @@
 #include <errno.h>
 #include <stdio_ext.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "libutil/file.h"
 #include "pp/select/list.h"
 
 static const struct pp_format *const formats[] = {
-	&pp_format_text, &pp_format_xml,    &pp_format_json,
-	&pp_format_csv,	 &pp_format_folded,
+	&pp_format_text,      &pp_format_xml,	     &pp_format_json,
+	&pp_format_csv,	      &pp_format_folded,     &pp_format_pprof,
+	&pp_format_callgrind, &pp_format_speedscope,
 };
 
 struct op_error *pp_format_find(const char *name, const struct pp_format **ret)
@@ -42,6 +44,11 @@ struct op_error *pp_format_write(const struct pp_format *format,
 	FILE *out = path ? file : stdout;
 	if (!out)
 		return cannot_write(path);
+	if (format->binary && isatty(fileno(out)))
+		return op_error_new(
+			0, "name a file with --output-file, or redirect it",
+			"--format=%s is binary, and the output is a terminal",
+			format->name);
 
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 	OP_TRY(format->write(out, report));

@@ -11,10 +11,13 @@ struct pp_format {
 	bool needs_axis; /* its columns may differ in one way only */
 	bool compares; /* it can show a difference */
 	bool one_event; /* it has room for no more */
+	bool all_columns; /* with stacks: threads and CPUs are not merged */
+	bool place_lines; /* with lines, it wants those of every place */
+	bool binary; /* it is not for a terminal */
 	/*
 	 * Of enum pp_needs. With PP_NEED_STACKS it writes the named stacks of
-	 * the profile (see paths.h), and the report has no rows. Threads
-	 * and CPUs are merged, so its columns are events.
+	 * the profile (see paths.h), and the report has no rows. Without
+	 * @all_columns, its columns are events.
 	 */
 	unsigned int needs;
 	/** The caller looks for write errors. */
@@ -22,6 +25,8 @@ struct pp_format {
 };
 
 extern const struct pp_format pp_format_folded;
+extern const struct pp_format pp_format_pprof, pp_format_callgrind,
+	pp_format_speedscope;
 extern const struct pp_format pp_format_text, pp_format_xml, pp_format_json,
 	pp_format_csv;
 

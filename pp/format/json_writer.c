@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <json_object.h>
 #include <math.h>
-#include <string.h>
 
 #include "pp/format/utf8.h"
 
@@ -50,30 +49,9 @@ void pp_json_end(struct pp_json *json)
 }
 
 /* json-c would pass invalid bytes through, and strict readers refuse them. */
-static char *as_utf8(const char *text)
-{
-	char *valid = malloc(strlen(text) * strlen("\\xNN") + 1);
-	char *end = valid;
-
-	if (!valid)
-		return NULL;
-	while (*text) {
-		size_t size = pp_utf8_size(text);
-
-		if (size)
-			end = mempcpy(end, text, size);
-		else
-			end += sprintf(end, PP_BYTE_ESCAPE,
-				       (unsigned char)*text);
-		text += size ?: 1;
-	}
-	*end = '\0';
-	return valid;
-}
-
 static bool write_string(FILE *out, const char *text)
 {
-	OP_AUTO(free) char *valid = as_utf8(text);
+	OP_AUTO(free) char *valid = pp_utf8_escape(text, pp_utf8_size);
 	OP_AUTO(json_object_put)
 	struct json_object *string = valid ? json_object_new_string(valid) :
 					     NULL;
@@ -100,6 +78,16 @@ void pp_json_number(struct pp_json *json, const char *key, uint64_t number)
 {
 	begin_value(json, key);
 	fprintf(json->out, "%" PRIu64, number);
+}
+
+void pp_json_numbers(struct pp_json *json, const char *key,
+		     const uint32_t *numbers, size_t count)
+{
+	begin_value(json, key);
+	fputc('[', json->out);
+	for (size_t i = 0; i < count; i++)
+		fprintf(json->out, i ? ",%" PRIu32 : "%" PRIu32, numbers[i]);
+	fputc(']', json->out);
 }
 
 void pp_json_number_unless(struct pp_json *json, const char *key,

@@ -31,6 +31,9 @@ void pp_json_end(struct pp_json *json);
 /** NULL is null. A byte that is not valid UTF-8 becomes the text \xNN. */
 void pp_json_text(struct pp_json *json, const char *key, const char *text);
 void pp_json_number(struct pp_json *json, const char *key, uint64_t number);
+/** An array, on one line. */
+void pp_json_numbers(struct pp_json *json, const char *key,
+		     const uint32_t *numbers, size_t count);
 /** Null if @number is @absent. */
 void pp_json_number_unless(struct pp_json *json, const char *key,
 			   uint64_t number, uint64_t absent);

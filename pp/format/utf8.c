@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static size_t size_by_lead(unsigned char lead)
 {
@@ -43,4 +46,25 @@ size_t pp_utf8_printable_size(const char *text)
 	bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
 
 	return control || code == 0xfffe || code == 0xffff ? 0 : size;
+}
+
+char *pp_utf8_escape(const char *text, size_t (*size_of)(const char *text))
+{
+	char *valid = malloc(strlen(text) * strlen("\\xNN") + 1);
+	char *end = valid;
+
+	if (!valid)
+		return NULL;
+	while (*text) {
+		size_t size = size_of(text);
+
+		if (size)
+			end = mempcpy(end, text, size);
+		else
+			end += sprintf(end, PP_BYTE_ESCAPE,
+				       (unsigned char)*text);
+		text += size ?: 1;
+	}
+	*end = '\0';
+	return valid;
 }

@@ -17,4 +17,10 @@ size_t pp_utf8_size(const char *text);
 /** The same, but also 0 for a control character, U+FFFE and U+FFFF. */
 size_t pp_utf8_printable_size(const char *text);
 
+/**
+ * A copy of @text with PP_BYTE_ESCAPE wherever @size_of, one of those two, says
+ * 0. The caller frees it; NULL without memory.
+ */
+char *pp_utf8_escape(const char *text, size_t (*size_of)(const char *text));
+
 #endif
