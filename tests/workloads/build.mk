@@ -65,3 +65,23 @@ $(OUT)/layouts/stripped: $(OUT)/layouts/bfd-pie
 
 # The order of its functions matters.
 $(OUT)/moved: link = -fno-toplevel-reorder
+
+# stacks, also with no .eh_frame_hdr, with .debug_frame alone, and linked by lld,
+# which does not describe its PLT.
+stacks := $(addprefix $(OUT)/stacks,-static -debug-frame -lld)
+all: $(stacks)
+$(OUT)/stacks-static: link = -static -Wl,--no-eh-frame-hdr
+$(OUT)/stacks-debug-frame: link = -fno-asynchronous-unwind-tables -fno-unwind-tables -gz
+$(OUT)/stacks-lld: link = -fuse-ld=lld
+$(OUT)/stacks $(stacks): $(here)stacks.c $(here)stacks.h $(here)work.h
+	mkdir -p -m 755 $(OUT)
+	$(CC) -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror -pthread -fomit-frame-pointer \
+		-fno-optimize-sibling-calls -fno-builtin -fno-stack-clash-protection \
+		$(link) -o $@ $<
+	chmod 755 $@
+
+all: $(OUT)/narrow
+$(OUT)/narrow: $(here)narrow.S
+	mkdir -p -m 755 $(OUT)
+	$(CC) -m32 -nostdlib -static -o $@ $<
+	chmod 755 $@
