@@ -73,6 +73,9 @@ static uint64_t from_register(struct machine *m, uint64_t number)
 {
 	const struct opd_state *state = m->outer->state;
 
+	/* On x86-64 that column is also the instruction pointer. */
+	if (!OPD_ARM64 && number == OPD_RA)
+		return state->pc + opd_bytes_sleb(&m->in);
 	return opd_state_has(state, number) ?
 		       state->registers[number] + opd_bytes_sleb(&m->in) :
 		       fault(m);

@@ -102,9 +102,11 @@ check_stack_plt_undescribed() {
 }
 
 check_stack_vdso() {
-	local inner='__(vdso|kernel)_clock_getres'
+	local named='[_a-z]*clock_getres'
 	record_case vdso
-	assert_stacks "$inner" "$MAIN;vdso;$ANY;$inner"
+	assert_stacks "$named" "$MAIN;vdso;$named"
+	# The C library's function, then the vDSO's.
+	assert_stacks "$named;$named" "$MAIN;vdso;$named;$named"
 }
 
 check_stack_realigned() {
