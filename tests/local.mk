@@ -16,6 +16,7 @@ include tests/unit/module.mk
 include tests/unit/libop.mk
 include tests/unit/ocount.mk
 include tests/unit/pp.mk
+include tests/unit/unwind.mk
 include tests/unit/libdb.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif

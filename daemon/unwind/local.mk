@@ -20,3 +20,5 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/unwind/unwind.c \
 	daemon/unwind/unwind.h \
 	daemon/unwind/walk.h
+
+dist_doc_DATA += doc/stacks.md
