@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "libutil/clock.h"
 #include "libutil/text.h"
 #include "pp/format/export.h"
 #include "pp/format/format.h"
@@ -13,9 +14,8 @@
 #include "pp/format/pprof.pb-c.h"
 #include "pp/model/load.h"
 
-/* No load address is stored. Mapping N is put at N times this. */
 #define MAPPING_SIZE (UINT64_C(1) << 40)
-#define NS_PER_MS 1000000
+#define MAIN_MAPPING 1
 
 /* Each event has these values. */
 enum {
@@ -81,6 +81,20 @@ static bool is_new(struct writer *writer, struct op_map *ids, const void *key,
 	return fresh;
 }
 
+/*
+ * No load address is stored, so images are put apart. The main program stays
+ * where it was linked: go tool pprof can disassemble it nowhere else.
+ */
+static uint64_t mapping_start(const struct pp_image *image, uint64_t id)
+{
+	const struct pp_place *place = image->places.at;
+	bool linked = id == MAIN_MAPPING && image->places.count &&
+		      image->record->kind == ODB_IMAGE_FILE &&
+		      place->address - place->offset < MAPPING_SIZE;
+
+	return linked ? place->address - place->offset : id * MAPPING_SIZE;
+}
+
 static uint64_t mapping_of(struct writer *writer, const struct pp_image *image)
 {
 	const struct op_identity *identity = &image->record->identity;
@@ -95,7 +109,8 @@ static uint64_t mapping_of(struct writer *writer, const struct pp_image *image)
 
 	Pprof__Mapping *mapping = MESSAGE(
 		Pprof__Mapping, pprof__mapping__descriptor, .id = id,
-		.start = id * MAPPING_SIZE, .end = (id + 1) * MAPPING_SIZE - 1,
+		.start = mapping_start(image, id),
+		.end = (id + 1) * MAPPING_SIZE - 1,
 		.path_text = text(writer, pp_image_name(image, true)),
 		.build_id_text = text(writer, build_id), .with_functions = true,
 		.with_files = lines, .with_lines = lines);
@@ -163,8 +178,9 @@ static uint64_t location_of(struct writer *writer, const struct side *side,
 		return location.id;
 	if (place) {
 		location.mapping_id = mapping_of(writer, frame->image);
-		location.address = location.mapping_id * MAPPING_SIZE +
-				   place->offset % MAPPING_SIZE;
+		location.address =
+			mapping_start(frame->image, location.mapping_id) +
+			place->offset % MAPPING_SIZE;
 	}
 	writer->steps.count = 0;
 	writer->failed |= !pp_steps_add(&writer->steps, side->profile,
@@ -357,8 +373,8 @@ static void write_times(struct writer *writer)
 			duration_ms += (*at)->end_ms - (*at)->start_ms;
 		}
 	}
-	WRITE(writer, .start_ns = (int64_t)(start_ms * NS_PER_MS),
-	      .duration_ns = (int64_t)(duration_ms * NS_PER_MS));
+	WRITE(writer, .start_ns = (int64_t)(start_ms * OP_NS_PER_MS),
+	      .duration_ns = (int64_t)(duration_ms * OP_NS_PER_MS));
 }
 
 static void release_writer(struct writer *writer)
