@@ -151,9 +151,22 @@ static struct op_error *put_stack(struct copier *copier,
 static bool wants_stack(const struct copier *copier, struct odb_group group,
 			uint64_t node)
 {
-	group.image =
-		odb_session_image(copier->from, group.frames[node - 1].image);
-	return wants(copier, &group);
+	const struct odb_frame *inner = NULL;
+
+	do {
+		const struct odb_frame *frame = &group.frames[node - 1];
+
+		if (frame->kind != ODB_FRAME_CUT &&
+		    (!inner || inner->image != frame->image)) {
+			group.image =
+				odb_session_image(copier->from, frame->image);
+			if (wants(copier, &group))
+				return true;
+		}
+		inner = frame;
+		node = frame->parent;
+	} while (node && copier->filter->any_frame);
+	return false;
 }
 
 static struct op_error *copy_group(void *context, struct odb_group *group)

@@ -17,6 +17,7 @@ struct odb_copy_filter {
 	struct op_error *(*edit)(void *context, const struct odb_image *image,
 				 struct odb_image *copy);
 	void *context;
+	bool any_frame; /* a stack is also taken for a caller's image */
 };
 
 /**

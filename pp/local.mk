@@ -66,6 +66,8 @@ pp_libpp_a_SOURCES = \
 	pp/format/xml_writer.c \
 	pp/format/xml_writer.h \
 	pp/model/arcs.h \
+	pp/model/call_tree.c \
+	pp/model/call_tree.h \
 	pp/model/calls.c \
 	pp/model/calls.h \
 	pp/model/columns.c \
@@ -94,6 +96,8 @@ pp_libpp_a_SOURCES = \
 	pp/model/row.h \
 	pp/model/sort.c \
 	pp/model/sort.h \
+	pp/model/stack_arcs.c \
+	pp/model/stack_arcs.h \
 	pp/model/stacks.c \
 	pp/model/stacks.h \
 	pp/model/totals.c \

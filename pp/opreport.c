@@ -3,11 +3,14 @@
 #include "pp/format/format.h"
 #include "pp/format/verbose.h"
 #include "pp/model/load.h"
+#include "pp/model/stack_arcs.h"
 #include "pp/model/unnamed.h"
 #include "pp/select/options.h"
 #include "pp/select/sides.h"
 
 #define PROGRAM "opreport"
+#define RECORD_STACKS \
+	"record with operf --callgraph or opcontrol --callgraph=DEPTH"
 
 struct request {
 	struct pp_query query; /* in a difference, of the second side */
@@ -31,6 +34,21 @@ static struct op_error *set_xml(void *field, const char *value)
 	return NULL;
 }
 
+static struct op_error *set_tree(void *field, const char *value)
+{
+	static const struct pp_choice orders[] = {
+		{ "top-down", PP_TOP_DOWN },
+		{ "bottom-up", PP_BOTTOM_UP },
+		{ 0 },
+	};
+	unsigned int order = PP_TOP_DOWN;
+
+	if (value)
+		OP_TRY(pp_choose(orders, value, &order));
+	*(enum pp_tree_order *)field = order;
+	return NULL;
+}
+
 #define REQUEST(field) offsetof(struct request, field)
 
 static const struct pp_option options[] = {
@@ -40,6 +58,8 @@ static const struct pp_option options[] = {
 	  REQUEST(view.details), NULL },
 	{ "callgraph", 'c', NULL, "each symbol's callers and callees",
 	  REQUEST(view.callgraph), NULL },
+	{ "tree", 0, "?ORDER", "the call tree: top-down or bottom-up",
+	  REQUEST(view.tree), set_tree },
 	{ "debug-info", 'g', NULL, "show source files and lines",
 	  REQUEST(view.lines), NULL },
 	{ "inlines", 0, NULL, "give inlined functions rows of their own",
@@ -94,12 +114,17 @@ static void complete_view(struct request *request)
 
 	if (is_xml(request))
 		view->order.count = 0;
-	view->symbols |= view->details || view->callgraph || search->inlines ||
-			 is_xml(request) || writes_stacks(request);
+	view->symbols |= view->details || view->callgraph || view->tree ||
+			 search->inlines || is_xml(request) ||
+			 writes_stacks(request);
 	if (writes_stacks(request) && !request->format->all_columns)
 		request->query.merge |= PP_MERGE_CPU | PP_MERGE_TID |
 					PP_MERGE_TGID;
+	/* Such a format has the callers whether or not they are asked for. */
+	view->callgraph &= !writes_stacks(request);
 	view->addresses |= view->details;
+	search->inline_calls = view->callgraph || view->tree ||
+			       writes_stacks(request);
 	/* In a difference, their files tell namesakes apart. */
 	search->symbol_lines = pp_view_needs_lines(view) || request->compares;
 	search->kernel_lines_optional = request->compares &&
@@ -117,7 +142,8 @@ static struct op_error *check_mix(const struct request *request)
 	const struct pp_view *view = &request->view;
 	const char *difference = "a difference";
 	bool summary = !view->symbols, xml = is_xml(request);
-	bool flat = view->symbols && !view->details && !view->callgraph;
+	bool flat = view->symbols && !view->details && !view->callgraph &&
+		    !view->tree;
 	/* Without @other, the option needs symbols. */
 	const struct {
 		bool broken;
@@ -133,8 +159,13 @@ static struct op_error *check_mix(const struct request *request)
 		{ summary && request->compares, difference, NULL },
 		{ view->callgraph && view->details, "--callgraph",
 		  "--details" },
-		{ view->callgraph && request->query.search.inlines,
-		  "--callgraph", "--inlines" },
+		{ view->tree && view->callgraph, "--tree", "--callgraph" },
+		{ view->tree && view->details, "--tree", "--details" },
+		{ view->tree && view->accumulated, "--tree", "--accumulated" },
+		{ view->tree && request->compares, "--tree", difference },
+		{ view->tree && xml, "--tree", "--xml" },
+		{ view->tree && writes_stacks(request), "--tree",
+		  "a format that holds whole stacks" },
 		{ request->compares && view->details, difference, "--details" },
 		{ request->compares && view->callgraph, difference,
 		  "--callgraph" },
@@ -188,6 +219,32 @@ static struct op_error *parse(struct request *request)
 	return check_mix(request);
 }
 
+/* Whether @profile has the callers that @request needs. */
+static struct op_error *check_callers(const struct request *request,
+				      const struct pp_profile *profile,
+				      const struct op_warnings *warnings)
+{
+	const struct pp_view *view = &request->view;
+
+	if (view->tree && !profile->stacks.recorded)
+		return op_error_new(
+			0, RECORD_STACKS,
+			"no stacks were recorded with these samples");
+	if (profile->arcs.count && request->query.search.inlines)
+		return op_error_new(
+			0, "leave one of them out",
+			"--callgraph is incompatible with --inlines for a classic call graph");
+	if (view->callgraph && !profile->arcs.count &&
+	    !profile->stacks.recorded)
+		op_warn(warnings,
+			op_error_new(
+				0, RECORD_STACKS,
+				"no call graph was recorded with these samples"));
+	else if (!profile->arcs.count || profile->stacks.cut)
+		pp_stacks_warn_of_cuts(&profile->stacks, warnings);
+	return NULL;
+}
+
 static struct op_error *load(const struct request *request,
 			     struct pp_query *query,
 			     const struct op_warnings *warnings,
@@ -197,6 +254,7 @@ static struct op_error *load(const struct request *request,
 	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
 	unsigned int needs = (view->symbols ? PP_NEED_OFFSETS : 0) |
 			     (view->callgraph ? PP_NEED_ARCS : 0) |
+			     (view->tree ? PP_NEED_STACKS : 0) |
 			     request->format->needs;
 
 	OP_TRY(pp_options_choose_directory(request->command, query));
@@ -208,13 +266,7 @@ static struct op_error *load(const struct request *request,
 			0, "choose one with event:NAME, count:N or unit-mask:N",
 			"--format=%s holds one event, and these samples have %zu",
 			request->format->name, profile->columns.count);
-	pp_stacks_warn_of_cuts(&profile->stacks, warnings);
-	if (!err && view->callgraph && !profile->arcs.count)
-		op_warn(warnings,
-			op_error_new(
-				0, "--symbols shows the same counts",
-				"no call graph was recorded with these samples"));
-	return err;
+	return err ?: check_callers(request, profile, warnings);
 }
 
 /* The first side has the options of the second, and a default of its own. */
@@ -254,6 +306,10 @@ static struct op_error *name(const struct request *request,
 	    !want_applications(profile))
 		return op_error_nomem();
 	OP_TRY(pp_profile_name(profile, &query->search, warnings));
+	if (request->view.callgraph &&
+	    !pp_stack_arcs(&profile->stacks, query->exclude_dependent,
+			   &profile->arcs))
+		return op_error_nomem();
 	pp_verbose_print(stderr, profile, query->verbose);
 	return NULL;
 }

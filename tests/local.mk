@@ -23,6 +23,8 @@ endif
 
 noinst_PROGRAMS += tests/cli/kernel-session
 tests_cli_kernel_session_SOURCES = tests/cli/kernel-session.c
+noinst_PROGRAMS += tests/cli/stack-session
+tests_cli_stack_session_SOURCES = tests/cli/stack-session.c
 
 EXTRA_DIST += .ci/run .clang-tidy tests/arm64 tests/bench tests/cli tests/formats \
 	tests/guest tests/lib tests/lint tests/run tests/slow tests/workloads \

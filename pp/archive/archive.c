@@ -38,62 +38,11 @@ struct op_error *pp_archive_file(struct pp_archive *archive, const char *path,
 			    &(struct pp_original){ .fd = fd, .path = path });
 }
 
-struct stack_walk {
-	struct pp_archive *archive;
-	const struct pp_session *session;
-	struct op_tally seen; /* nodes of one group */
-};
-
-static bool want_frames(struct stack_walk *walk, const struct odb_group *group,
-			uint32_t node)
-{
-	for (; node && !op_tally_get(&walk->seen, node);
-	     node = group->frames[node - 1].parent) {
-		const struct odb_frame *frame = &group->frames[node - 1];
-		struct pp_image *image = pp_profile_image(
-			&walk->archive->profile,
-			odb_session_image(walk->session->db, frame->image),
-			walk->session->store);
-
-		if (!image || !pp_image_want(image, frame->offset) ||
-		    !op_tally_add(&walk->seen, node, 1))
-			return false;
-	}
-	return true;
-}
-
-/* An image that only ever called others is needed too. */
-static struct op_error *want_stacks(void *context, struct odb_group *group)
-{
-	struct stack_walk *walk = context;
-	bool ok = true;
-
-	for (struct op_count stack; ok && odb_group_next(group, &stack);) {
-		group->image = odb_session_image(
-			walk->session->db, group->frames[stack.key - 1].image);
-
-		struct pp_subject subject = pp_subject_of(group);
-		if (pp_query_matches(walk->archive->query, &subject))
-			ok = want_frames(walk, group, stack.key);
-	}
-	op_tally_release(&walk->seen);
-	return ok ? NULL : op_error_nomem();
-}
-
 /* Naming finds each image's files just as a report would. */
 static struct op_error *find_files(struct pp_archive *archive)
 {
 	struct pp_search search = archive->query->search;
 
-	op_vec_for_each(session, &archive->profile.sessions) {
-		struct stack_walk walk = { .archive = archive,
-					   .session = session };
-		const struct odb_scan scan = { .kinds = 1 << ODB_STACKS,
-					       .visit = want_stacks,
-					       .context = &walk };
-
-		OP_TRY(odb_session_scan(session->db, &scan));
-	}
 	search.symbol_lines = true;
 	search.inlines = true; /* which finds the files of split DWARF */
 	search.kernel_code = true;

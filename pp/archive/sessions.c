@@ -50,8 +50,10 @@ static struct op_error *point_to_kept(void *context,
 
 static struct op_error *rewrite(struct job *job)
 {
-	const struct odb_copy_filter filter = { is_selected, point_to_kept,
-						job };
+	const struct odb_copy_filter filter = { .wants = is_selected,
+						.edit = point_to_kept,
+						.context = job,
+						.any_frame = true };
 	OP_AUTO(op_dir_close) struct op_dir *home = NULL;
 	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
 

@@ -14,8 +14,10 @@
 	"samples,percent,total,"                                                    \
 	"event,event_count,unit_mask,period,unit,tgid,tid,cpu,"                     \
 	"presence,baseline_samples,baseline_percent,baseline_total,change_percent," \
-	"instruction,source,inlined"
+	"instruction,source,inlined,"                                               \
+	"depth,total_samples,total_percent"
 #define DIFFERENCE_FIELDS 5
+#define TREE_FIELDS 3
 
 struct table {
 	struct pp_csv csv;
@@ -71,6 +73,19 @@ static void write_difference(struct pp_csv *csv, const char *presence,
 	pp_csv_real(csv, measure->change);
 }
 
+static void write_node(struct pp_csv *csv, const struct pp_row *row,
+		       const struct pp_measure *measure)
+{
+	if (!row->node) {
+		for (int i = 0; i < TREE_FIELDS; i++)
+			pp_csv_empty(csv);
+		return;
+	}
+	pp_csv_number(csv, row->depth);
+	pp_csv_number(csv, measure->with_callees);
+	pp_csv_real(csv, pp_percent(measure->with_callees, measure->total));
+}
+
 /* A row with no samples at all has a record too, in the first column. */
 static void write_row(struct table *table, const char *kind, uint64_t parent,
 		      const struct pp_row *row)
@@ -96,6 +111,7 @@ static void write_row(struct table *table, const char *kind, uint64_t parent,
 		pp_csv_text(csv, row->instruction);
 		pp_csv_text(csv, row->source);
 		pp_csv_number_unless(csv, facts.inlined, 0);
+		write_node(csv, row, &measure);
 		pp_csv_end_record(csv);
 	}
 }
@@ -129,7 +145,10 @@ static struct op_error *write_csv(FILE *out, const struct pp_report *report)
 		pp_csv_end_record(&table.csv);
 	}
 	op_vec_for_each(row, &report->rows)
-		write_family(&table, row);
+		if (report->view->tree)
+			write_row(&table, "node", row->parent, row);
+		else
+			write_family(&table, row);
 	return NULL;
 }
 

@@ -52,6 +52,8 @@ struct pp_facts pp_facts_of(const struct pp_report *report,
 
 	if (pp_row_is_named(row))
 		add_symbol(&facts, row->symbol, report->view);
+	if (row->image == pp_cut_image())
+		facts.symbol = row->symbol->name;
 	if (row->place) {
 		facts.has_address = true;
 		facts.address = row->place->address;
@@ -67,6 +69,7 @@ struct pp_measure pp_measure_of(const struct pp_report *report,
 	return (struct pp_measure){
 		.samples = pp_cells_get(&row->cells, column),
 		.total = report->totals[column],
+		.with_callees = pp_cells_get(&row->total, column),
 		.baseline_samples = pp_cells_get(&row->before, column),
 		.baseline_total =
 			report->baseline ? report->baseline_totals[column] : 0,
@@ -85,7 +88,8 @@ static size_t next_cell(const struct pp_cells *cells, size_t from)
 
 size_t pp_row_next_column(const struct pp_row *row, size_t from)
 {
-	size_t now = next_cell(&row->cells, from);
+	size_t now =
+		next_cell(row->total.count ? &row->total : &row->cells, from);
 	size_t before = next_cell(&row->before, from);
 
 	return OP_MIN(now, before);

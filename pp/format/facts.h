@@ -27,6 +27,7 @@ struct pp_facts pp_facts_of(const struct pp_report *report,
 /** The samples on each side, and what they are shares of. */
 struct pp_measure {
 	uint64_t samples, total;
+	uint64_t with_callees; /* in a call tree */
 	uint64_t baseline_samples, baseline_total;
 	double change; /* see pp_report_change() */
 };

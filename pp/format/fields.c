@@ -8,6 +8,7 @@
 #include "pp/format/classic.h"
 
 #define VANISHED "---"
+#define TREE_INDENT 2
 
 /* Where in a report a field's value is asked for. */
 struct cursor {
@@ -82,6 +83,16 @@ static size_t running_percent(FILE *out, const struct cursor *at)
 	return print_share(out, at, at->running);
 }
 
+static size_t total_samples(FILE *out, const struct cursor *at)
+{
+	return print_number(out, pp_cells_get(&at->row->total, at->column));
+}
+
+static size_t total_percent(FILE *out, const struct cursor *at)
+{
+	return print_share(out, at, pp_cells_get(&at->row->total, at->column));
+}
+
 static size_t change(FILE *out, const struct cursor *at)
 {
 	double value =
@@ -120,8 +131,22 @@ static size_t application(FILE *out, const struct cursor *at)
 
 static size_t symbol(FILE *out, const struct cursor *at)
 {
-	return op_print_text(out, pp_symbol_shown(at->row->symbol,
-						  at->view->demangle));
+	int indent = TREE_INDENT * (int)at->row->depth;
+
+	if (indent)
+		fprintf(out, "%*s", indent, "");
+	return indent + op_print_text(out, pp_symbol_shown(at->row->symbol,
+							   at->view->demangle));
+}
+
+static bool is_tree(const struct pp_report *report)
+{
+	return report->view->tree;
+}
+
+static bool is_list(const struct pp_report *report)
+{
+	return !is_tree(report);
 }
 
 static bool has_addresses(const struct pp_report *report)
@@ -185,9 +210,20 @@ static bool mixes_applications(const struct pp_profile *profile)
 	return false;
 }
 
+/* A stack belongs to its program, however its samples were separated. */
+static bool tree_mixes_applications(const struct pp_rows *rows)
+{
+	op_vec_for_each(row, rows)
+		if (row->application != rows->at->application)
+			return true;
+	return false;
+}
+
 /* The two sides of a difference share their columns. */
 static bool has_several_applications(const struct pp_report *report)
 {
+	if (is_tree(report))
+		return tree_mixes_applications(&report->rows);
 	return mixes_applications(report->profile) ||
 	       (report->baseline && mixes_applications(report->baseline));
 }
@@ -195,9 +231,13 @@ static bool has_several_applications(const struct pp_report *report)
 /* Those that each column repeats stand together, and the names come last. */
 static const struct pp_field table[] = {
 	{ "vma", 9, PLACE, has_addresses, address },
-	{ "samples", 9, COLUMN, NULL, samples },
+	{ "total", 9, COLUMN, is_tree, total_samples },
+	{ "total %", 9, COLUMN, is_tree, total_percent },
+	{ "self", 9, COLUMN, is_tree, samples },
+	{ "self %", 9, COLUMN, is_tree, percent },
+	{ "samples", 9, COLUMN, is_list, samples },
 	{ "cum. samples", 14, COLUMN, has_running_totals, running_samples },
-	{ "%", 9, COLUMN, NULL, percent },
+	{ "%", 9, COLUMN, is_list, percent },
 	{ "cum. %", 11, COLUMN, has_running_totals, running_percent },
 	{ "diff %", 10, COLUMN, has_changes, change },
 	{ "linenr info", 28, PLACE, has_lines, line },
@@ -206,6 +246,27 @@ static const struct pp_field table[] = {
 	{ "symbol name", 0, NAME, NULL, symbol },
 };
 _Static_assert(OP_COUNT(table) <= PP_FIELDS_MAX, "raise PP_FIELDS_MAX");
+
+/* A field that overflowed would shift a name, and so seem to nest it. */
+static void widen_for_tree(struct pp_fields *fields)
+{
+	OP_AUTO(free) char *text = NULL;
+	size_t size = 0;
+	OP_AUTO(fclose) FILE *scratch = open_memstream(&text, &size);
+	struct cursor at = { .fields = fields, .view = fields->report->view };
+
+	for (size_t i = 0; scratch && i + 1 < fields->count; i++) {
+		if (fields->at[i]->part == COLUMN)
+			continue;
+		op_vec_for_each(row, &fields->report->rows) {
+			at.row = row;
+
+			size_t width = fields->at[i]->print(scratch, &at) + 1;
+			fields->widths[i] = OP_MAX(fields->widths[i], width);
+			fseek(scratch, 0, SEEK_SET);
+		}
+	}
+}
 
 struct pp_fields pp_fields_of(const struct pp_report *report)
 {
@@ -220,12 +281,15 @@ struct pp_fields pp_fields_of(const struct pp_report *report)
 			continue;
 		if (table[i].part == COLUMN && !fields.repeat_end)
 			fields.repeat_start = fields.count;
+		fields.widths[fields.count] = table[i].width;
 		fields.at[fields.count++] = &table[i];
 		if (table[i].part == COLUMN)
 			fields.repeat_end = fields.count;
 		if (table[i].part != NAME)
 			fields.names_start = fields.count;
 	}
+	if (is_tree(report))
+		widen_for_tree(&fields);
 	return fields;
 }
 
@@ -235,13 +299,14 @@ static void print_fields(FILE *out, const struct cursor *at, size_t start,
 {
 	for (size_t i = start; i < end; i++) {
 		const struct pp_field *field = at->fields->at[i];
+		size_t width = at->fields->widths[i];
 
 		for (; *blanks; --*blanks)
 			putc_unlocked(' ', out);
 
 		size_t length = at->row ? field->print(out, at) :
 					  op_print_text(out, field->title);
-		*blanks = length < field->width ? field->width - length : 1;
+		*blanks = length < width ? width - length : 1;
 	}
 }
 

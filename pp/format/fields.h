@@ -12,6 +12,7 @@
 struct pp_fields {
 	const struct pp_report *report;
 	const struct pp_field *at[PP_FIELDS_MAX];
+	size_t widths[PP_FIELDS_MAX];
 	size_t count;
 	size_t repeat_start, repeat_end; /* those that each column repeats */
 	size_t names_start; /* where a row of details ends */

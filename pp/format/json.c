@@ -16,6 +16,11 @@ static void write_count(struct pp_json *json, const struct pp_report *report,
 	pp_json_number(json, "samples", measure.samples);
 	pp_json_real(json, "percent",
 		     pp_percent(measure.samples, measure.total));
+	if (report->view->tree) {
+		pp_json_number(json, "total_samples", measure.with_callees);
+		pp_json_real(json, "total_percent",
+			     pp_percent(measure.with_callees, measure.total));
+	}
 	if (report->baseline) {
 		pp_json_number(json, "baseline_samples",
 			       measure.baseline_samples);
@@ -105,6 +110,11 @@ static void write_row(struct pp_json *json, const struct pp_report *report,
 		      const struct pp_row *row)
 {
 	open_row(json, report, row);
+	if (report->view->tree) {
+		pp_json_number(json, "depth", row->depth);
+		pp_json_number_unless(json, "parent", row->parent - 1,
+				      UINT32_MAX);
+	}
 	if (!report->view->symbols)
 		write_nested(json, report, "images", pp_row_images(row));
 	if (report->view->details)
@@ -118,6 +128,8 @@ static void write_row(struct pp_json *json, const struct pp_report *report,
 
 static const char *kind_of_report(const struct pp_view *view)
 {
+	if (view->tree)
+		return view->tree == PP_TOP_DOWN ? "top_down" : "bottom_up";
 	if (view->callgraph)
 		return "callgraph";
 	if (view->assembly)

@@ -11,6 +11,8 @@ struct pp_site {
 	uint64_t offset;
 	bool after_call; /* it is a return address */
 	bool selected; /* the query selects the samples of its image */
+	uint32_t inlined_at; /* if not 0, the site is this call, around @offset
+			      */
 };
 
 /** The same two sites may have several, which add up. */
@@ -38,6 +40,15 @@ static inline uint64_t pp_site_offset(const struct pp_site *site)
 static inline const struct pp_place *pp_site_place(const struct pp_site *site)
 {
 	return pp_image_place(site->image, pp_site_offset(site));
+}
+
+static inline struct pp_symbol *pp_site_symbol(const struct pp_site *site)
+{
+	const struct pp_inlining *call =
+		pp_image_inlining(site->image, site->inlined_at);
+
+	return &site->image->symbols
+			.at[call ? call->symbol : pp_site_place(site)->symbol];
 }
 
 static inline OP_MUST_CHECK bool pp_site_want(const struct pp_site *site)

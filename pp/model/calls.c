@@ -13,7 +13,7 @@ static struct pp_row row_of(const struct pp_site *site)
 	return (struct pp_row){
 		.application = site->application,
 		.image = site->image,
-		.symbol = &site->image->symbols.at[pp_site_place(site)->symbol],
+		.symbol = pp_site_symbol(site),
 	};
 }
 

@@ -9,6 +9,7 @@
 #include "libop/kernel_unpack.h"
 #include "libutil/file.h"
 #include "pp/model/row.h"
+#include "pp/model/stack_arcs.h"
 #include "pp/select/list.h"
 #include "pp/symbols/naming.h"
 
@@ -111,6 +112,9 @@ static bool gather(const struct choice *choice, struct op_tally *samples)
 	op_vec_for_each(arc, &choice->profile->arcs)
 		if (is_internal(choice, arc) && (!pp_site_want(&arc->caller) ||
 						 !pp_site_want(&arc->callee)))
+			return false;
+	op_vec_for_each(frame, &choice->profile->stacks.frames)
+		if (frame->image == choice->image && !pp_frame_want(frame))
 			return false;
 	return true;
 }
@@ -227,6 +231,7 @@ struct op_error *pp_gprof_build(struct pp_profile *profile,
 	OP_TRY(pp_name_images(&choice.image, 1, &with_addresses, warnings));
 	OP_TRY(read_layout(choice.image, gmon));
 	if (!add_samples(choice.image, &samples, threshold, gmon) ||
+	    !pp_stack_arcs(&profile->stacks, false, &profile->arcs) ||
 	    !add_arcs(&choice, gmon))
 		return op_error_nomem();
 	if (gmon->samples.count)

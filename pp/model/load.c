@@ -109,7 +109,7 @@ static struct op_error *load_group(void *context, struct odb_group *group)
 	struct op_count count;
 
 	OP_TRY(find_slice(loader, group, &slice));
-	if (slice && loader->needs & PP_NEED_STACKS)
+	if (slice && loader->needs & (PP_NEED_STACKS | PP_NEED_ARCS))
 		OP_TRY(pp_stacks_expect(&loader->stacks, *group, slice));
 	while (slice && odb_group_next(group, &count)) {
 		slice->total = op_add_saturating(slice->total, count.count);
@@ -138,7 +138,11 @@ static struct op_error *load_session(struct loader *loader,
 	loader->session = session;
 	loader->stacks = (struct pp_stack_loader){
 		.needs = loader->needs,
-		.frames = { .profile = loader->profile, .session = session },
+		.frames = { .profile = loader->profile,
+			    .session = session,
+			    .query = loader->needs & PP_NEED_ARCS ?
+					     loader->query :
+					     NULL },
 	};
 	note_machine(loader->profile, session->db);
 

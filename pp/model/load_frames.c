@@ -17,6 +17,73 @@ struct tree {
 	size_t count, room;
 };
 
+/* What a sample in an image would be to the query. */
+struct role {
+	bool known, selected;
+	bool dependent; /* it would count for the application */
+};
+
+struct pp_owner_key pp_owner_key_of(const struct odb_group *group,
+				    uint64_t image)
+{
+	return (struct pp_owner_key){
+		.image = image,
+		.application = group->application->id,
+		.event = group->event->id,
+		.thread = group->thread ? group->thread->id : 0,
+		.cpu = group->cpu,
+		.separate = group->separate & ~ODB_STACKED,
+	};
+}
+
+/* NULL without memory. */
+static const struct role *role_of(struct pp_frame_loader *loader,
+				  const struct odb_group *group, uint64_t image)
+{
+	struct pp_owner_key key = pp_owner_key_of(group, image);
+	struct role *role =
+		op_map_ensure(&loader->roles, &key, sizeof(key), sizeof(*role));
+	if (!role || role->known)
+		return role;
+
+	struct odb_group there = *group;
+	there.image = odb_session_image(loader->session->db, image);
+
+	struct pp_subject subject = pp_subject_of(&there);
+	role->known = true;
+	role->selected = pp_query_matches(loader->query, &subject);
+	role->dependent = subject.application != subject.image &&
+			  !(loader->query->merge & PP_MERGE_LIB);
+	return role;
+}
+
+struct op_error *pp_frames_passage(struct pp_frame_loader *loader,
+				   const struct odb_group *group, uint32_t node,
+				   bool *ret)
+{
+	const struct odb_frame *inner = NULL;
+
+	*ret = false;
+	while (node && group->frames[node - 1].kind != ODB_FRAME_CUT) {
+		const struct odb_frame *frame = &group->frames[node - 1];
+
+		if (!inner || inner->image != frame->image) {
+			const struct role *role =
+				role_of(loader, group, frame->image);
+
+			if (!role)
+				return op_error_nomem();
+			if (role->selected) {
+				*ret = inner;
+				break;
+			}
+		}
+		inner = frame;
+		node = frame->parent;
+	}
+	return NULL;
+}
+
 static uint32_t append(struct pp_frame_loader *loader, struct pp_frame frame)
 {
 	struct pp_stacks *stacks = &loader->profile->stacks;
@@ -32,7 +99,8 @@ static uint32_t append(struct pp_frame_loader *loader, struct pp_frame frame)
 static uint32_t share(struct pp_frame_loader *loader, struct pp_frame frame)
 {
 	const uint64_t key[] = { (uint64_t)frame.parent << 1 | frame.after_call,
-				 (uintptr_t)frame.image, frame.offset };
+				 (uintptr_t)frame.image, frame.offset,
+				 (uintptr_t)frame.application };
 	uint32_t *node =
 		op_map_ensure(&loader->shared, key, sizeof(key), sizeof(*node));
 
@@ -73,6 +141,22 @@ static bool date_frame(const struct odb_group *when, struct pp_frame *frame)
 	return true;
 }
 
+/* False without memory. */
+static bool make_site(struct pp_frame_loader *loader,
+		      const struct odb_group *group, uint64_t image,
+		      struct pp_frame *frame)
+{
+	const struct role *role = role_of(loader, group, image);
+	if (!role)
+		return false;
+
+	frame->selected = role->selected;
+	frame->application = role->dependent ?
+				     image_of(loader, group->application->id) :
+				     frame->image;
+	return frame->application;
+}
+
 static struct loaded load_one(struct pp_frame_loader *loader,
 			      const struct odb_group *group,
 			      const struct odb_frame *stored,
@@ -93,7 +177,8 @@ static struct loaded load_one(struct pp_frame_loader *loader,
 		.image = image_of(loader, stored->image),
 		.offset = stored->offset,
 	};
-	if (!frame.image || !date_frame(group, &frame))
+	if (!frame.image || !date_frame(group, &frame) ||
+	    (loader->query && !make_site(loader, group, stored->image, &frame)))
 		return (struct loaded){ 0 };
 	if (parent.span || pp_is_generated(frame.image->record))
 		return (struct loaded){ share(loader, frame), loader->span };
@@ -172,5 +257,6 @@ void pp_frame_loader_release(struct pp_frame_loader *loader)
 	op_tally_release(&loader->images);
 	op_map_release(&loader->trees, free_tree);
 	op_map_release(&loader->shared, free);
+	op_map_release(&loader->roles, free);
 	op_vec_release(&loader->pending);
 }

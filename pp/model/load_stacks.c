@@ -3,10 +3,6 @@
 
 #include "pp/model/load.h"
 
-struct owner_key {
-	uint64_t image, application, event, thread, cpu, separate;
-};
-
 /* The samples of one image, application, event, thread and CPU. */
 struct owner {
 	struct pp_stack like;
@@ -15,18 +11,6 @@ struct owner {
 	/* Of the stacks in the last time span that it was asked for. */
 	uint32_t class;
 };
-
-static struct owner_key key_of(const struct odb_group *group, uint64_t image)
-{
-	return (struct owner_key){
-		.image = image,
-		.application = group->application->id,
-		.event = group->event->id,
-		.thread = group->thread ? group->thread->id : 0,
-		.cpu = group->cpu,
-		.separate = group->separate & ~ODB_STACKED,
-	};
-}
 
 /* Make @owner stand for its stacks at @when. False without memory. */
 static bool classify(struct pp_stack_loader *loader, struct owner *owner,
@@ -84,6 +68,8 @@ static bool add_lone(struct pp_stack_loader *loader, struct owner *owner,
 		     enum pp_cut cut)
 {
 	struct pp_frame frame = { .image = owner->like.slice->image,
+				  .application = owner->like.slice->application,
+				  .selected = true,
 				  .offset = count.key,
 				  .cut = cut };
 
@@ -97,7 +83,7 @@ static struct owner *make_owner(struct pp_stack_loader *loader,
 				const struct odb_group *group,
 				struct pp_slice *slice)
 {
-	struct owner_key key = key_of(group, group->image->id);
+	struct pp_owner_key key = pp_owner_key_of(group, group->image->id);
 	struct owner *owner = op_map_ensure(&loader->owners, &key, sizeof(key),
 					    sizeof(*owner));
 	if (!owner || owner->like.slice)
@@ -116,22 +102,37 @@ static struct owner *make_owner(struct pp_stack_loader *loader,
 	return owner->like.application ? owner : NULL;
 }
 
+static struct op_error *add_unrecorded(struct pp_stack_loader *loader,
+				       struct odb_group *group,
+				       struct pp_slice *slice)
+{
+	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+	bool wanted = loader->needs & PP_NEED_STACKS;
+	struct owner *owner = wanted ? make_owner(loader, group, slice) : NULL;
+
+	if (wanted && !owner)
+		return op_error_nomem();
+	for (struct op_count count; odb_group_next(group, &count);) {
+		stacks->unrecorded =
+			op_add_saturating(stacks->unrecorded, count.count);
+		if (owner && !add_lone(loader, owner, group, count, PP_WHOLE))
+			return op_error_nomem();
+	}
+	return NULL;
+}
+
 struct op_error *pp_stacks_expect(struct pp_stack_loader *loader,
 				  struct odb_group group,
 				  struct pp_slice *slice)
 {
 	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+	if (!(group.separate & ODB_STACKED))
+		return add_unrecorded(loader, &group, slice);
+
 	struct owner *owner = make_owner(loader, &group, slice);
 	struct op_count count;
-
 	if (!owner)
 		return op_error_nomem();
-	if (!(group.separate & ODB_STACKED)) {
-		while (odb_group_next(&group, &count))
-			if (!add_lone(loader, owner, &group, count, PP_WHOLE))
-				return op_error_nomem();
-		return NULL;
-	}
 	owner->start_ms = OP_MIN(owner->start_ms, group.start_ms);
 	owner->end_ms = OP_MAX(owner->end_ms, group.end_ms);
 	while (odb_group_next(&group, &count)) {
@@ -157,6 +158,39 @@ static void note_cut(struct pp_stacks *stacks, enum pp_cut cut, uint64_t count)
 	stacks->cut_by[cut] = op_add_saturating(stacks->cut_by[cut], count);
 }
 
+/* A selected function keeps its callees in code that is not selected. */
+static struct op_error *add_passage(struct pp_stack_loader *loader,
+				    const struct odb_group *group,
+				    struct op_count count)
+{
+	struct pp_profile *profile = loader->frames.profile;
+	bool passes = false;
+
+	OP_TRY(pp_frames_passage(&loader->frames, group, count.key, &passes));
+	if (!passes)
+		return NULL;
+
+	struct pp_column column =
+		pp_column_of(group, loader->frames.query->merge);
+	struct pp_passage like = {
+		.node = pp_frames_load(&loader->frames, group, count.key),
+		.column = pp_profile_column(profile, &column),
+		.period = group->event->period,
+	};
+	const uint64_t key[] = { like.node, (uintptr_t)like.column,
+				 like.period };
+	size_t *number = op_map_ensure(&loader->passages, key, sizeof(key),
+				       sizeof(*number));
+	if (!like.node || !like.column || !number ||
+	    (!*number && !op_vec_push(&profile->stacks.passages, like)))
+		return op_error_nomem();
+	*number = *number ?: profile->stacks.passages.count;
+
+	uint64_t *sum = &profile->stacks.passages.at[*number - 1].count;
+	*sum = op_add_saturating(*sum, count.count);
+	return NULL;
+}
+
 static struct op_error *load_group(void *context, struct odb_group *group)
 {
 	struct pp_stack_loader *loader = context;
@@ -164,9 +198,11 @@ static struct op_error *load_group(void *context, struct odb_group *group)
 
 	for (struct op_count count; odb_group_next(group, &count);) {
 		const struct odb_frame *inner = &group->frames[count.key - 1];
-		struct owner_key key = key_of(group, inner->image);
+		struct pp_owner_key key = pp_owner_key_of(group, inner->image);
 		struct owner *owner =
 			op_map_get(&loader->owners, &key, sizeof(key));
+		if (!owner && loader->frames.query)
+			OP_TRY(add_passage(loader, group, count));
 		if (!owner || inner->kind == ODB_FRAME_CUT)
 			continue;
 
@@ -230,5 +266,6 @@ void pp_stack_loader_release(struct pp_stack_loader *loader)
 	pp_frame_loader_release(&loader->frames);
 	op_map_release(&loader->owners, free_owner);
 	op_map_release(&loader->classes, free);
+	op_map_release(&loader->passages, free);
 	op_tally_release(&loader->stacks);
 }

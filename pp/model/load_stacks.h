@@ -16,6 +16,7 @@ struct pp_stack_loader {
 	struct op_map owners; /* of the selected samples */
 	struct op_map classes; /* the number of each set of owners kept apart */
 	struct op_tally stacks; /* index plus 1, by class and node */
+	struct op_map passages; /* index plus 1, by node, column and period */
 };
 
 /** Take in the selected samples of @group, which belong to @slice. */

@@ -13,6 +13,7 @@ struct builder {
 	size_t *first_slot; /* by image */
 	uint32_t *functions; /* the index plus 1, by slot */
 	struct op_tally known; /* paths, by parent and function */
+	OP_VEC(uint32_t) symbols; /* of one frame, from the innermost */
 };
 
 static bool make_slots(struct builder *builder,
@@ -93,8 +94,22 @@ static uint32_t path_of(struct builder *builder, const struct pp_frame *frame)
 	uint32_t parent =
 		frame->parent ? builder->paths->of_node[frame->parent - 1] : 0;
 
-	return extend(builder, parent, frame->image,
-		      frame->image ? pp_frame_place(frame)->symbol : 0);
+	if (!frame->image)
+		return extend(builder, parent, NULL, 0);
+
+	const struct pp_place *place = pp_frame_place(frame);
+	if (!op_vec_push(&builder->symbols, place->symbol))
+		return 0;
+	for (const struct pp_inlining *call =
+		     pp_image_inlining(frame->image, place->inlined_at);
+	     call; call = pp_image_inlining(frame->image, call->inlined_at))
+		if (!op_vec_push(&builder->symbols, call->symbol))
+			return 0;
+	do
+		parent = extend(builder, parent, frame->image,
+				builder->symbols.at[--builder->symbols.count]);
+	while (parent && builder->symbols.count);
+	return parent;
 }
 
 static bool add_count(struct builder *builder, const struct pp_stack *stack)
@@ -137,6 +152,7 @@ struct op_error *pp_paths_build(const struct pp_profile *profile,
 	free(builder.first_slot);
 	free(builder.functions);
 	op_tally_release(&builder.known);
+	op_vec_release(&builder.symbols);
 	return built ? NULL : op_error_nomem();
 }
 

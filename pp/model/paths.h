@@ -2,6 +2,7 @@
 /*
  * The stacks of a named profile by function: frames with the same caller's path
  * and the same function are one path. Trees and flame graphs are made of these.
+ * With --inlines, a frame has a path for each function that is inlined at it.
  */
 #ifndef PP_MODEL_PATHS_H
 #define PP_MODEL_PATHS_H

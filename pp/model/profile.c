@@ -192,6 +192,10 @@ static bool scale_to_common_periods(struct pp_profile *profile)
 	}
 	op_vec_for_each(stack, &profile->stacks.counts)
 		scale_stack(stack);
+	op_vec_for_each(passage, &profile->stacks.passages)
+		if (passage->period && passage->column->period)
+			passage->count = times(passage->count, passage->period,
+					       passage->column->period);
 	return scaled;
 }
 
@@ -241,9 +245,7 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 		if (!pp_site_want(&arc->caller) || !pp_site_want(&arc->callee))
 			return op_error_nomem();
 	op_vec_for_each(frame, &profile->stacks.frames)
-		if (frame->image &&
-		    !pp_image_want(frame->image,
-				   frame->offset - frame->after_call))
+		if (!pp_frame_want(frame))
 			return op_error_nomem();
 	op_vec_for_each(image, &profile->images)
 		if (profile->machine)
@@ -262,6 +264,7 @@ void pp_profile_release(struct pp_profile *profile)
 	op_vec_release(&profile->arcs);
 	op_vec_release(&profile->stacks.frames);
 	op_vec_release(&profile->stacks.counts);
+	op_vec_release(&profile->stacks.passages);
 	op_vec_release(&profile->slices);
 	op_vec_release(&profile->columns);
 	op_vec_release(&profile->images);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "pp/model/call_tree.h"
 #include "pp/model/calls.h"
 #include "pp/model/details.h"
 #include "pp/model/pairing.h"
@@ -96,6 +97,8 @@ struct op_error *pp_report_build(struct pp_report *report)
 {
 	const struct pp_view *view = report->view;
 
+	if (view->tree)
+		return pp_call_tree_build(report);
 	OP_TRY(total(report->profile, view, &report->rows, &report->totals));
 	if (report->baseline)
 		OP_TRY(add_baseline(report));

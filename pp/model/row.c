@@ -77,6 +77,7 @@ void pp_row_release(struct pp_row *row)
 {
 	op_vec_release(&row->cells);
 	op_vec_release(&row->before);
+	op_vec_release(&row->total);
 	op_vec_release(&row->callers_sum);
 	op_vec_release(&row->callees_sum);
 	pp_rows_release(&row->children);

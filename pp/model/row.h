@@ -40,6 +40,10 @@ struct pp_row {
 	struct pp_rows callers, callees;
 	struct pp_cells callers_sum, callees_sum; /* before the threshold */
 	bool self; /* the callee that stands for its parent's own samples */
+	/* In a call tree, whose rows come in depth-first order: */
+	struct pp_cells total; /* @cells, and the samples of its callees */
+	uint32_t depth, node;
+	uint32_t parent; /* the index of its row plus 1, or 0 */
 	/* In a difference; @cells are the second side's. */
 	enum pp_presence presence;
 	struct pp_cells before;

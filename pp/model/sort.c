@@ -9,10 +9,10 @@ typedef int key(const struct pp_row *a, const struct pp_row *b,
 static int by_samples(const struct pp_row *a, const struct pp_row *b,
 		      const struct pp_view *view)
 {
-	uint64_t first = pp_cells_get(pp_row_counts(a), 0);
-	uint64_t second = pp_cells_get(pp_row_counts(b), 0);
+	bool total = view->tree == PP_TOP_DOWN;
+	uint64_t first = pp_cells_get(total ? &a->total : pp_row_counts(a), 0);
+	uint64_t second = pp_cells_get(total ? &b->total : pp_row_counts(b), 0);
 
-	(void)view;
 	return OP_COMPARE(second, first);
 }
 

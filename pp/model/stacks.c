@@ -26,12 +26,38 @@ static const struct {
 			  "restore the session's stacks files" },
 };
 
+struct pp_image *pp_cut_image(void)
+{
+	static const struct odb_image record = { .path = PP_CUT_NAME };
+	static char name[] = PP_CUT_NAME;
+	static struct pp_symbol symbol = { .name = name, .shown = name };
+	static struct pp_place place;
+	static struct pp_image image = { .record = &record,
+					 .places = { &place, 1, 1 },
+					 .symbols = { &symbol, 1, 1 } };
+
+	return &image;
+}
+
+static void warn_of_unrecorded(const struct pp_stacks *stacks,
+			       const struct op_warnings *warnings)
+{
+	if (stacks->recorded && stacks->unrecorded)
+		op_warn(warnings,
+			op_error_new(
+				0, "record all of a session with --callgraph",
+				"%" PRIu64
+				" samples were recorded without stacks, and show no callers",
+				stacks->unrecorded));
+}
+
 void pp_stacks_warn_of_cuts(const struct pp_stacks *stacks,
 			    const struct op_warnings *warnings)
 {
 	OP_AUTO(pp_list_release) struct pp_list causes = { 0 };
 	enum pp_cut chief = PP_WHOLE;
 
+	warn_of_unrecorded(stacks, warnings);
 	if (!stacks->cut)
 		return;
 	for (enum pp_cut cut = PP_WHOLE; cut < PP_CUTS; cut++) {

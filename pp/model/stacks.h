@@ -28,6 +28,8 @@ struct pp_frame {
 	uint32_t parent; /* the caller's node; 0 for an outermost frame */
 	bool after_call; /* @offset is a return address */
 	uint8_t cut; /* enum pp_cut, of the stacks through it */
+	bool selected; /* with PP_NEED_ARCS: as in struct pp_site */
+	struct pp_image *application; /* likewise */
 	/* NULL for the root of the stacks that stop short. */
 	struct pp_image *image;
 	uint64_t offset;
@@ -44,11 +46,19 @@ struct pp_stack {
 	uint64_t count; /* scaled as the column's slices are */
 };
 
+/** A stack that passes through selected code, to a sample that is not. */
+struct pp_passage {
+	uint32_t node;
+	struct pp_column *column;
+	uint64_t period, count; /* as in a slice */
+};
+
 struct pp_stacks {
 	OP_VEC(struct pp_frame) frames; /* only those that a stack uses */
 	OP_VEC(struct pp_stack) counts;
-	/* Of the selected samples: those recorded with a stack; those cut. */
-	uint64_t recorded, cut, cut_by[PP_CUTS];
+	OP_VEC(struct pp_passage) passages; /* with PP_NEED_ARCS */
+	/* Of the selected samples: those with a stack, without one, and cut. */
+	uint64_t recorded, unrecorded, cut, cut_by[PP_CUTS];
 };
 
 /** The place that names @frame, which has an image, once that is named. */
@@ -58,7 +68,20 @@ pp_frame_place(const struct pp_frame *frame)
 	return pp_image_place(frame->image, frame->offset - frame->after_call);
 }
 
-/** Say how many of @stacks stop short and why, if any do. */
+/** Ask for the name of @frame, if it has an image. False without memory. */
+static inline OP_MUST_CHECK bool pp_frame_want(const struct pp_frame *frame)
+{
+	return !frame->image ||
+	       pp_image_want(frame->image, frame->offset - frame->after_call);
+}
+
+/**
+ * What stands for the root of the stacks that stop short, where a row needs an
+ * image. It is in no profile, and has one place, in PP_NO_SYMBOL.
+ */
+struct pp_image *pp_cut_image(void);
+
+/** Say how many of @stacks stop short and why, and how many are missing. */
 void pp_stacks_warn_of_cuts(const struct pp_stacks *stacks,
 			    const struct op_warnings *warnings);
 

@@ -23,11 +23,18 @@ struct pp_order {
 	size_t count;
 };
 
+enum pp_tree_order {
+	PP_NO_TREE,
+	PP_TOP_DOWN, /* below each function, its callees */
+	PP_BOTTOM_UP, /* below each sampled function, its callers */
+};
+
 struct pp_view {
 	bool symbols; /* a row for each symbol, not the summary */
 	bool details; /* and below it, a row for each sampled address */
 	bool assembly; /* with details: for each instruction instead */
 	bool callgraph; /* and beside it, its callers and callees */
+	enum pp_tree_order tree; /* the symbols are the nodes of a call tree */
 	bool source; /* the details are source lines */
 	bool lines, addresses, accumulated; /* more fields */
 	bool global_percent; /* nested rows are shares of the grand total */

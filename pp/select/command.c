@@ -6,6 +6,7 @@
 
 #include "libop/version.h"
 #include "libutil/file.h"
+#include "libutil/text.h"
 #include "pp/select/list.h"
 
 OP_DEFINE_AUTO(struct poptContext_s, poptFreeContext)
@@ -27,14 +28,21 @@ struct parser {
 	struct pp_command *command;
 	OP_VEC(struct poptOption) table;
 	OP_VEC(struct binding) bindings;
+	struct op_strings words;
 };
 
 static void release_parser(struct parser *parser)
 {
 	op_vec_release(&parser->table);
 	op_vec_release(&parser->bindings);
+	op_strings_release(&parser->words);
 }
 OP_DEFINE_AUTO_VALUE(struct parser, release_parser)
+
+static bool is_optional(const struct pp_option *option)
+{
+	return option->argument && option->argument[0] == '?';
+}
 
 static bool add_option(struct parser *parser, const struct pp_option *option,
 		       char *target)
@@ -49,6 +57,10 @@ static bool add_option(struct parser *parser, const struct pp_option *option,
 		.argDescrip = option->argument,
 	};
 
+	if (is_optional(option)) {
+		row.argInfo |= POPT_ARGFLAG_OPTIONAL;
+		row.argDescrip++;
+	}
 	return op_vec_push(&parser->table, row) &&
 	       op_vec_push(&parser->bindings, binding);
 }
@@ -77,6 +89,35 @@ static bool build_table(struct parser *parser,
 	return true;
 }
 
+static bool lacks_optional_value(const struct parser *parser, const char *word)
+{
+	const char *name = op_skip_prefix(word, "--");
+
+	op_vec_for_each(binding, &parser->bindings)
+		if (is_optional(binding->option) &&
+		    op_text_equal(name, binding->option->name))
+			return true;
+	return false;
+}
+
+/* popt would take the next word for an optional value, so give an empty one. */
+static bool copy_words(struct parser *parser)
+{
+	bool options = true;
+
+	for (int i = 0; i < parser->command->argc; i++) {
+		const char *word = parser->command->argv[i];
+		bool bare = options && lacks_optional_value(parser, word);
+		OP_AUTO(free)
+		char *copy = op_format("%s%s", word, bare ? "=" : "");
+
+		if (!copy || !op_strings_add(&parser->words, copy))
+			return false;
+		options = options && strcmp(word, "--") != 0;
+	}
+	return op_vec_push(&parser->words, NULL);
+}
+
 static struct op_error *apply(const struct binding *binding, poptContext popt)
 {
 	const struct pp_option *option = binding->option;
@@ -89,6 +130,8 @@ static struct op_error *apply(const struct binding *binding, poptContext popt)
 	}
 
 	OP_AUTO(free) char *value = poptGetOptArg(popt);
+	if ((!value || !value[0]) && is_optional(option))
+		return option->set(binding->field, NULL);
 	if (!value || !value[0])
 		return op_error_new(0, "give one, or leave the option out",
 				    "--%s has no value", option->name);
@@ -138,11 +181,12 @@ struct op_error *pp_command_read(struct pp_command *command,
 				 size_t count, struct op_strings *words)
 {
 	OP_AUTO(release_parser) struct parser parser = { .command = command };
-	if (!build_table(&parser, groups, count))
+	if (!build_table(&parser, groups, count) || !copy_words(&parser))
 		return op_error_nomem();
 
 	OP_AUTO(poptFreeContext)
-	poptContext popt = poptGetContext(NULL, command->argc, command->argv,
+	poptContext popt = poptGetContext(NULL, command->argc,
+					  (const char **)parser.words.at,
 					  parser.table.at, 0);
 	if (!popt)
 		return op_error_nomem();

@@ -13,7 +13,11 @@
 struct pp_option {
 	const char *name;
 	char letter; /* or 0 */
-	const char *argument; /* its name in help; NULL for a flag */
+	/*
+	 * Its name in help; NULL for a flag. After a '?' it is optional: it can
+	 * then only follow '=', and the setter may get NULL.
+	 */
+	const char *argument;
 	const char *help;
 	size_t offset; /* of its field in the group's target */
 	/** Check @value and store it. A flag gets NULL; without a setter, its

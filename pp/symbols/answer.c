@@ -21,6 +21,9 @@ enum kind {
 	 */
 	ANSWER_SYMBOL_LOCATION,
 	ANSWER_PLACE_LOCATION,
+	ANSWER_INLINING_LOCATION,
+	ANSWER_INLINING, /* its symbol and inlined_at */
+	ANSWER_INLINED_AT, /* a place's index, and its inlined_at */
 	ANSWER_END,
 	ANSWER_KINDS
 };
@@ -114,6 +117,26 @@ static void put_locations(FILE *out, const struct pp_image *image)
 	for (size_t i = 0; i < image->places.count; i++)
 		put_location(out, ANSWER_PLACE_LOCATION, i,
 			     &image->places.at[i].location, &last);
+	for (size_t i = 0; i < image->inlinings.count; i++)
+		put_location(out, ANSWER_INLINING_LOCATION, i,
+			     &image->inlinings.at[i].location, &last);
+}
+
+static void put_inlinings(FILE *out, const struct pp_image *image)
+{
+	op_vec_for_each(call, &image->inlinings)
+		put(out, (struct record){ ANSWER_INLINING,
+					  2,
+					  { call->symbol, call->inlined_at },
+					  NULL });
+	for (size_t i = 0; i < image->places.count; i++) {
+		uint32_t at = image->places.at[i].inlined_at;
+
+		if (at)
+			put(out,
+			    (struct record){
+				    ANSWER_INLINED_AT, 2, { i, at }, NULL });
+	}
 }
 
 void pp_answer_write(FILE *out, const struct pp_image *image)
@@ -130,6 +153,7 @@ void pp_answer_write(FILE *out, const struct pp_image *image)
 	for (size_t i = 0; i < image->places.count;)
 		i += put_run(out, image->places.at + i,
 			     image->places.count - i);
+	put_inlinings(out, image);
 	put_locations(out, image);
 	put_text(out, ANSWER_END, "");
 }
@@ -249,22 +273,51 @@ static bool read_image_remedy(struct reader *reader,
 	return true;
 }
 
+/* NULL if @image has no such thing. */
+static struct pp_location *location_in(struct pp_image *image, enum kind kind,
+				       uint64_t index)
+{
+	if (kind == ANSWER_PLACE_LOCATION && index < image->places.count)
+		return &image->places.at[index].location;
+	if (kind == ANSWER_SYMBOL_LOCATION && index < image->symbols.count)
+		return &image->symbols.at[index].location;
+	if (kind == ANSWER_INLINING_LOCATION && index < image->inlinings.count)
+		return &image->inlinings.at[index].location;
+	return NULL;
+}
+
 static bool read_location(struct reader *reader, const struct record *record)
 {
-	struct pp_image *image = reader->image;
-	bool of_place = record->kind == ANSWER_PLACE_LOCATION;
-	uint64_t index = record->numbers[0];
+	struct pp_location *location =
+		location_in(reader->image, record->kind, record->numbers[0]);
 
-	if (index >= (of_place ? image->places.count : image->symbols.count))
-		return false;
 	if (record->text[0])
 		reader->source = record->text;
+	if (location)
+		*location = (struct pp_location){ reader->source,
+						  record->numbers[1] };
+	return location;
+}
 
-	struct pp_location location = { reader->source, record->numbers[1] };
-	if (of_place)
-		image->places.at[index].location = location;
-	else
-		image->symbols.at[index].location = location;
+static bool read_inlining(struct reader *reader, const struct record *record)
+{
+	struct pp_image *image = reader->image;
+	struct pp_inlining call = { .symbol = record->numbers[0],
+				    .inlined_at = record->numbers[1] };
+
+	return call.symbol < image->symbols.count &&
+	       call.inlined_at <= image->inlinings.count &&
+	       op_vec_push(&image->inlinings, call);
+}
+
+static bool read_inlined_at(struct reader *reader, const struct record *record)
+{
+	struct pp_image *image = reader->image;
+
+	if (record->numbers[0] >= image->places.count ||
+	    record->numbers[1] > image->inlinings.count)
+		return false;
+	image->places.at[record->numbers[0]].inlined_at = record->numbers[1];
 	return true;
 }
 
@@ -289,6 +342,9 @@ static bool (*const readers[ANSWER_KINDS])(struct reader *,
 	[ANSWER_IMAGE_REMEDY] = read_image_remedy,
 	[ANSWER_SYMBOL_LOCATION] = read_location,
 	[ANSWER_PLACE_LOCATION] = read_location,
+	[ANSWER_INLINING_LOCATION] = read_location,
+	[ANSWER_INLINING] = read_inlining,
+	[ANSWER_INLINED_AT] = read_inlined_at,
 	[ANSWER_END] = read_end,
 };
 
@@ -304,7 +360,9 @@ struct op_error *pp_answer_read(struct pp_image *image, size_t size,
 	while (take(&reader, &record) && readers[record.kind](&reader, &record))
 		if (reader.ended)
 			return NULL;
-	op_vec_for_each(place, &image->places)
+	op_vec_for_each(place, &image->places) {
 		place->symbol = PP_NO_SYMBOL;
+		place->inlined_at = 0;
+	}
 	return op_error_new(0, NULL, "its reader stopped short");
 }

@@ -62,6 +62,7 @@ void pp_image_release(struct pp_image *image)
 	op_strings_release(&image->given_files.paths);
 	op_strings_release(&image->usual_files.paths);
 	op_vec_release(&image->places);
+	op_vec_release(&image->inlinings);
 	op_vec_release(&image->parts);
 	op_tally_release(&image->wanted);
 	pp_generated_free(image->generated);

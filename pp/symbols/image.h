@@ -40,8 +40,16 @@ struct pp_place {
 	uint64_t offset;
 	/* At link time; the offset itself where there is no file to tell. */
 	uint64_t address;
-	size_t symbol; /* an index of the image's symbols */
+	uint32_t symbol; /* an index of the image's symbols */
+	uint32_t inlined_at; /* see pp_image_inlining() */
 	struct pp_location location; /* in inlined code, the inlined line */
+};
+
+/** A call that the compiler has replaced by its callee's code. */
+struct pp_inlining {
+	uint32_t symbol; /* of the caller */
+	uint32_t inlined_at; /* of the caller in its turn; an earlier one */
+	struct pp_location location; /* of the call */
 };
 
 /** A further file that an image's DWARF refers to. */
@@ -74,6 +82,8 @@ struct pp_image {
 	 */
 	OP_VEC(struct pp_place) places; /* by ascending offset */
 	OP_VEC(struct pp_symbol) symbols; /* only those that have a place */
+	OP_VEC(struct pp_inlining)
+	inlinings; /* with the search's inline_calls */
 	const char *file; /* where its bytes were found, or NULL */
 	/* Sought for the symbols or the lines that @file lacks; or NULL. */
 	const char *debug_file;
@@ -114,6 +124,13 @@ OP_MUST_CHECK struct op_error *pp_image_make_places(struct pp_image *image);
 /** The place of @offset, which must have one. */
 const struct pp_place *pp_image_place(const struct pp_image *image,
 				      uint64_t offset);
+
+/** The call that an inlined_at names; NULL for code that is not inlined. */
+static inline const struct pp_inlining *
+pp_image_inlining(const struct pp_image *image, uint32_t inlined_at)
+{
+	return inlined_at ? &image->inlinings.at[inlined_at - 1] : NULL;
+}
 
 /** Its whole path, as found if it was named; or only the last part. */
 const char *pp_image_name(const struct pp_image *image, bool whole_path);

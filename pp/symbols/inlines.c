@@ -9,10 +9,18 @@
 #define DEPTH_MAX 1024
 #define ORIGINS_MAX 16
 
-/* The innermost inlined call at a question's address; none if all zero. */
-struct finding {
-	size_t question;
-	Dwarf_Die call;
+static const char *text_of(Dwarf_Die *die, int name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+/* An inlined call that holds a question. Call N is calls.at[N - 1]. */
+struct call {
+	Dwarf_Die die;
+	uint32_t outer; /* the one whose code makes it; 0 for a real function */
+	uint32_t symbol; /* of its callee; 0 until that is needed */
 };
 
 /* One pass over the entries of a unit. */
@@ -21,25 +29,25 @@ struct walk {
 	Dwarf_Die *unit; /* the one that has the line table */
 	bool split;
 	Dwarf_Addr bias;
-	struct op_map findings; /* by question */
+	OP_VEC(struct call) calls;
+	struct op_map findings; /* the innermost call, or 0, by question */
+	struct op_tally inlinings; /* by call and real symbol */
 	bool starved;
 };
 
-static void note(struct walk *walk, size_t question, Dwarf_Die *die)
+static void note(struct walk *walk, size_t question, uint32_t call)
 {
-	struct finding *finding = op_map_ensure(
-		&walk->findings, &question, sizeof(question), sizeof(*finding));
+	uint32_t *finding = op_map_ensure(&walk->findings, &question,
+					  sizeof(question), sizeof(*finding));
 
-	if (!finding)
-		walk->starved = true;
-	else if (dwarf_tag(die) == DW_TAG_inlined_subroutine)
-		*finding = (struct finding){ question, *die };
+	if (finding)
+		*finding = call;
 	else
-		*finding = (struct finding){ .question = question };
+		walk->starved = true;
 }
 
-/* Note @die for the questions that it holds; false if there are none. */
-static bool claim(struct walk *walk, Dwarf_Die *die)
+/* Note @call for the questions that @die holds; false if there are none. */
+static bool claim(struct walk *walk, Dwarf_Die *die, uint32_t call)
 {
 	const struct pp_questions *questions = walk->questions;
 	Dwarf_Addr base, start, end;
@@ -54,9 +62,22 @@ static bool claim(struct walk *walk, Dwarf_Die *die)
 		     start && i < questions->count &&
 		     questions->at[i].address < end;
 		     i++, any = true)
-			note(walk, i, die);
+			note(walk, i, call);
 	}
 	return any;
+}
+
+/* The number of the inlined call @die; 0 if it holds no question. */
+static uint32_t claim_call(struct walk *walk, Dwarf_Die *die, uint32_t outer)
+{
+	if (!op_vec_push(&walk->calls, (struct call){ *die, outer, 0 })) {
+		walk->starved = true;
+		return 0;
+	}
+	if (claim(walk, die, walk->calls.count))
+		return walk->calls.count;
+	walk->calls.count--;
+	return 0;
 }
 
 /*
@@ -65,7 +86,7 @@ static bool claim(struct walk *walk, Dwarf_Die *die)
  */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void visit_children(struct walk *walk, Dwarf_Die *parent, bool sampled,
-			   int depth)
+			   uint32_t outer, int depth)
 {
 	Dwarf_Die die;
 	if (depth > DEPTH_MAX || dwarf_child(parent, &die) != 0)
@@ -73,21 +94,17 @@ static void visit_children(struct walk *walk, Dwarf_Die *parent, bool sampled,
 
 	do {
 		int tag = dwarf_tag(&die);
+		uint32_t call = sampled && tag == DW_TAG_inlined_subroutine ?
+					claim_call(walk, &die, outer) :
+					0;
 
 		if (tag == DW_TAG_subprogram)
-			visit_children(walk, &die, claim(walk, &die),
+			visit_children(walk, &die, claim(walk, &die, 0), 0,
 				       depth + 1);
-		else if (tag != DW_TAG_inlined_subroutine ||
-			 (sampled && claim(walk, &die)))
-			visit_children(walk, &die, sampled, depth + 1);
+		else if (tag != DW_TAG_inlined_subroutine || call)
+			visit_children(walk, &die, sampled, call ?: outer,
+				       depth + 1);
 	} while (dwarf_siblingof(&die, &die) == 0);
-}
-
-static const char *text_of(Dwarf_Die *die, int name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static Dwarf_Die declaration_of(Dwarf_Die die)
@@ -154,17 +171,17 @@ static char *qualify(Dwarf_Die *call, const char *name)
 	return prefix ? op_format("%s%s", prefix, name) : NULL;
 }
 
-static struct pp_location declared_at(struct pp_lines *lines,
-				      const struct walk *walk, Dwarf_Die *call)
+/* What the attributes @file_name and @line_name of @call say. */
+static struct pp_location location_of(struct pp_lines *lines,
+				      const struct walk *walk, Dwarf_Die *call,
+				      int file_name, int line_name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die holder = *walk->unit;
 	Dwarf_Files *files;
-	Dwarf_Word index;
-	int line = 0;
+	Dwarf_Word index, line = 0;
 
-	if (dwarf_formudata(dwarf_attr_integrate(call, DW_AT_decl_file,
-						 &attribute),
+	if (dwarf_formudata(dwarf_attr_integrate(call, file_name, &attribute),
 			    &index) != 0 ||
 	    (!walk->split && !dwarf_cu_die(attribute.cu, &holder, NULL, NULL,
 					   NULL, NULL, NULL, NULL)) ||
@@ -174,18 +191,19 @@ static struct pp_location declared_at(struct pp_lines *lines,
 	const char *name = dwarf_filesrc(files, index, NULL, NULL);
 	OP_AUTO(free)
 	char *whole = name ? pp_dwarf_whole_name(&holder, name) : NULL;
-	dwarf_decl_line(call, &line);
+	dwarf_formudata(dwarf_attr_integrate(call, line_name, &attribute),
+			&line);
 	return (struct pp_location){ pp_lines_keep(lines, whole), line };
 }
 
-static bool add_symbol(struct pp_reading *reading, struct pp_symbol symbol,
+static bool add_symbol(struct pp_inlines *inlines, struct pp_symbol symbol,
 		       Dwarf_Die *call, bool mangled)
 {
 	OP_AUTO(free)
 	char *name = mangled ? strdup(symbol.name) : qualify(call, symbol.name);
 
-	symbol.name = pp_lines_keep(&reading->lines, name);
-	return symbol.name && op_vec_push(&reading->image->symbols, symbol);
+	symbol.name = pp_lines_keep(&inlines->split.reading->lines, name);
+	return symbol.name && op_vec_push(&inlines->added, symbol);
 }
 
 /* Units spell a header's directory in different ways. */
@@ -202,29 +220,82 @@ static size_t *index_of(struct pp_inlines *inlines,
 		     NULL;
 }
 
-static bool credit(struct pp_inlines *inlines, const struct walk *walk,
-		   Dwarf_Die *call, struct pp_place *place)
+/* A callee without a name gets no symbol. False without memory. */
+static bool name_callee(struct pp_inlines *inlines, const struct walk *walk,
+			struct call *call)
 {
 	struct pp_reading *reading = inlines->split.reading;
-	struct pp_image *image = reading->image;
-	const char *mangled = text_of(call, DW_AT_linkage_name) ?:
-				      text_of(call, DW_AT_MIPS_linkage_name);
+	Dwarf_Die *die = &call->die;
+	const char *mangled = text_of(die, DW_AT_linkage_name) ?:
+				      text_of(die, DW_AT_MIPS_linkage_name);
 	struct pp_symbol symbol = {
-		.name = mangled ?: text_of(call, DW_AT_name),
-		.address = place->address,
-		.location = declared_at(&reading->lines, walk, call),
+		.name = mangled ?: text_of(die, DW_AT_name),
+		.address = UINT64_MAX,
+		.location = location_of(&reading->lines, walk, die,
+					DW_AT_decl_file, DW_AT_decl_line),
 		.inlined = true,
 	};
 	if (!symbol.name || !symbol.name[0])
 		return true;
 
 	size_t *index = index_of(inlines, &symbol);
-	if (!index || (!*index && !add_symbol(reading, symbol, call, mangled)))
+	if (!index || (!*index && !add_symbol(inlines, symbol, die, mangled)))
 		return false;
-	place->symbol = *index = *index ?: image->symbols.count - 1;
+	if (!*index)
+		*index = reading->image->symbols.count + inlines->added.count -
+			 1;
+	call->symbol = *index;
+	return true;
+}
 
-	uint64_t *first = &image->symbols.at[*index].address;
-	*first = OP_MIN(*first, place->address);
+/* Record that call @number is made where @place is so far, in the symbol @real.
+ */
+static bool add_inlining(struct pp_reading *reading, struct walk *walk,
+			 uint32_t number, uint32_t real, struct pp_place *place)
+{
+	struct pp_image *image = reading->image;
+	uint64_t key = (uint64_t)number << 32 | real;
+	struct pp_inlining inlining = { place->symbol,
+					place->inlined_at,
+					{ 0 } };
+
+	place->inlined_at = op_tally_get(&walk->inlinings, key);
+	if (place->inlined_at)
+		return true;
+	inlining.location = location_of(&reading->lines, walk,
+					&walk->calls.at[number - 1].die,
+					DW_AT_call_file, DW_AT_call_line);
+	if (!op_vec_push(&image->inlinings, inlining))
+		return false;
+	place->inlined_at = image->inlinings.count;
+	return op_tally_add(&walk->inlinings, key, place->inlined_at);
+}
+
+/* Move @place into the callee of call @number. False without memory. */
+/* NOLINTNEXTLINE(misc-no-recursion): calls nest to DEPTH_MAX at most. */
+static bool credit(struct pp_inlines *inlines, struct walk *walk,
+		   uint32_t number, struct pp_place *place)
+{
+	struct pp_reading *reading = inlines->split.reading;
+	struct call *call = &walk->calls.at[number - 1];
+	bool chain = reading->search->inline_calls;
+	uint32_t real = place->symbol;
+
+	if (!call->symbol && !name_callee(inlines, walk, call))
+		return false;
+	if (call->outer && (chain || !call->symbol) &&
+	    !credit(inlines, walk, call->outer, place))
+		return false;
+	if (!call->symbol)
+		return true;
+	if (chain && !add_inlining(reading, walk, number, real, place))
+		return false;
+	place->symbol = call->symbol;
+
+	struct pp_symbol *symbol =
+		&inlines->added
+			 .at[call->symbol - reading->image->symbols.count];
+	symbol->address = OP_MIN(symbol->address, place->address);
 	return true;
 }
 
@@ -251,24 +322,41 @@ bool pp_inlines_credit(struct pp_inlines *inlines, Dwarf_Die *unit,
 {
 	struct walk walk = { .questions = questions, .unit = unit };
 	Dwarf_Die *entries = entries_of(inlines, &walk);
+	size_t real_symbols = inlines->split.reading->image->symbols.count;
 
 	if (entries)
-		visit_children(&walk, entries, false, 0);
+		visit_children(&walk, entries, false, 0, 0);
 	op_map_for_each(entry, &walk.findings) {
-		struct finding *finding = entry->value;
-		struct pp_place *place = questions->at[finding->question].place;
+		uint32_t call = *(uint32_t *)entry->value;
+		size_t question;
 
-		if (finding->call.addr && place &&
-		    !credit(inlines, &walk, &finding->call, place))
+		memcpy(&question, entry->key, sizeof(question));
+
+		/* Several units may describe code that the linker kept once. */
+		struct pp_place *place = questions->at[question].place;
+		if (call && place && place->symbol < real_symbols &&
+		    !credit(inlines, &walk, call, place))
 			walk.starved = true;
 	}
 	op_map_release(&walk.findings, free);
+	op_tally_release(&walk.inlinings);
+	op_vec_release(&walk.calls);
 	return !walk.starved;
+}
+
+bool pp_inlines_add_symbols(struct pp_inlines *inlines)
+{
+	op_vec_for_each(symbol, &inlines->added)
+		if (!op_vec_push(&inlines->split.reading->image->symbols,
+				 *symbol))
+			return false;
+	return true;
 }
 
 void pp_inlines_finish(struct pp_inlines *inlines)
 {
 	op_warn(inlines->split.reading->warnings, inlines->missing);
 	op_map_release(&inlines->symbols, free);
+	op_vec_release(&inlines->added);
 	pp_split_release(&inlines->split);
 }

@@ -10,6 +10,8 @@
 struct pp_inlines {
 	struct pp_split split;
 	struct op_map symbols; /* their indexes, by name and declaration */
+	/* Kept apart, since questions point into the image's own. */
+	OP_VEC(struct pp_symbol) added;
 	struct op_error *missing; /* the first split unit that is */
 };
 
@@ -21,6 +23,10 @@ struct pp_inlines {
 OP_MUST_CHECK bool pp_inlines_credit(struct pp_inlines *inlines,
 				     Dwarf_Die *unit,
 				     const struct pp_questions *questions);
+
+/** After the last question: give the image those symbols. False without memory.
+ */
+OP_MUST_CHECK bool pp_inlines_add_symbols(struct pp_inlines *inlines);
 
 /** Warn of what could not be read, and release @inlines. */
 void pp_inlines_finish(struct pp_inlines *inlines);

@@ -99,12 +99,6 @@ static bool ask_of_symbols(struct asking *asking,
 
 	if (!reading->search->symbol_lines)
 		return true;
-	/* Inlined functions must not move the symbols while they are asked of.
-	 */
-	if (reading->search->inlines &&
-	    !op_vec_reserve(&image->symbols,
-			    image->symbols.count + image->places.count))
-		return false;
 	for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++) {
 		struct pp_symbol *symbol = &image->symbols.at[i];
 

@@ -274,6 +274,8 @@ struct op_error *pp_dwarf_answer(struct pp_dwarf *dwarf,
 					 &pass.unit, NULL)) == 0)
 		if (pass.unit.addr && !answer_unit(&pass))
 			return op_error_nomem();
+	if (!pp_inlines_add_symbols(&inlines))
+		return op_error_nomem();
 	if (status < 0)
 		pass.damage = dwarf_errmsg(-1);
 	return pass.damage ? failure(dwarf->path, pass.damage) : NULL;

@@ -17,6 +17,7 @@ struct pp_search {
 	bool namesakes; /* how many of them each symbol has */
 	bool place_lines; /* the location of each place */
 	bool inlines; /* a symbol for each inlined function, with its places */
+	bool inline_calls; /* with @inlines: the calls that lead to them */
 	bool no_debug; /* read no DWARF and no debug file, whatever is asked */
 	bool addresses; /* a kernel's, even if that takes a search */
 	bool kernel_code; /* its file must be one that has the code */

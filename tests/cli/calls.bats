@@ -33,6 +33,8 @@ graph() {
 @test "a session without arcs says so" {
 	run -0 --separate-stderr opreport -c
 	refute_contains "$stderr" 'no call graph'
+	run -1 opreport -c --inlines
+	assert_contains "$output" 'incompatible with --inlines'
 	find oprofile_data -name '{cg}' -prune -exec rm -r {} +
 	run -0 --separate-stderr opreport -c
 	assert_contains "$stderr" 'no call graph'

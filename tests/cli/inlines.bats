@@ -136,7 +136,5 @@ inlined_addresses() {
 	assert_equal "$(opreport --inlines -dg -i outer | grep -c 'marks.h:22')" 3
 	assert_equal "$(opreport --inlines --format=json | jq -c '[.rows[] | select(.inlined).mangled]')" \
 		'["inner","outer"]'
-	assert_equal "$(opreport --inlines --format=csv | grep -c $',1\r$')" 2
-	run -1 opreport --inlines -c
-	assert_contains "$output" 'incompatible with --inlines'
+	assert_equal "$(opreport --inlines --format=csv | grep -c $',1,,,\r$')" 2
 }

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * stack-session SEPARATE
+ * Adds samples to the session of the current directory, as if it were recorded
+ * with SEPARATE, a number of enum op_separate. Each line of the input is
+ * "COUNT TID APPLICATION FRAME...", from the outermost frame. A FRAME is
+ * "FILE:OFFSET", or first "cut:CAUSE". A COUNT that ends in '!' has no stack.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "libdb/writer.h"
+#include "libutil/file.h"
+
+struct session {
+	struct odb_writer *writer;
+	struct odb_counts counts;
+	struct odb_ledger ledger;
+	struct op_tally nodes; /* how many there are, by application */
+	struct op_tally threads; /* ids, by tid */
+};
+
+static struct op_error *put_file(struct session *session, const char *name,
+				 uint64_t *id)
+{
+	OP_AUTO(free) char *path = name ? realpath(name, NULL) : NULL;
+	OP_AUTO(close) int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	struct odb_image image = { .kind = ODB_IMAGE_FILE, .path = path };
+
+	if (fd < 0)
+		return op_error_new(errno, NULL, "cannot open %s", name ?: "");
+	OP_TRY(op_identity_of_file(fd, &image.identity));
+	OP_TRY(odb_put_image(session->writer, &image));
+	*id = image.id;
+	return NULL;
+}
+
+/* @frame has its parent, and becomes the last node of the application. */
+static struct op_error *put_frame(struct session *session, uint64_t application,
+				  char *word, struct odb_frame *frame)
+{
+	const char *file = strsep(&word, ":");
+
+	frame->offset = strtoull(word ?: "", NULL, 0);
+	if (strcmp(file, "cut") == 0)
+		frame->kind = ODB_FRAME_CUT;
+	else
+		OP_TRY(put_file(session, file, &frame->image));
+	if (!op_tally_add(&session->nodes, application, 1))
+		return op_error_nomem();
+	return odb_put_frames(session->writer, application,
+			      op_tally_get(&session->nodes, application), frame,
+			      1);
+}
+
+static struct op_error *put_count(struct session *session,
+				  const struct odb_counts *counts,
+				  struct op_count count)
+{
+	OP_AUTO(op_tally_release) struct op_tally tally = { 0 };
+
+	return op_tally_add(&tally, count.key, count.count) ?
+		       odb_put_counts(session->writer, counts, &tally) :
+		       op_error_nomem();
+}
+
+static struct op_error *put_thread(struct session *session,
+				   struct odb_thread *thread)
+{
+	thread->tgid = 1;
+	thread->id = op_tally_get(&session->threads, thread->tid);
+	if (thread->id)
+		return NULL;
+	OP_TRY(odb_put_thread(session->writer, thread));
+	return op_tally_add(&session->threads, thread->tid, thread->id) ?
+		       NULL :
+		       op_error_nomem();
+}
+
+static struct op_error *put_line(struct session *session, char *line)
+{
+	uint64_t count = strtoull(line, &line, 10), node = 0;
+	bool stacked = *line != '!';
+	struct odb_thread thread = { .tid = strtoull(line + !stacked, &line,
+						     10) };
+	struct odb_counts counts = session->counts;
+	struct odb_frame frame = { 0 };
+
+	counts.thread = &thread;
+	counts.separate |= stacked ? ODB_STACKED : 0;
+	OP_TRY(put_thread(session, &thread));
+	OP_TRY(put_file(session, strtok(line, " \n"), &counts.application));
+	for (char *word = strtok(NULL, " \n"), *next; word; word = next) {
+		next = strtok(NULL, " \n");
+		frame = (struct odb_frame){
+			.parent = node,
+			.kind = next ? ODB_FRAME_RETURN : ODB_FRAME_INSTRUCTION
+		};
+		OP_TRY(put_frame(session, counts.application, word, &frame));
+		node = op_tally_get(&session->nodes, counts.application);
+	}
+	counts.image = frame.image;
+	OP_TRY(put_count(session, &counts,
+			 (struct op_count){ frame.offset, count }));
+	session->ledger.taken = session->ledger.stored += count;
+	counts.kind = ODB_STACKS;
+	counts.image = 0;
+	return stacked ? put_count(session, &counts,
+				   (struct op_count){ node, count }) :
+			 NULL;
+}
+
+static struct op_error *write_session(struct session *session)
+{
+	OP_AUTO(op_dir_close) struct op_dir *dir = NULL;
+	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
+	OP_AUTO(free) char *line = NULL;
+	struct odb_event event = { .name = "TIMER",
+				   .period = 1000000,
+				   .unit = ODB_UNIT_NANOSECONDS };
+
+	OP_TRY(op_dir_open(".", &dir));
+	OP_TRY(odb_writer_open(dir, "current", 0, &writer));
+	OP_TRY(odb_put_event(writer, &event));
+	session->writer = writer;
+	session->counts.event = event.id;
+	for (size_t size = 0; getline(&line, &size, stdin) > 0;)
+		OP_TRY(put_line(session, line));
+	return odb_writer_commit(writer, &session->ledger);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 2)
+		return EXIT_FAILURE;
+
+	struct session session = { .counts = { .start_ms = 1000,
+					       .end_ms = 2000,
+					       .separate = strtoul(argv[1],
+								   NULL, 0),
+					       .cpu = ODB_ALL_CPUS } };
+	struct op_error *err = write_session(&session);
+
+	op_tally_release(&session.nodes);
+	op_tally_release(&session.threads);
+	return op_error_exit_status(argv[0], err);
+}
