@@ -60,6 +60,7 @@ static int get_info(struct oprofile_info __user *to)
 		.rings = op_rings_count(),
 		.cookie_slots = OP_COOKIE_SLOTS,
 		.failed_event = op_events_failed(),
+		.setup_flags = OPROFILE_SETUP_STACKS,
 	};
 
 	return copy_to_user(to, &info, sizeof(info)) ? -EFAULT : 0;

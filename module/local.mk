@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 module_sources = \
 	module/Kbuild \
+	module/arena.c \
+	module/arena.h \
 	module/compat/arch.h \
 	module/compat/file.h \
 	module/compat/hrtimer.h \
 	module/compat/probes.c \
+	module/compat/unwind.h \
+	module/compat/user.h \
 	module/cookie.c \
 	module/cookie.h \
 	module/counter.c \
@@ -13,6 +17,8 @@ module_sources = \
 	module/device.h \
 	module/events.c \
 	module/events.h \
+	module/extent.c \
+	module/extent.h \
 	module/handover.c \
 	module/handover.h \
 	module/locate.c \
@@ -25,6 +31,8 @@ module_sources = \
 	module/ring.h \
 	module/sample.c \
 	module/sample.h \
+	module/stack.c \
+	module/stack.h \
 	module/stage.c \
 	module/stage.h \
 	module/stats.c \

@@ -37,15 +37,19 @@ struct oprofile_info {
 	__u32 cookie_slots; /* see struct oprofile_file */
 	__u32 failed_event; /* 1 + the index of what failed the last START, or 0
 			     */
-	__u32 reserved[2];
+	__u32 setup_flags; /* the OPROFILE_SETUP_* that the module knows */
+	__u32 reserved[1];
 };
 
 #define OPROFILE_RING_MAX_BYTES (1U << 28)
 
+#define OPROFILE_SETUP_STACKS 0x1 /* see struct oprofile_stack */
+
 struct oprofile_setup {
 	__u32 ring_bytes; /* a power of two, from one page to the maximum */
 	__u32 watermark_bytes; /* from 1 to 7/8 of ring_bytes */
-	__u32 reserved[6];
+	__u32 flags; /* OPROFILE_SETUP_* */
+	__u32 reserved[5];
 };
 
 enum oprofile_event_type {
@@ -180,6 +184,7 @@ enum oprofile_code {
 /* The address map was locked, so anonymous code comes without a neighbour. */
 #define OPROFILE_SAMPLE_MAP_BUSY 0x10
 #define OPROFILE_SAMPLE_BESIDE_CODE 0x20 /* the neighbour is executable */
+#define OPROFILE_SAMPLE_STACK 0x40 /* a struct oprofile_stack follows */
 
 /* Times are CLOCK_MONOTONIC; times and ids are the initial namespaces'. */
 struct oprofile_sample {
@@ -207,6 +212,41 @@ struct oprofile_sample {
 	 * from; only the file's segments can tell whether it is.
 	 */
 	__u64 neighbour_address;
+};
+
+/* ---- Stacks ---- */
+
+/* Limits for one sample. */
+#define OPROFILE_STACK_BYTES (1U << 19) /* all that follows the sample */
+#define OPROFILE_STACK_REGISTERS 32
+#define OPROFILE_STACK_PIECES 128
+
+#define OPROFILE_STACK_KERNEL_SHORT 0x1 /* the callers go on, unknown */
+#define OPROFILE_STACK_32BIT 0x2 /* of the user registers */
+
+/*
+ * After this come, in this order:
+ * - a __u64 for each caller in the kernel, innermost first;
+ * - a __u64 for each user register, by DWARF's numbers. There are none if the
+ *   callers are short, or the thread has no user stack: it is the kernel's, or
+ *   in exit or exec has given up its memory;
+ * - the pieces of the user stack, which do not overlap.
+ *
+ * A sample comes without pieces if they would leave less than an eighth of the
+ * ring free, and without any of this if too many wait on the stage.
+ */
+struct oprofile_stack {
+	__u16 flags; /* OPROFILE_STACK_* */
+	__u16 nr_callers;
+	__u16 nr_registers;
+	__u16 nr_pieces;
+	__u64 user_pc;
+};
+
+/* The bytes follow. */
+struct oprofile_piece {
+	__u64 address;
+	__u64 bytes; /* a multiple of 8 */
 };
 
 /* ---- Cookies ---- */

@@ -5,6 +5,7 @@
 #include <linux/string.h>
 #include <linux/vmalloc.h>
 
+#include "arena.h"
 #include "ring.h"
 #include "wakeup.h"
 
@@ -19,6 +20,7 @@ struct ring {
 static DEFINE_PER_CPU(struct ring, rings);
 static u32 ring_bytes __read_mostly;
 static u32 watermark_bytes __read_mostly;
+static bool with_stacks __read_mostly;
 static unsigned int ring_count;
 
 int op_rings_setup(const struct oprofile_setup *setup)
@@ -30,16 +32,23 @@ int op_rings_setup(const struct oprofile_setup *setup)
 	if (!is_power_of_2(bytes) || bytes < PAGE_SIZE ||
 	    bytes > OPROFILE_RING_MAX_BYTES || !setup->watermark_bytes ||
 	    setup->watermark_bytes > bytes / 8 * 7 ||
+	    setup->flags & ~OPROFILE_SETUP_STACKS ||
 	    memchr_inv(setup->reserved, 0, sizeof(setup->reserved)))
 		return -EINVAL;
 	ring_bytes = bytes;
 	watermark_bytes = setup->watermark_bytes;
+	with_stacks = setup->flags & OPROFILE_SETUP_STACKS;
 	return 0;
 }
 
 bool op_rings_are_set_up(void)
 {
 	return ring_bytes;
+}
+
+bool op_rings_take_stacks(void)
+{
+	return with_stacks;
 }
 
 int op_ring_create(unsigned int cpu)
@@ -49,6 +58,8 @@ int op_ring_create(unsigned int cpu)
 
 	if (ring->shared)
 		return 0;
+	if (with_stacks && op_arena_create(cpu))
+		return -ENOMEM;
 	shared = vmalloc_user(PAGE_SIZE + ring_bytes);
 	if (!shared)
 		return -ENOMEM;
@@ -66,6 +77,7 @@ void op_rings_destroy(void)
 		vfree(per_cpu(rings, cpu).shared);
 		per_cpu(rings, cpu).shared = NULL;
 	}
+	op_arenas_destroy();
 	ring_count = 0;
 	ring_bytes = 0;
 }
@@ -138,18 +150,35 @@ static void *at_head(const struct ring *ring)
 	       (ring->ledger.head & (ring_bytes - 1));
 }
 
+static u32 padding_before(const struct ring *ring, u32 bytes)
+{
+	u32 to_end = ring_bytes - (ring->ledger.head & (ring_bytes - 1));
+
+	return to_end < bytes ? to_end : 0;
+}
+
+/* The tail only decides whether to write, never where. */
+static bool has_room(const struct ring *ring, u32 bytes, u32 spare)
+{
+	/* Pairs with the reader's release: it has finished with that space. */
+	u64 used = ring->ledger.head - smp_load_acquire(&ring->shared->tail);
+
+	return used <= ring_bytes &&
+	       ring_bytes - used >= padding_before(ring, bytes) + bytes + spare;
+}
+
+bool op_ring_can_spare(u32 bytes)
+{
+	return has_room(this_cpu_ptr(&rings), bytes, ring_bytes / 8);
+}
+
 void *op_ring_reserve(u32 bytes)
 {
 	struct ring *ring = this_cpu_ptr(&rings);
-	u64 head = ring->ledger.head;
-	/* Pairs with the reader's release: it has finished with that space. */
-	u64 used = head - smp_load_acquire(&ring->shared->tail);
-	u32 to_end = ring_bytes - (head & (ring_bytes - 1));
-	u32 padding = to_end < bytes ? to_end : 0;
+	u32 padding = padding_before(ring, bytes);
 
 	lockdep_assert_irqs_disabled();
-	/* The tail only decides whether to write, never where. */
-	if (used > ring_bytes || ring_bytes - used < padding + bytes) {
+	if (!has_room(ring, bytes, 0)) {
 		op_ring_lose(OPROFILE_LOST_OVERFLOW);
 		return NULL;
 	}

@@ -13,6 +13,8 @@
 /* Process context, under the device's lock. Fixes the size of every ring. */
 int op_rings_setup(const struct oprofile_setup *setup);
 bool op_rings_are_set_up(void);
+/* Any context. If so, each CPU that has a ring has an arena too. */
+bool op_rings_take_stacks(void);
 
 /* Process context, one call at a time. Gives @cpu a ring unless it has one. */
 int op_ring_create(unsigned int cpu);
@@ -39,6 +41,9 @@ const struct oprofile_ledger *op_ring_ledger(unsigned int cpu);
 void *op_ring_reserve(u32 bytes);
 void op_ring_commit(u32 bytes);
 void op_ring_lose(enum oprofile_loss cause);
+
+/* IRQ context, likewise. Whether @bytes leave room for many small records. */
+bool op_ring_can_spare(u32 bytes);
 
 /* IRQ context, likewise. Counts time in which this CPU took no sample. */
 void op_ring_miss(u64 duration_ns);

@@ -85,7 +85,6 @@ void op_sample_capture(struct op_capture *capture, u8 event,
 
 	*capture = (struct op_capture){ .mm = current->mm };
 	sample->record.type = OPROFILE_RECORD_SAMPLE;
-	sample->record.size = sizeof(*sample);
 	sample->event = event;
 	sample->time_ns = now_ns;
 	sample->offset = instruction_pointer(regs);
@@ -101,6 +100,8 @@ void op_sample_capture(struct op_capture *capture, u8 event,
 	if (!(sample->flags & OPROFILE_SAMPLE_KERNEL_THREAD))
 		hold_exe(capture, memory_of(current));
 	rcu_read_unlock();
+	if (op_rings_take_stacks())
+		op_stack_capture(&capture->stack, regs);
 }
 
 /* IRQ context, under RCU. */
@@ -144,9 +145,25 @@ static void locate_user_code(struct op_capture *capture)
 	sample->neighbour_page = at.neighbour_page;
 }
 
+/* IRQ context. Settles the record's size: a short stack is better than none. */
+static u32 fit_record(struct op_capture *capture)
+{
+	struct oprofile_sample *sample = &capture->sample;
+	struct op_stack *stack = &capture->stack;
+
+	if (stack->head) {
+		sample->flags |= OPROFILE_SAMPLE_STACK;
+		if (!op_ring_can_spare(sizeof(*sample) + stack->bytes))
+			op_stack_strip(stack);
+	}
+	sample->record.size = sizeof(*sample) + stack->bytes;
+	return sample->record.size;
+}
+
 void op_sample_store(struct op_capture *capture)
 {
-	struct oprofile_sample *record = op_ring_reserve(sizeof(*record));
+	u32 bytes = fit_record(capture);
+	struct oprofile_sample *record = op_ring_reserve(bytes);
 
 	if (record) {
 		rcu_read_lock();
@@ -155,8 +172,12 @@ void op_sample_store(struct op_capture *capture)
 		capture->sample.application = application_of(capture);
 		rcu_read_unlock();
 		*record = capture->sample;
-		op_ring_commit(sizeof(*record));
+		if (capture->stack.head)
+			memcpy(record + 1, capture->stack.head,
+			       capture->stack.bytes);
+		op_ring_commit(bytes);
 	}
+	op_stack_release(&capture->stack);
 	if (capture->exe)
 		fput(capture->exe);
 }

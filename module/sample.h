@@ -10,9 +10,11 @@
 #include <linux/types.h>
 
 #include "oprofile_uapi.h"
+#include "stack.h"
 
 struct op_capture {
 	struct oprofile_sample sample; /* so far without cookies */
+	struct op_stack stack;
 	const struct mm_struct *mm; /* only compared, never followed */
 	struct file *exe; /* a reference, or NULL */
 	bool exe_is_stale; /* the task had another by the time it was held */
@@ -27,7 +29,7 @@ void op_sample_capture(struct op_capture *capture, u8 event,
 
 /*
  * IRQ context, not NMI. Writes @capture to this CPU's ring, or counts why not,
- * and drops its reference. User code is looked up only if the same program of
+ * and drops what it holds. User code is looked up only if the same program of
  * the same task is still current.
  */
 void op_sample_store(struct op_capture *capture);

@@ -58,7 +58,10 @@ struct opd_pipeline {
 };
 
 struct opd_collector_config {
-	/* At least one, at most one of them the timer. They outlive it. */
+	/*
+	 * At most one of them is the timer. They outlive it. With none, which
+	 * only perf_event allows, it just follows the address maps.
+	 */
 	const struct op_event *events;
 	size_t event_count;
 	uint64_t frequency_hz; /* about the rate of each, to size rings by */

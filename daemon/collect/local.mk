@@ -11,6 +11,8 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/module-rings.h \
 	daemon/collect/module-sample.c \
 	daemon/collect/module-sample.h \
+	daemon/collect/module-stacks.c \
+	daemon/collect/module-stacks.h \
 	daemon/collect/module.c \
 	daemon/collect/event.c
 

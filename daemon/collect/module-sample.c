@@ -106,11 +106,14 @@ void opd_module_sink_add(struct opd_module_sink *sink,
 		place(sink, record, &sample);
 	if (sample.image->record.kind == ODB_IMAGE_UNKNOWN)
 		sample.offset = 0;
+	if (sample.thread && sink->stacks)
+		opd_module_stacks_trace(sink->stacks, record, &sample);
 	opd_counts_add(sink->pipeline->counts, &sample);
 }
 
 void opd_module_sink_release(struct opd_module_sink *sink)
 {
+	opd_module_stacks_close(sink->stacks);
 	opd_image_put(sink->vdso[false]);
 	opd_image_put(sink->vdso[true]);
 	op_map_release(&sink->verdicts, free);

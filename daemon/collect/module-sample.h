@@ -5,11 +5,13 @@
 
 #include "daemon/collect/collector.h"
 #include "daemon/collect/module-moved.h"
+#include "daemon/collect/module-stacks.h"
 #include "module/oprofile_uapi.h"
 
 struct opd_module_sink {
 	const struct opd_pipeline *pipeline;
 	struct opd_module_files *files;
+	struct opd_module_stacks *stacks; /* NULL unless they are recorded */
 	struct opd_image *vdso[2]; /* 32-bit and 64-bit, once they are met */
 	struct op_map verdicts; /* see opd_module_moved_text() */
 };

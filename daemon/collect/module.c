@@ -13,11 +13,17 @@
 
 /* Three quarters of this outlast the time between two flushes at 1,000 Hz. */
 #define DEFAULT_RING_SAMPLES 10000
+/* With stacks, rings are sized as if a sample took this much, within limits. */
+#define STACK_SAMPLE_BYTES 8192
+#define DEFAULT_STACK_RING_SAMPLES 1000
+#define SMALLEST_STACK_RING (4ULL * OPROFILE_STACK_BYTES)
+#define LARGEST_STACK_RING (32ULL << 20)
 
 #define RELOAD "run 'opcontrol --deinit', then 'opcontrol --init'"
 
 struct module {
 	struct opd_collector collector;
+	int device;
 	const struct op_event *events;
 	struct odb_event records[OP_EVENTS_MAX];
 	bool has_counters;
@@ -50,17 +56,25 @@ static struct op_error *map_new_rings(struct module *module)
 {
 	struct oprofile_info info;
 
-	OP_TRY(get_info(module->collector.fd, &info));
-	return opd_module_rings_map(module->rings, module->collector.fd,
-				    info.rings);
+	OP_TRY(get_info(module->device, &info));
+	return opd_module_rings_map(module->rings, module->device, info.rings);
+}
+
+static struct op_error *follow_maps(struct module *module, bool on)
+{
+	struct opd_module_stacks *stacks = module->sink.stacks;
+
+	return stacks ? opd_module_stacks_follow(stacks, on) : NULL;
 }
 
 static struct op_error *module_stop(struct opd_collector *collector)
 {
-	if (ioctl(collector->fd, OPROFILE_IOC_STOP) < 0)
+	struct module *module = module_of(collector);
+
+	if (ioctl(module->device, OPROFILE_IOC_STOP) < 0)
 		return op_error_new(errno, NULL, "cannot stop the module");
-	module_of(collector)->sampling = false;
-	return NULL;
+	module->sampling = false;
+	return follow_maps(module, false);
 }
 
 static struct op_error *module_start(struct opd_collector *collector)
@@ -69,12 +83,14 @@ static struct op_error *module_start(struct opd_collector *collector)
 
 	if (module->sampling)
 		return NULL;
-	OP_TRY(opd_module_events_start(collector->fd, module->events,
-				       collector->event_count, 0));
+	OP_TRY(follow_maps(module, true));
 	module->sampling = true;
 
-	struct op_error *err = map_new_rings(module);
+	struct op_error *err = opd_module_events_start(
+		module->device, module->events, collector->event_count, 0);
 
+	if (!err)
+		err = map_new_rings(module);
 	if (err)
 		op_error_free(module_stop(collector));
 	return err;
@@ -87,7 +103,7 @@ static struct op_error *sync_counters(struct module *module)
 
 	if (!module->has_counters)
 		return NULL;
-	if (ioctl(module->collector.fd, OPROFILE_IOC_SYNC, &sync) < 0)
+	if (ioctl(module->device, OPROFILE_IOC_SYNC, &sync) < 0)
 		return op_error_new(errno, RELOAD,
 				    "cannot read the module's counters");
 	module->sink.pipeline->ledger->throttled_ns +=
@@ -102,6 +118,8 @@ static struct op_error *module_drain(struct opd_collector *collector,
 {
 	struct module *module = module_of(collector);
 	const struct opd_pipeline *pipeline = module->sink.pipeline;
+	struct opd_module_stacks *stacks = module->sink.stacks;
+	uint64_t began_ns = op_monotonic_ns();
 	const struct oprofile_sample *record;
 	uint32_t cpu;
 
@@ -113,10 +131,14 @@ static struct op_error *module_drain(struct opd_collector *collector,
 	opd_module_rings_begin(module->rings);
 	/* Only now is every cookie of this pass sure to have been made. */
 	op_warn(pipeline->log,
-		opd_module_files_fetch(module->sink.files, collector->fd));
+		opd_module_files_fetch(module->sink.files, module->device));
+	if (stacks)
+		opd_module_stacks_begin(stacks);
 	while ((record = opd_module_rings_next(module->rings, &cpu)))
 		opd_module_sink_add(&module->sink, record, cpu);
 	opd_module_rings_end(module->rings, pipeline->ledger);
+	if (stacks)
+		opd_module_stacks_end(stacks, began_ns);
 	return NULL;
 }
 
@@ -141,7 +163,7 @@ static void module_close(struct opd_collector *collector)
 		log_missed_time(module);
 	opd_module_rings_free(module->rings);
 	opd_module_sink_release(&module->sink);
-	op_close(&collector->fd);
+	op_close(&module->device);
 	free(module);
 }
 
@@ -172,6 +194,35 @@ static uint64_t bytes_of(uint64_t samples)
 	       sizeof(struct oprofile_sample);
 }
 
+static uint32_t ring_size(uint64_t wanted)
+{
+	uint32_t bytes = getpagesize();
+
+	while (bytes < wanted && bytes < OPROFILE_RING_MAX_BYTES)
+		bytes *= 2;
+	return bytes;
+}
+
+/* Waking early leaves most of a ring for while the recorder is busy. */
+static struct oprofile_setup
+fit_stack_rings(const struct opd_collector_config *config)
+{
+	uint64_t samples = config->ring_samples ?:
+						  config->event_count *
+					   OP_MAX(config->frequency_hz,
+						  DEFAULT_STACK_RING_SAMPLES);
+	uint64_t wanted =
+		OP_MIN(samples, LARGEST_STACK_RING / STACK_SAMPLE_BYTES) *
+		STACK_SAMPLE_BYTES;
+	uint32_t bytes = ring_size(OP_MAX(wanted, SMALLEST_STACK_RING));
+
+	return (struct oprofile_setup){
+		.ring_bytes = bytes,
+		.watermark_bytes = bytes / 8,
+		.flags = OPROFILE_SETUP_STACKS,
+	};
+}
+
 static struct oprofile_setup
 fit_rings(const struct opd_collector_config *config)
 {
@@ -179,11 +230,7 @@ fit_rings(const struct opd_collector_config *config)
 		config->ring_samples ?:
 			config->event_count * OP_MAX(config->frequency_hz,
 						     DEFAULT_RING_SAMPLES));
-	uint32_t bytes = getpagesize();
-
-	while (bytes < wanted && bytes < OPROFILE_RING_MAX_BYTES)
-		bytes *= 2;
-
+	uint32_t bytes = ring_size(wanted);
 	uint32_t latest = bytes / 4 * 3;
 
 	return (struct oprofile_setup){
@@ -194,18 +241,36 @@ fit_rings(const struct opd_collector_config *config)
 	};
 }
 
+static struct op_error *set_up_stacks(struct module *module,
+				      const struct oprofile_info *info,
+				      size_t depth)
+{
+	if (!(info->setup_flags & OPROFILE_SETUP_STACKS))
+		return op_error_new(
+			0, "install the module of this release, " RELOAD,
+			"the loaded module cannot record stacks");
+	OP_TRY(opd_module_stacks_open(module->sink.pipeline, depth,
+				      module->device, &module->sink.stacks));
+	module->collector.fd = opd_module_stacks_fd(module->sink.stacks);
+	return NULL;
+}
+
 static struct op_error *set_up(struct module *module,
 			       const struct opd_collector_config *config)
 {
-	struct oprofile_setup setup = fit_rings(config);
+	struct oprofile_setup setup = config->stack_depth ?
+					      fit_stack_rings(config) :
+					      fit_rings(config);
 	int fd = open(OPROFILE_DEVICE, O_RDWR | O_CLOEXEC);
 	struct oprofile_info info;
 
 	if (fd < 0)
 		return op_error_new(errno, open_remedy(errno), "cannot open %s",
 				    OPROFILE_DEVICE);
-	module->collector.fd = fd;
+	module->collector.fd = module->device = fd;
 	OP_TRY(get_info(fd, &info));
+	if (config->stack_depth)
+		OP_TRY(set_up_stacks(module, &info, config->stack_depth));
 	if (ioctl(fd, OPROFILE_IOC_SETUP, &setup) < 0)
 		return op_error_new(errno, "choose another --cpu-buffer-size",
 				    "the module refuses buffers of %u bytes",
@@ -250,6 +315,7 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 		module->records[i] = opd_event_record(&config->events[i]);
 		module->has_counters |= !config->events[i].timer;
 	}
+	module->device = -1;
 	module->events = config->events;
 	module->sink.pipeline = pipeline;
 	module->collector = (struct opd_collector){
@@ -265,7 +331,7 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 		module_close(&module->collector);
 		return err;
 	}
-	opd_kernel_use_device(pipeline->kernel, module->collector.fd);
+	opd_kernel_use_device(pipeline->kernel, module->device);
 	*ret = &module->collector;
 	return NULL;
 }

@@ -31,10 +31,11 @@ static struct opd_perf_cpu *next_sideband(struct opd_perf *perf,
 	return oldest;
 }
 
-static void read_until(struct opd_perf *perf, uint64_t time_ns)
+void opd_perf_read_until(struct opd_perf *perf, uint64_t time_ns)
 {
 	for (struct opd_perf_cpu *cpu; (cpu = next_sideband(perf, time_ns));) {
 		read_samples(perf, cpu->side.ring.next_ns);
+		perf->mapped_ns = cpu->side.ring.next_ns;
 		opd_sideband_step(&cpu->side, &perf->maps, &perf->scratch);
 	}
 	read_samples(perf, time_ns);
@@ -56,7 +57,7 @@ static void free_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
 	}
 }
 
-static void end_round(struct opd_perf *perf, bool urgent)
+static void free_rings(struct opd_perf *perf, bool urgent)
 {
 	bool busy = false;
 
@@ -96,8 +97,10 @@ static void recover(struct opd_perf *perf, const char *cause)
 		op_warn(perf->pipeline.log,
 			op_error_new(
 				0, NULL,
-				"%s: the samples until the address maps were read again have no image",
-				cause));
+				"%s: the %s until the address maps were read again have no image",
+				cause,
+				perf->config.event_count ? "samples" :
+							   "callers"));
 	}
 	opd_perf_read_maps(perf);
 }
@@ -115,11 +118,10 @@ static void refresh(struct opd_perf *perf)
 	perf->pipeline.ledger->lost[ODB_LOSS_MEMORY] += dropped;
 }
 
-void opd_perf_drain(struct opd_perf *perf)
+uint64_t opd_perf_begin_round(struct opd_perf *perf)
 {
-	uint64_t opened = perf->maps.files.opened;
-
 	perf->round++;
+	perf->files_opened = perf->maps.files.opened;
 	opd_perf_pace_begin(perf);
 
 	/*
@@ -127,18 +129,29 @@ void opd_perf_drain(struct opd_perf *perf)
 	 * then still being written can be the cause only of later ones.
 	 */
 	uint64_t now_ns = op_monotonic_ns();
-	bool cpus_came = opd_perf_follow_hotplug(perf, now_ns);
+	perf->cpus_came = opd_perf_follow_hotplug(perf, now_ns);
 	refresh(perf);
 
-	if (cpus_came) {
-		read_until(perf, now_ns - HOTPLUG_NS);
+	if (perf->cpus_came) {
+		opd_perf_read_until(perf, now_ns - HOTPLUG_NS);
 		opd_maps_distrust(&perf->maps);
 	}
-	read_until(perf, now_ns);
-	end_round(perf, perf->maps.files.opened != opened);
+	return now_ns;
+}
+
+void opd_perf_end_round(struct opd_perf *perf, uint64_t time_ns)
+{
+	opd_perf_read_until(perf, time_ns);
+	free_rings(perf, perf->maps.files.opened != perf->files_opened);
 
 	if (opd_maps_distrusted(&perf->maps))
-		recover(perf, cpus_came ? "a CPU came online" :
-					  "records of mappings were lost");
-	opd_maps_sweep(&perf->maps, now_ns);
+		recover(perf, perf->cpus_came ?
+				      "a CPU came online" :
+				      "records of mappings were lost");
+	opd_maps_sweep(&perf->maps, time_ns);
+}
+
+void opd_perf_drain(struct opd_perf *perf)
+{
+	opd_perf_end_round(perf, opd_perf_begin_round(perf));
 }

@@ -77,6 +77,9 @@ struct opd_perf {
 	size_t longest_chain; /* of the kernel's frames */
 	struct opd_image *vsyscall;
 	uint64_t round; /* counts the drains */
+	uint64_t files_opened; /* by the maps, before this round */
+	bool cpus_came; /* in this round */
+	uint64_t mapped_ns; /* of the last record that the maps were given */
 	uint64_t warned_ns; /* when the log last heard of a gap in the maps */
 	struct opd_perf_scratch scratch, peek_scratch;
 };
@@ -199,6 +202,11 @@ void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 /* perf-drain.c and perf-sample.c: */
 
 void opd_perf_drain(struct opd_perf *perf);
+
+/** A drain in steps. The first returns the time up to which it can read. */
+uint64_t opd_perf_begin_round(struct opd_perf *perf);
+void opd_perf_read_until(struct opd_perf *perf, uint64_t time_ns);
+void opd_perf_end_round(struct opd_perf *perf, uint64_t time_ns);
 
 /** Read from /proc all that is being recorded, and trust the maps again. */
 void opd_perf_read_maps(struct opd_perf *perf);

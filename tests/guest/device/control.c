@@ -83,7 +83,8 @@ static void bad_setups_are_refused(void **state)
 		{ .ring_bytes = 1 << 16, .watermark_bytes = 1 << 16 },
 		{ .ring_bytes = 1 << 16,
 		  .watermark_bytes = 1,
-		  .reserved[5] = 1 },
+		  .reserved[4] = 1 },
+		{ .ring_bytes = 1 << 16, .watermark_bytes = 1, .flags = 2 },
 	};
 	struct reader *reader = *state;
 
