@@ -3,6 +3,7 @@
 # The module's counters in real NMIs, which come from the PMU in nmi/.
 # shellcheck disable=SC2154 # read_ledger sets taken, stored and lost
 load ../lib/guest
+load ../lib/stacks-system
 
 setup_file() {
 	modprobe -r oprofile
@@ -43,6 +44,11 @@ teardown() {
 	assert_split "$rows"
 	assert_own_images "$split"
 	assert_quiet_kernel
+}
+
+# bats test_tags=on:6_1
+@test "stacks taken in NMIs are whole" {
+	check_stacks --event=INST_RETIRED:2000000:0:1:1 thread untouched system_call
 }
 
 # bats test_tags=on:6_12

@@ -4,6 +4,7 @@
  * in spin(). It is built without frame pointers and without tail calls.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -41,13 +42,18 @@ static void *in_thread(void *unused)
 	return unused;
 }
 
-FRAME thread(void)
+static void run_thread(void *(*start)(void *))
 {
 	pthread_t id;
 
-	if (pthread_create(&id, NULL, in_thread, NULL))
+	if (pthread_create(&id, NULL, start, NULL))
 		errx(1, "no thread");
 	pthread_join(id, NULL);
+}
+
+FRAME thread(void)
+{
+	run_thread(in_thread);
 }
 
 FRAME handler(int number)
@@ -199,13 +205,28 @@ FRAME too_deep(void)
 	descend(1100);
 }
 
-FRAME large(void)
-{
-	char bytes[240 << 10];
+#define FILLED_FRAME(name, kib)                  \
+	FRAME name(void)                         \
+	{                                        \
+		char bytes[(kib) << 10];         \
+		memset(bytes, 1, sizeof(bytes)); \
+		KEEP(bytes);                     \
+		spin();                          \
+	}
 
-	memset(bytes, 1, sizeof(bytes));
-	KEEP(bytes);
-	spin();
+FILLED_FRAME(large, 240)
+FILLED_FRAME(huge, 300)
+FILLED_FRAME(bottomless, 600)
+
+static void *in_huge_thread(void *unused)
+{
+	huge();
+	return unused;
+}
+
+FRAME huge_thread(void)
+{
+	run_thread(in_huge_thread);
 }
 
 FRAME untouched(void)
@@ -214,6 +235,33 @@ FRAME untouched(void)
 
 	KEEP(bytes);
 	spin();
+}
+
+FRAME reading(void)
+{
+	int fd = open("/dev/zero", O_RDONLY);
+
+	FOR_A_WHILE
+	for (int i = 0; i < 10; i++)
+		if (read(fd, other_stack, sizeof(other_stack)) < 0)
+			err(1, "/dev/zero");
+}
+
+FRAME touch(volatile char *bytes, size_t size)
+{
+	for (size_t at = 0; at < size; at += 4096)
+		bytes[at] = 1;
+}
+
+FRAME faulting(void)
+{
+	static _Alignas(4096) char pages[1 << 20];
+
+	FOR_A_WHILE
+	{
+		touch(pages, sizeof(pages));
+		madvise(pages, sizeof(pages), MADV_DONTNEED);
+	}
 }
 
 /* The dynamic loader calls this, before the program has started. */
@@ -233,15 +281,29 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } cases[] = {
-	{ "plain", plain },	    { "thread", thread },
-	{ "signalled", signalled }, { "altstack", altstack },
-	{ "vforked", vforked },	    { "stubs", stubs },
-	{ "vdso", vdso },	    { "realigned", realigned },
-	{ "assembly", assembly },   { "coroutine", coroutine },
-	{ "deleted", deleted },	    { "generated", generated },
-	{ "garbage", garbage },	    { "undescribed", undescribed },
-	{ "deep", deep },	    { "too_deep", too_deep },
-	{ "large", large },	    { "untouched", untouched },
+	{ "plain", plain },
+	{ "thread", thread },
+	{ "signalled", signalled },
+	{ "altstack", altstack },
+	{ "vforked", vforked },
+	{ "stubs", stubs },
+	{ "vdso", vdso },
+	{ "realigned", realigned },
+	{ "assembly", assembly },
+	{ "coroutine", coroutine },
+	{ "deleted", deleted },
+	{ "generated", generated },
+	{ "garbage", garbage },
+	{ "undescribed", undescribed },
+	{ "deep", deep },
+	{ "too_deep", too_deep },
+	{ "large", large },
+	{ "untouched", untouched },
+	{ "huge", huge },
+	{ "huge_thread", huge_thread },
+	{ "bottomless", bottomless },
+	{ "reading", reading },
+	{ "faulting", faulting },
 };
 
 int main(int argc, char **argv)
