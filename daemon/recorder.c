@@ -207,6 +207,12 @@ static struct op_error *open_session(struct opd_recorder *recorder)
 			       &recorder->writer);
 }
 
+static void set_busy(const struct opd_recorder *recorder, bool busy)
+{
+	if (recorder->collector->ops->busy)
+		recorder->collector->ops->busy(recorder->collector, busy);
+}
+
 struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 {
 	const struct opd_recorder_config *config = recorder->config;
@@ -227,6 +233,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	recorder->interval.start_ms = recorder->interval.end_ms = op_wall_ms();
 	if (!config->start_on_exec)
 		OP_TRY(collector->ops->start(collector));
+	set_busy(recorder, true);
 	stacks_of(recorder)->began_ns = 0;
 	opd_health_update(&recorder->health, true);
 	opd_jit_alert(recorder->pipeline.jit);
@@ -512,6 +519,7 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 	for (;;) {
 		kernel->fd = opd_kernel_fd(recorder->pipeline.kernel);
 		kernel->events = POLLIN;
+		set_busy(recorder, false);
 
 		int ready = poll(waits, count + OPD_RECORDER_WAITS,
 				 time_to_wake(recorder));
@@ -520,6 +528,8 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 		if (ready < 0)
 			return op_error_new(errno, NULL,
 					    "cannot wait for samples");
+
+		set_busy(recorder, true);
 
 		int ours = (collector->revents != 0) + (kernel->revents != 0);
 		OP_TRY(do_what_is_due(recorder, ours || !ready));

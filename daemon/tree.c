@@ -11,22 +11,21 @@ struct opd_node {
 	uint32_t what; /* the image's number, or 0, and then the frame's kind */
 };
 
-/* The slot of @node, or the free one where it belongs. */
-static uint32_t *find(const struct opd_tree *tree, const struct opd_node *node)
+/*
+ * A node's slot depends on its whole path, and not on its parent's number. So
+ * all the slots of a stack are known at once, and can be fetched together.
+ */
+static uint32_t hash_of(uint32_t parent_hash, const struct opd_node *node)
 {
 	const uint64_t odd = 0x9e3779b97f4a7c15ULL;
 	uint64_t mix = (node->offset + ((uint64_t)node->what << 40)) * odd;
 
-	for (size_t i = ((mix ^ mix >> 32) + node->parent) * odd >> 32;; i++) {
-		uint32_t *slot = &tree->slots[i & (tree->slot_count - 1)];
-		if (!*slot)
-			return slot;
+	return ((mix ^ mix >> 32) + parent_hash) * odd >> 32;
+}
 
-		const struct opd_node *known = &tree->nodes.at[*slot - 1];
-		if (known->parent == node->parent &&
-		    known->offset == node->offset && known->what == node->what)
-			return slot;
-	}
+static uint32_t *slot_at(const struct opd_tree *tree, size_t hash)
+{
+	return &tree->slots[hash & (tree->slot_count - 1)];
 }
 
 static bool make_room(struct opd_tree *tree, size_t more)
@@ -41,26 +40,59 @@ static bool make_room(struct opd_tree *tree, size_t more)
 	while (slot_count < 2 * need)
 		slot_count *= 2;
 
-	uint32_t *slots = calloc(slot_count, sizeof(*slots));
+	OP_AUTO(free)
+	uint32_t *hashes = calloc(tree->nodes.count + 1, sizeof(*hashes));
+	uint32_t *slots = hashes ? calloc(slot_count, sizeof(*slots)) : NULL;
 	if (!slots)
 		return false;
 	free(tree->slots);
 	tree->slots = slots;
 	tree->slot_count = slot_count;
-	for (size_t i = 0; i < tree->nodes.count; i++)
-		*find(tree, &tree->nodes.at[i]) = i + 1;
+	for (size_t i = 1; i <= tree->nodes.count; i++) {
+		const struct opd_node *node = &tree->nodes.at[i - 1];
+		size_t hash = hashes[i] = hash_of(hashes[node->parent], node);
+
+		while (*slot_at(tree, hash))
+			hash++;
+		*slot_at(tree, hash) = i;
+	}
 	return true;
 }
 
-static uint32_t intern(struct opd_tree *tree, struct opd_node node)
+static uint32_t intern(struct opd_tree *tree, const struct opd_node *node,
+		       size_t hash)
 {
-	uint32_t *slot = find(tree, &node);
+	uint32_t *slot;
 
-	if (!*slot) {
-		tree->nodes.at[tree->nodes.count++] = node;
-		*slot = tree->nodes.count;
+	for (; *(slot = slot_at(tree, hash)); hash++) {
+		const struct opd_node *known = &tree->nodes.at[*slot - 1];
+
+		if (known->parent == node->parent &&
+		    known->offset == node->offset && known->what == node->what)
+			return *slot;
 	}
-	return *slot;
+	tree->nodes.at[tree->nodes.count++] = *node;
+	return *slot = tree->nodes.count;
+}
+
+/* The node at the end of @path, whose parents are not set. */
+static uint32_t intern_path(struct opd_tree *tree, struct opd_node *path,
+			    size_t count)
+{
+	uint32_t hashes[OPD_MAX_FRAMES + 1], hash = 0, number = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		hash = hashes[i] = hash_of(hash, &path[i]);
+		__builtin_prefetch(slot_at(tree, hash));
+	}
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(tree->nodes.at +
+				   OP_MAX(*slot_at(tree, hashes[i]), 1) - 1);
+	for (size_t i = 0; i < count; i++) {
+		path[i].parent = number;
+		number = intern(tree, &path[i], hashes[i]);
+	}
+	return number;
 }
 
 /* 0 without memory. */
@@ -81,13 +113,14 @@ static uint32_t number_of(struct opd_tree *tree, struct opd_image *image)
 uint32_t opd_tree_add(struct opd_tree *tree, const struct opd_frame *frames,
 		      size_t count, enum opd_cut cut)
 {
+	struct opd_node path[OPD_MAX_FRAMES + 1], *end = path;
 	const struct opd_image *image = NULL;
-	uint32_t node = 0, number = 0;
+	uint32_t number = 0;
 
 	if (!make_room(tree, count + 1))
 		return 0;
 	if (cut)
-		node = intern(tree, (struct opd_node){ cut, 0, ODB_FRAME_CUT });
+		*end++ = (struct opd_node){ cut, 0, ODB_FRAME_CUT };
 	while (count--) {
 		const struct opd_frame *frame = &frames[count];
 
@@ -96,14 +129,12 @@ uint32_t opd_tree_add(struct opd_tree *tree, const struct opd_frame *frames,
 		if (!number)
 			return 0;
 		image = frame->image;
-
-		const struct opd_node next = {
-			opd_storable_offset(frame->image, frame->offset), node,
+		*end++ = (struct opd_node){
+			opd_storable_offset(frame->image, frame->offset), 0,
 			number << KIND_BITS | frame->kind
 		};
-		node = intern(tree, next);
 	}
-	return node;
+	return intern_path(tree, path, end - path);
 }
 
 static struct odb_frame frame_of(const struct opd_tree *tree,

@@ -98,6 +98,9 @@ struct opd_collector_ops {
 	struct op_error *(*drain)(struct opd_collector *collector, bool settle);
 	/** Only with a target: whether all of it has ended. Drain after it. */
 	bool (*target_is_gone)(struct opd_collector *collector);
+	/** May be NULL. The recorder is @busy whenever it does not watch @fd.
+	 */
+	void (*busy)(struct opd_collector *collector, bool busy);
 	void (*close)(struct opd_collector *collector);
 };
 

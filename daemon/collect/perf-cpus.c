@@ -9,8 +9,9 @@
 #define KIB 1024ULL
 #define MIB (1024 * KIB)
 #define DEFAULT_RING_SECONDS 4
-/* With stacks, a ring only has to last until the relay can be woken. */
-#define STACK_RING_MS 32
+/* With stacks, a ring only has to last until the recorder can be woken. */
+#define STACK_RING_MS 64
+#define ROOMY_STACK_RING (8 * MIB)
 #define LARGEST_RING (256 * MIB)
 #define SMALLEST_SIDEBAND_RING (16 * KIB)
 
@@ -58,7 +59,8 @@ static uint64_t default_ring_size(const struct opd_perf *perf, size_t cpu_count)
 		return ring_size(per_second * DEFAULT_RING_SECONDS, 256 * KIB,
 				 4 * MIB);
 	return ring_size(per_second * STACK_RING_MS / 1000,
-			 cpu_count > 8 ? 2 * MIB : 4 * MIB, 8 * MIB);
+			 cpu_count <= 4 ? ROOMY_STACK_RING : 0,
+			 cpu_count <= 8 ? 16 * MIB : 8 * MIB);
 }
 
 /* One with stacks must hold a few samples, or it would drop them all. */
@@ -119,8 +121,10 @@ static int open_ring(const struct opd_perf *perf, int cpu, uint64_t size,
 
 static uint64_t wake_bytes(const struct opd_perf *perf)
 {
+	/* Stacks cost less in large batches, if there is room to wait. */
 	if (perf->config.stack_depth)
-		return perf->sample_ring_size / 4;
+		return perf->sample_ring_size /
+		       (perf->sample_ring_size < ROOMY_STACK_RING ? 4 : 2);
 
 	uint64_t half = perf->sample_ring_size / 2;
 	uint64_t asked = OP_MIN(perf->config.wake_samples, half) *
@@ -138,14 +142,6 @@ static void close_cpu(struct opd_perf_cpu *cpu)
 	opd_perf_ring_unmap(&cpu->side.ring);
 }
 
-static int watch_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
-{
-	if (!perf->relay)
-		return opd_perf_watch(perf->collector.fd, cpu->samples.fd);
-	cpu->lane = opd_relay_add(perf->relay, &cpu->samples);
-	return cpu->lane ? 0 : -ENOMEM;
-}
-
 int opd_perf_add_cpu(struct opd_perf *perf, int number)
 {
 	struct opd_perf_cpu cpu = { .number = number };
@@ -156,7 +152,11 @@ int opd_perf_add_cpu(struct opd_perf *perf, int number)
 		result = open_ring(perf, number, perf->sideband_ring_size, 1,
 				   &cpu.side.ring);
 	if (!result)
-		result = watch_samples(perf, &cpu);
+		result = opd_perf_watch(perf->collector.fd, cpu.samples.fd);
+	if (!result && perf->relay) {
+		cpu.lane = opd_relay_add(perf->relay, &cpu.samples);
+		result = cpu.lane ? 0 : -ENOMEM;
+	}
 	if (!result)
 		result = opd_perf_watch(perf->pace.sideband_fd,
 					cpu.side.ring.fd);
@@ -201,6 +201,9 @@ struct op_error *opd_perf_add_cpus(struct opd_perf *perf)
 	choose_sizes(perf, numbers.count);
 
 	uint64_t wanted = perf->sample_ring_size;
+	if (perf->config.stack_depth && !perf->config.ring_samples)
+		wanted /= 4; /* the rest only saves time */
+
 	int result;
 	do
 		result = add_all(perf, &numbers);

@@ -47,7 +47,7 @@ void opd_perf_read_until(struct opd_perf *perf, uint64_t time_ns)
  */
 static void free_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
 {
-	if (cpu->lane ? opd_lane_was_full(cpu->lane) :
+	if (cpu->lane ? opd_lane_turn(cpu->lane) :
 			opd_perf_ring_turn(&cpu->samples,
 					   opd_perf_sample_size(perf)))
 		cpu->loss_checks = 2;
@@ -109,13 +109,11 @@ static void refresh(struct opd_perf *perf)
 {
 	op_vec_for_each(cpu, &perf->cpus) {
 		opd_sideband_refresh(&cpu->side);
-		if (!cpu->lane)
+		if (cpu->lane)
+			opd_lane_refresh(cpu->lane);
+		else
 			opd_perf_ring_refresh(&cpu->samples);
 	}
-
-	uint64_t dropped = perf->relay ? opd_relay_fetch(perf->relay) : 0;
-	perf->pipeline.ledger->taken += dropped;
-	perf->pipeline.ledger->lost[ODB_LOSS_MEMORY] += dropped;
 }
 
 uint64_t opd_perf_begin_round(struct opd_perf *perf)

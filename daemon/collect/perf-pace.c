@@ -26,14 +26,11 @@ struct op_error *opd_perf_pace_open(struct opd_perf *perf)
 	struct opd_perf_pace *pace = &perf->pace;
 	int set = perf->collector.fd = epoll_create1(EPOLL_CLOEXEC);
 
-	if (perf->config.stack_depth)
-		OP_TRY(opd_relay_open(opd_perf_copy_record, &perf->relay));
 	pace->sideband_fd = epoll_create1(EPOLL_CLOEXEC);
 	pace->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	if (set < 0 || pace->sideband_fd < 0 || pace->timer_fd < 0 ||
 	    opd_perf_watch(set, pace->sideband_fd) ||
-	    opd_perf_watch(set, pace->timer_fd) ||
-	    (perf->relay && opd_perf_watch(set, opd_relay_fd(perf->relay))))
+	    opd_perf_watch(set, pace->timer_fd))
 		return op_error_new(errno, "raise 'ulimit -n'",
 				    "cannot wait for samples");
 	return NULL;
@@ -76,4 +73,18 @@ void opd_perf_pace_end(struct opd_perf *perf, bool busy, bool urgent)
 	if (pause_ns || pace->pause_ns)
 		timerfd_settime(pace->timer_fd, 0, &timer, NULL);
 	pace->pause_ns = pause_ns;
+}
+
+void opd_perf_pace_busy(struct opd_perf *perf, bool busy)
+{
+	if (!perf->relay)
+		return;
+
+	uint64_t rate = perf->config.frequency_hz * perf->config.event_count;
+	uint64_t room = perf->sample_ring_size / opd_perf_sample_size(perf);
+	uint64_t period_ns = room * OP_NS_PER_S / OP_MAX(rate, 1) / 8;
+
+	period_ns =
+		OP_MIN(OP_MAX(period_ns, SHORTEST_PAUSE_NS), LONGEST_PAUSE_NS);
+	opd_relay_guard(perf->relay, busy ? period_ns : 0);
 }

@@ -3,178 +3,147 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
+#include <string.h>
 #include <sys/queue.h>
+#include <sys/timerfd.h>
 
-#define CHUNK_SIZE (256 << 10)
-/* With so many in use the thread leaves the rings to fill, and lose samples. */
-#define CHUNKS_MAX 96
-#define SPARE_CHUNKS_MAX 32
-/* So many bytes are worth waking the recorder for. */
-#define BATCH_SIZE (1 << 20)
+/* With so much in the queues, the rings are left to fill and lose samples. */
+#define QUEUED_MAX (24 << 20)
+/* The innermost frames are small, and lie within this. */
+#define PREFETCHED_BYTES 1536
+#define CACHE_LINE 64
 
-/* Records, end to end. There is at least one. */
-struct chunk {
-	TAILQ_ENTRY(chunk) link;
-	size_t read, size;
-	char bytes[CHUNK_SIZE];
+struct queued {
+	STAILQ_ENTRY(queued) link;
+	uint64_t time_ns;
+	struct opd_record_parts parts;
+	unsigned char bytes[];
 };
-TAILQ_HEAD(chunks, chunk);
 
 struct opd_lane {
 	struct opd_relay *relay;
-	struct chunks fetched; /* the recorder's own */
-	struct chunk *spent; /* likewise: it has the record last read */
-	bool was_full;
-	/* The rest is under the relay's lock. */
 	LIST_ENTRY(opd_lane) link;
 	struct opd_perf_ring ring;
-	struct chunks moved;
-	bool full;
+	STAILQ_HEAD(, queued) queue;
+	bool was_full;
 };
 
 struct opd_relay {
-	opd_relay_copy *copy;
-	int rings_fd; /* an epoll set, with @stop_fd too */
-	int ready_fd, stop_fd;
+	opd_record_split *split;
+	int timer_fd;
 	bool started;
 	pthread_t thread;
-	pthread_mutex_t lock; /* of the rest */
+	pthread_mutex_t lock; /* of the rest, and of the lanes */
+	bool closing;
 	LIST_HEAD(, opd_lane) lanes;
-	struct chunks spare;
-	size_t spare_count, used_count;
-	uint64_t moved_size, dropped; /* since the last fetch */
-	struct opd_perf_scratch scratch;
+	size_t queued_size;
+	/* The record last read: its head is in @current, or all of it is. */
+	struct opd_record_parts parts;
+	const unsigned char *stack;
+	struct opd_perf_scratch current, scratch;
 };
 
-static struct chunk *take_chunk(struct opd_relay *relay)
+static size_t size_of(struct opd_record_parts parts)
 {
-	struct chunk *chunk = TAILQ_FIRST(&relay->spare);
-
-	if (chunk) {
-		TAILQ_REMOVE(&relay->spare, chunk, link);
-		relay->spare_count--;
-	} else {
-		chunk = malloc(sizeof(*chunk));
-	}
-	if (chunk) {
-		chunk->read = chunk->size = 0;
-		relay->used_count++;
-	}
-	return chunk;
+	return parts.head_size + parts.stack_size;
 }
 
-static void give_back(struct opd_relay *relay, struct chunk *chunk)
+/* Before a ring is freed, or the scratch used again. */
+static void secure_stack(struct opd_relay *relay)
 {
-	if (!chunk)
-		return;
-	relay->used_count--;
-	if (relay->spare_count == SPARE_CHUNKS_MAX) {
-		free(chunk);
-		return;
-	}
-	TAILQ_INSERT_HEAD(&relay->spare, chunk, link);
-	relay->spare_count++;
+	unsigned char *safe =
+		(unsigned char *)&relay->current + relay->parts.head_size;
+
+	if (relay->stack && relay->stack != safe)
+		relay->stack =
+			memcpy(safe, relay->stack, relay->parts.stack_size);
 }
 
-static void move_record(struct opd_relay *relay, struct opd_lane *lane)
+static void turn(struct opd_lane *lane)
 {
+	lane->was_full |= opd_perf_ring_turn(&lane->ring,
+					     sizeof(struct opd_perf_scratch));
+}
+
+static bool queue_record(struct opd_relay *relay, struct opd_lane *lane)
+{
+	struct opd_perf_ring ahead = lane->ring;
 	const struct perf_event_header *record =
-		opd_perf_ring_next(&lane->ring, &relay->scratch);
-	struct chunk *chunk = TAILQ_LAST(&lane->moved, chunks);
+		opd_perf_ring_next(&ahead, &relay->scratch);
+	struct opd_record_parts parts = relay->split(record);
+	struct queued *queued = malloc(sizeof(*queued) + size_of(parts));
+	if (!queued)
+		return false;
 
-	if (!chunk || chunk->size + record->size > CHUNK_SIZE) {
-		chunk = take_chunk(relay);
-		if (!chunk) {
-			relay->dropped += record->type == PERF_RECORD_SAMPLE;
-			return;
-		}
-		TAILQ_INSERT_TAIL(&lane->moved, chunk, link);
-	}
-
-	size_t size = relay->copy(chunk->bytes + chunk->size, record);
-	chunk->size += size;
-	relay->moved_size += size;
+	queued->time_ns = lane->ring.next_ns;
+	queued->parts = parts;
+	memcpy(queued->bytes, record, size_of(parts));
+	STAILQ_INSERT_TAIL(&lane->queue, queued, link);
+	relay->queued_size += size_of(parts);
+	lane->ring = ahead;
+	return true;
 }
 
-static void move_records(struct opd_relay *relay, size_t chunks_max)
+static void relieve(struct opd_relay *relay, struct opd_lane *lane)
 {
-	struct opd_lane *lane;
+	struct opd_perf_ring *ring = &lane->ring;
 
-	LIST_FOREACH(lane, &relay->lanes, link)
-	{
-		struct opd_perf_ring *ring = &lane->ring;
-
-		opd_perf_ring_refresh(ring);
-		while (ring->tail != ring->head &&
-		       relay->used_count < chunks_max)
-			move_record(relay, lane);
-		lane->full |= opd_perf_ring_turn(ring, sizeof(relay->scratch));
-	}
+	opd_perf_ring_refresh(ring);
+	if (ring->head - ring->freed < ring->size / 4)
+		return;
+	secure_stack(relay);
+	while (ring->tail != ring->head && relay->queued_size < QUEUED_MAX &&
+	       queue_record(relay, lane))
+		;
+	turn(lane);
 }
 
 static void *run(void *context)
 {
 	struct opd_relay *relay = context;
 
-	for (;;) {
-		struct epoll_event events[64];
-		int count = epoll_wait(relay->rings_fd, events,
-				       OP_COUNT(events), -1);
+	for (bool closing = false; !closing;) {
+		struct opd_lane *lane;
+		uint64_t ticks;
 
-		for (int i = 0; i < count; i++)
-			if (events[i].data.fd == relay->stop_fd)
-				return NULL;
+		if (read(relay->timer_fd, &ticks, sizeof(ticks)) < 0)
+			continue;
 		pthread_mutex_lock(&relay->lock);
-		move_records(relay, CHUNKS_MAX);
-
-		bool due = relay->moved_size >= BATCH_SIZE ||
-			   relay->used_count >= CHUNKS_MAX / 2;
+		for (lane = LIST_FIRST(&relay->lanes); lane;
+		     lane = LIST_NEXT(lane, link))
+			relieve(relay, lane);
+		closing = relay->closing;
 		pthread_mutex_unlock(&relay->lock);
-		if (due)
-			eventfd_write(relay->ready_fd, 1);
 	}
-}
-
-static bool watch(const struct opd_relay *relay, int fd)
-{
-	struct epoll_event event = { .events = EPOLLIN, .data.fd = fd };
-
-	return epoll_ctl(relay->rings_fd, EPOLL_CTL_ADD, fd, &event) == 0;
-}
-
-struct op_error *opd_relay_open(opd_relay_copy *copy, struct opd_relay **ret)
-{
-	struct opd_relay *relay = calloc(1, sizeof(*relay));
-	if (!relay)
-		return op_error_nomem();
-
-	relay->copy = copy;
-	pthread_mutex_init(&relay->lock, NULL);
-	TAILQ_INIT(&relay->spare);
-	relay->rings_fd = epoll_create1(EPOLL_CLOEXEC);
-	relay->ready_fd = eventfd(1, EFD_CLOEXEC | EFD_NONBLOCK);
-	relay->stop_fd = eventfd(0, EFD_CLOEXEC);
-	if (relay->rings_fd < 0 || relay->ready_fd < 0 || relay->stop_fd < 0 ||
-	    !watch(relay, relay->stop_fd)) {
-		int code = errno;
-
-		opd_relay_close(relay);
-		return op_error_new(code, "raise 'ulimit -n'",
-				    "cannot wait for stacks");
-	}
-	*ret = relay;
 	return NULL;
 }
 
-static void free_chunks(struct chunks *chunks)
+struct op_error *opd_relay_open(opd_record_split *split, struct opd_relay **ret)
 {
-	for (struct chunk *chunk = TAILQ_FIRST(chunks), *next; chunk;
-	     chunk = next) {
-		next = TAILQ_NEXT(chunk, link);
-		free(chunk);
-	}
+	OP_AUTO(free) struct opd_relay *relay = calloc(1, sizeof(*relay));
+	if (!relay)
+		return op_error_nomem();
+
+	relay->split = split;
+	pthread_mutex_init(&relay->lock, NULL);
+	relay->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (relay->timer_fd < 0)
+		return op_error_new(errno, "raise 'ulimit -n'",
+				    "cannot wait for stacks");
+	*ret = OP_MOVE(relay);
+	return NULL;
+}
+
+/* Without the thread the rings may fill, and their losses are counted. */
+void opd_relay_guard(struct opd_relay *relay, uint64_t period_ns)
+{
+	const struct timespec period = { .tv_nsec = (long)period_ns };
+
+	if (!relay->started)
+		relay->started =
+			!pthread_create(&relay->thread, NULL, run, relay);
+	timerfd_settime(relay->timer_fd, 0,
+			&(struct itimerspec){ period, period }, NULL);
 }
 
 void opd_relay_close(struct opd_relay *relay)
@@ -182,38 +151,43 @@ void opd_relay_close(struct opd_relay *relay)
 	if (!relay)
 		return;
 	if (relay->started) {
-		eventfd_write(relay->stop_fd, 1);
+		pthread_mutex_lock(&relay->lock);
+		relay->closing = true;
+		pthread_mutex_unlock(&relay->lock);
+		opd_relay_guard(relay, 100000);
 		pthread_join(relay->thread, NULL);
 	}
-	free_chunks(&relay->spare);
-	op_close(&relay->rings_fd);
-	op_close(&relay->ready_fd);
-	op_close(&relay->stop_fd);
+	op_close(&relay->timer_fd);
 	free(relay);
-}
-
-int opd_relay_fd(const struct opd_relay *relay)
-{
-	return relay->ready_fd;
 }
 
 struct opd_lane *opd_relay_add(struct opd_relay *relay,
 			       const struct opd_perf_ring *ring)
 {
 	struct opd_lane *lane = calloc(1, sizeof(*lane));
-	if (!lane || !watch(relay, ring->fd)) {
-		free(lane);
+	if (!lane)
 		return NULL;
-	}
 
 	lane->relay = relay;
 	lane->ring = *ring;
-	TAILQ_INIT(&lane->fetched);
-	TAILQ_INIT(&lane->moved);
+	STAILQ_INIT(&lane->queue);
 	pthread_mutex_lock(&relay->lock);
 	LIST_INSERT_HEAD(&relay->lanes, lane, link);
 	pthread_mutex_unlock(&relay->lock);
 	return lane;
+}
+
+static void take_queued(struct opd_relay *relay, struct opd_lane *lane)
+{
+	struct queued *queued = STAILQ_FIRST(&lane->queue);
+	unsigned char *current = (unsigned char *)&relay->current;
+
+	STAILQ_REMOVE_HEAD(&lane->queue, link);
+	relay->queued_size -= size_of(queued->parts);
+	relay->parts = queued->parts;
+	memcpy(current, queued->bytes, size_of(queued->parts));
+	relay->stack = current + queued->parts.head_size;
+	free(queued);
 }
 
 void opd_relay_remove(struct opd_lane *lane)
@@ -222,70 +196,81 @@ void opd_relay_remove(struct opd_lane *lane)
 		return;
 	pthread_mutex_lock(&lane->relay->lock);
 	LIST_REMOVE(lane, link);
+	while (!STAILQ_EMPTY(&lane->queue))
+		take_queued(lane->relay, lane);
+	lane->relay->stack = NULL;
 	pthread_mutex_unlock(&lane->relay->lock);
-	free_chunks(&lane->moved);
-	free_chunks(&lane->fetched);
-	free(lane->spent);
 	free(lane);
 }
 
-uint64_t opd_relay_fetch(struct opd_relay *relay)
+void opd_lane_refresh(struct opd_lane *lane)
 {
-	struct opd_lane *lane;
-	eventfd_t wakeups;
-
-	/* Without the thread, the rings fill and their losses are counted. */
-	eventfd_read(relay->ready_fd, &wakeups);
-	if (!relay->started)
-		relay->started =
-			!pthread_create(&relay->thread, NULL, run, relay);
-
-	/* None may stay behind, or it would meet a later address map. */
-	pthread_mutex_lock(&relay->lock);
-	move_records(relay, SIZE_MAX);
-	LIST_FOREACH(lane, &relay->lanes, link)
-	{
-		give_back(relay, OP_MOVE(lane->spent));
-		TAILQ_CONCAT(&lane->fetched, &lane->moved, link);
-		lane->was_full = lane->full;
-		lane->full = false;
-	}
-
-	uint64_t dropped = relay->dropped;
-	relay->moved_size = relay->dropped = 0;
-	pthread_mutex_unlock(&relay->lock);
-	return dropped;
+	pthread_mutex_lock(&lane->relay->lock);
+	opd_perf_ring_refresh(&lane->ring);
+	pthread_mutex_unlock(&lane->relay->lock);
 }
 
-uint64_t opd_lane_next_ns(const struct opd_lane *lane)
+bool opd_lane_turn(struct opd_lane *lane)
 {
-	const struct chunk *chunk = TAILQ_FIRST(&lane->fetched);
-	if (!chunk)
-		return UINT64_MAX;
+	pthread_mutex_lock(&lane->relay->lock);
+	lane->relay->stack = NULL;
+	turn(lane);
 
-	const char *record = chunk->bytes + chunk->read;
-	return *(const uint64_t *)(record +
-				   opd_perf_time_at((const void *)record));
+	bool was_full = lane->was_full;
+	lane->was_full = false;
+	pthread_mutex_unlock(&lane->relay->lock);
+	return was_full;
 }
 
-const struct perf_event_header *opd_lane_next(struct opd_lane *lane)
+/* Another CPU wrote them, and all samples are of about one @size. */
+static void prefetch_samples(const struct opd_perf_ring *ring, size_t size)
 {
-	struct chunk *chunk = TAILQ_FIRST(&lane->fetched);
+	uint64_t mask = ring->size - 1, after = ring->tail + size;
+
+	for (size_t i = 0; i < PREFETCHED_BYTES; i += CACHE_LINE)
+		__builtin_prefetch(ring->data + ((ring->tail + i) & mask));
+	__builtin_prefetch(ring->data + ((after - 1) & mask));
+	__builtin_prefetch(ring->data + ((after + CACHE_LINE / 2) & mask));
+}
+
+static void take_direct(struct opd_relay *relay, struct opd_lane *lane)
+{
+	struct opd_perf_ring *ring = &lane->ring;
+
+	if (ring->tail - ring->freed >= ring->size / 8)
+		turn(lane);
+
 	const struct perf_event_header *record =
-		(const void *)(chunk->bytes + chunk->read);
-
-	chunk->read += record->size;
-	if (chunk->read == chunk->size) {
-		TAILQ_REMOVE(&lane->fetched, chunk, link);
-		pthread_mutex_lock(&lane->relay->lock);
-		give_back(lane->relay, lane->spent);
-		pthread_mutex_unlock(&lane->relay->lock);
-		lane->spent = chunk;
-	}
-	return record;
+		opd_perf_ring_next(ring, &relay->scratch);
+	prefetch_samples(ring, record->size);
+	relay->parts = relay->split(record);
+	memcpy(&relay->current, record, relay->parts.head_size);
+	relay->stack = (const unsigned char *)record + relay->parts.head_size;
 }
 
-bool opd_lane_was_full(const struct opd_lane *lane)
+const struct perf_event_header *opd_lane_next(struct opd_lane *lane,
+					      uint64_t time_ns)
 {
-	return lane->was_full;
+	struct opd_relay *relay = lane->relay;
+
+	pthread_mutex_lock(&relay->lock);
+
+	const struct queued *queued = STAILQ_FIRST(&lane->queue);
+	bool any = (queued ? queued->time_ns : lane->ring.next_ns) < time_ns;
+	if (any && queued)
+		take_queued(relay, lane);
+	else if (any)
+		take_direct(relay, lane);
+	pthread_mutex_unlock(&relay->lock);
+	return any ? (const void *)&relay->current : NULL;
+}
+
+const unsigned char *opd_relay_stack(struct opd_relay *relay, size_t *size)
+{
+	pthread_mutex_lock(&relay->lock);
+
+	const unsigned char *stack = relay->stack;
+	*size = relay->parts.stack_size;
+	pthread_mutex_unlock(&relay->lock);
+	return stack;
 }

@@ -71,7 +71,11 @@ static void find_next_time(struct opd_perf_ring *ring)
 	if (ring->tail == ring->head)
 		return;
 
-	size_t at = opd_perf_time_at(word_at(ring, ring->tail));
+	const struct perf_event_header *header = word_at(ring, ring->tail);
+	size_t at = header->type == PERF_RECORD_SAMPLE ?
+			    offsetof(struct opd_perf_sample, time_ns) :
+			    header->size - sizeof(struct opd_perf_trailer) +
+				    offsetof(struct opd_perf_trailer, time_ns);
 	ring->next_ns = *(const uint64_t *)word_at(ring, ring->tail + at);
 }
 

@@ -32,15 +32,6 @@ struct opd_perf_trailer {
 	uint64_t time_ns, id;
 };
 
-/** Where in @record its time is. */
-static inline size_t opd_perf_time_at(const struct perf_event_header *record)
-{
-	if (record->type == PERF_RECORD_SAMPLE)
-		return offsetof(struct opd_perf_sample, time_ns);
-	return record->size - sizeof(struct opd_perf_trailer) +
-	       offsetof(struct opd_perf_trailer, time_ns);
-}
-
 /** Room for any record. */
 struct opd_perf_scratch {
 	uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];

@@ -194,9 +194,9 @@ static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 static const struct perf_event_header *
 next_record(struct opd_perf *perf, struct opd_perf_cpu *cpu, uint64_t time_ns)
 {
-	if (cpu->lane && opd_lane_next_ns(cpu->lane) < time_ns)
-		return opd_lane_next(cpu->lane);
-	if (!cpu->lane && cpu->samples.next_ns < time_ns)
+	if (cpu->lane)
+		return opd_lane_next(cpu->lane, time_ns);
+	if (cpu->samples.next_ns < time_ns)
 		return opd_perf_ring_next(&cpu->samples, &perf->scratch);
 	return NULL;
 }

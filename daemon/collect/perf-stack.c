@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asks perf_event for what a stack is made from, and finds it in a sample. */
 #include <asm/perf_regs.h>
-#include <string.h>
 
 #include "daemon/collect/perf.h"
 #include "libutil/clock.h"
@@ -54,32 +53,22 @@ void opd_perf_ask_for_stacks(const struct opd_perf *perf,
 	attr->sample_stack_user = STACK_BYTES;
 }
 
-/* The word of @sample that says how much room follows for stack bytes. */
-static const uint64_t *find_room(const struct opd_perf_sample *sample)
+struct opd_record_parts
+opd_perf_split_record(const struct perf_event_header *record)
 {
-	const uint64_t *chain = (const uint64_t *)(sample + 1);
+	if (record->type != PERF_RECORD_SAMPLE)
+		return (struct opd_record_parts){ record->size, 0 };
+
+	const uint64_t *chain =
+		(const uint64_t *)((const struct opd_perf_sample *)record + 1);
 	const uint64_t *abi = chain + 1 + *chain;
+	const uint64_t *room =
+		abi + 1 + (*abi ? __builtin_popcountll(REGISTER_MASK) : 0);
 
-	return abi + 1 + (*abi ? __builtin_popcountll(REGISTER_MASK) : 0);
-}
-
-size_t opd_perf_copy_record(void *to, const struct perf_event_header *record)
-{
-	const uint64_t *room = record->type == PERF_RECORD_SAMPLE ?
-				       find_room((const void *)record) :
-				       NULL;
-	if (!room || !*room) {
-		memcpy(to, record, record->size);
-		return record->size;
-	}
-
-	uint64_t words = room[1 + *room / sizeof(*room)] / sizeof(*room);
-	size_t before = (const char *)room - (const char *)record;
-	uint64_t *at = mempcpy(to, record, before);
-
-	*at++ = words * sizeof(*at);
-	at = mempcpy(at, room + 1, words * sizeof(*at));
-	return ((struct perf_event_header *)to)->size = (char *)at - (char *)to;
+	return (struct opd_record_parts){
+		(const char *)(room + 1) - (const char *)record,
+		*room ? room[1 + *room / sizeof(*room)] : 0,
+	};
 }
 
 /* The words of a sample, in which all sizes are the kernel's own. */
@@ -125,10 +114,6 @@ static bool take_user(const uint64_t *at, struct opd_snapshot *user,
 	user->narrow = abi == PERF_SAMPLE_REGS_ABI_32;
 	take_registers(at, user);
 	piece->address = at[SP_AT];
-	at += __builtin_popcountll(REGISTER_MASK);
-
-	piece->size = *at++;
-	piece->bytes = (const unsigned char *)at;
 	return user->pc || piece->address;
 }
 
@@ -146,6 +131,7 @@ void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 		.program = process->exec_ns,
 	};
 
+	piece.bytes = opd_relay_stack(perf->relay, &piece.size);
 	if (take_user(take_chain(perf, record, &capture), &user, &piece) &&
 	    process->program_state != OPD_PROGRAM_KERNEL)
 		capture.user = &user;
@@ -156,5 +142,10 @@ void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 	/* In exec, the registers are those of a program that has gone. */
 	if (!piece.size && record->time_ns - process->exec_ns < EXEC_NS)
 		capture.process = NULL;
-	opd_tracer_trace(&perf->tracer, &capture, sample);
+
+	for (const unsigned char *used = NULL; used != piece.bytes;) {
+		used = piece.bytes;
+		opd_tracer_trace(&perf->tracer, &capture, sample);
+		piece.bytes = opd_relay_stack(perf->relay, &piece.size);
+	}
 }

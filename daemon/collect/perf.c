@@ -66,6 +66,11 @@ static struct op_error *perf_drain(struct opd_collector *collector, bool settle)
 	return NULL;
 }
 
+static void perf_busy(struct opd_collector *collector, bool busy)
+{
+	opd_perf_pace_busy(perf_of(collector), busy);
+}
+
 static bool perf_target_is_gone(struct opd_collector *collector)
 {
 	return opd_perf_tree_is_gone(perf_of(collector));
@@ -97,6 +102,7 @@ static const struct opd_collector_ops perf_ops = {
 	.start = perf_start,
 	.stop = perf_stop,
 	.drain = perf_drain,
+	.busy = perf_busy,
 	.target_is_gone = perf_target_is_gone,
 	.close = perf_close,
 };
@@ -152,6 +158,8 @@ struct op_error *opd_perf_open(const struct opd_pipeline *pipeline,
 	raise_descriptor_limit();
 	OP_TRY(opd_perf_check_rights(perf));
 	OP_TRY(opd_perf_pace_open(perf));
+	if (config->stack_depth)
+		OP_TRY(opd_relay_open(opd_perf_split_record, &perf->relay));
 	OP_TRY(opd_perf_add_cpus(perf));
 	OP_TRY(config->target ? opd_perf_attach_tree(perf) :
 				opd_perf_attach_system(perf));

@@ -184,6 +184,9 @@ void opd_perf_pace_begin(struct opd_perf *perf);
 /** After one, which met side-band records if @busy, in a hurry if @urgent. */
 void opd_perf_pace_end(struct opd_perf *perf, bool busy, bool urgent);
 
+/** While the recorder is @busy, the relay keeps the rings from filling. */
+void opd_perf_pace_busy(struct opd_perf *perf, bool busy);
+
 /* perf-stack.c: */
 
 /** How many frames to ask the kernel for, in stacks of at most @depth. */
@@ -191,10 +194,9 @@ size_t opd_perf_longest_chain(size_t depth);
 void opd_perf_ask_for_stacks(const struct opd_perf *perf,
 			     struct perf_event_attr *attr);
 
-/** Leaves out the room that a sample had no stack bytes for. */
-opd_relay_copy opd_perf_copy_record;
+opd_record_split opd_perf_split_record;
 
-/** Give @sample, otherwise complete, the stack of @record, such a copy. */
+/** Give @sample, otherwise complete, the stack of the relay's @record. */
 void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 		    const struct opd_perf_sample *record,
 		    struct opd_sample *sample);
