@@ -59,7 +59,7 @@ static uint64_t default_ring_size(const struct opd_perf *perf, size_t cpu_count)
 		return ring_size(per_second * DEFAULT_RING_SECONDS, 256 * KIB,
 				 4 * MIB);
 	return ring_size(per_second * STACK_RING_MS / 1000,
-			 cpu_count <= 4 ? ROOMY_STACK_RING : 0,
+			 cpu_count <= 4 ? ROOMY_STACK_RING : 4 * MIB,
 			 cpu_count <= 8 ? 16 * MIB : 8 * MIB);
 }
 
