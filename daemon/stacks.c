@@ -25,6 +25,7 @@ struct group {
 
 struct application {
 	struct opd_image *image;
+	uint64_t stored_id; /* the image's, when the tree was last stored */
 	struct opd_tree tree;
 	struct op_map groups;
 	struct group *latest;
@@ -100,7 +101,8 @@ static uint32_t find_node(struct opd_stacks *stacks, struct opd_tree *tree,
 bool opd_stacks_add(struct opd_stacks *stacks, struct opd_image *image,
 		    const struct opd_sample *sample, enum opd_cut *cut)
 {
-	const uintptr_t key = (uintptr_t)image;
+	/* A session has one tree for a program, even if its file is touched. */
+	const uint64_t key = image->likeness;
 	struct application *application = op_map_ensure(
 		&stacks->applications, &key, sizeof(key), sizeof(*application));
 	if (!application)
@@ -148,6 +150,9 @@ static struct op_error *store_application(const struct flush *flush,
 	struct odb_image *record = &application->image->record;
 
 	OP_TRY(odb_put_image(flush->writer, record));
+	if (record->id != application->stored_id)
+		application->tree.stored = 0;
+	application->stored_id = record->id;
 	OP_TRY(opd_tree_store(&application->tree, flush->writer, record->id));
 	op_map_for_each(entry, &application->groups) {
 		const struct group *group = entry->value;
@@ -200,7 +205,7 @@ static void free_group(void *group)
 
 static void drop(struct opd_stacks *stacks, struct application *application)
 {
-	const uintptr_t key = (uintptr_t)application->image;
+	const uint64_t key = application->image->likeness;
 
 	op_map_remove(&stacks->applications, &key, sizeof(key));
 	stacks->nodes -= application->tree.nodes.count;

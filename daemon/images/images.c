@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #include "daemon/images/vdso.h"
 #include "daemon/images/versions.h"
@@ -54,6 +55,9 @@ static struct opd_image *new_image(struct opd_images *images,
 {
 	struct key key = { record->kind, record->tgid, record->process_start_ms,
 			   .identity = record->identity };
+	uint64_t likeness =
+		XXH3_64bits_withSeed(record->path, strlen(record->path),
+				     XXH3_64bits(&key, sizeof(key)));
 	if (fd >= 0)
 		opd_version_of(fd, &record->identity, &key.version);
 
@@ -66,6 +70,7 @@ static struct opd_image *new_image(struct opd_images *images,
 		.record = *record,
 		.wanted = !images->wanted.count ||
 			  op_strings_contain(&images->wanted, record->path),
+		.likeness = likeness,
 		.table = images,
 		.key_size = key_size,
 	};

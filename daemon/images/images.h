@@ -17,6 +17,8 @@ struct opd_images;
 struct opd_image {
 	struct odb_image record; /* owns its strings */
 	bool wanted; /* --image names it, or is not set */
+	uint64_t
+		likeness; /* shared by the versions that a session has as one */
 	opd_segments segments; /* of a file that could be read */
 	struct opd_keeping keeping;
 	struct opd_chapter *chapter; /* its unwind tables, or NULL */
