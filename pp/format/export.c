@@ -92,23 +92,25 @@ bool pp_steps_add(struct pp_steps *steps, const struct pp_profile *profile,
 		  const struct pp_paths *paths, uint32_t node)
 {
 	const struct pp_frame *frame = &profile->stacks.frames.at[node - 1];
-	const struct pp_place *place = frame->image ? pp_frame_place(frame) :
-						      NULL;
-	uint32_t inner = paths->of_node[node - 1];
-	uint32_t caller = frame->parent ? paths->of_node[frame->parent - 1] : 0;
+	uint32_t path = paths->of_node[node - 1];
+	struct pp_step step = { .function = pp_path_function(paths, path) };
+	if (!frame->image)
+		return op_vec_push(steps, step);
 
-	for (uint32_t path = inner; path > caller;
-	     path = paths->paths.at[path - 1].parent) {
-		struct pp_step step = { .function =
-						pp_path_function(paths, path),
-					.place = place };
+	step.place = pp_frame_place(frame);
+	step.location = step.place->location;
+	for (uint32_t at = step.place->inlined_at; op_vec_push(steps, step);) {
+		const struct pp_inlining *call =
+			pp_image_inlining(frame->image, at);
+		if (!call)
+			return true;
 
-		if (place && path == inner)
-			step.location = place->location;
-		if (!op_vec_push(steps, step))
-			return false;
+		path = paths->paths.at[path - 1].parent;
+		step.function = pp_path_function(paths, path);
+		step.location = call->location;
+		at = call->inlined_at;
 	}
-	return true;
+	return false;
 }
 
 bool pp_same_event(const struct pp_column *a, const struct pp_column *b)

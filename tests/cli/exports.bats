@@ -13,7 +13,7 @@ ODD=('semi;colon' "say \"it's\" \\" '</script><script>alert(1)</script><!--'
 	'two\x0afn=lines 7' '(1) first' 'bad\xff\xfebytes')
 
 setup_file() {
-	NODE_PATH=$(node_modules)
+	NODE_PATH=${OP_NODE_MODULES:-$(node_modules)}
 	export NODE_PATH GOTOOLCHAIN=local GOPROXY=off
 	cd "$BATS_FILE_TMPDIR" || return
 	operf -d odd --callgraph "$(workload odd-names)" 0.5
@@ -179,6 +179,18 @@ assert_totals() {
 	opreport -gd --format=callgrind -o callgrind
 	grep -qx 'positions: instr line' callgrind
 	assert_equal "$(callgrind_annotate callgrind | awk '/SPIN.*SIXTY/ { print $1 }')" "$on_line"
+}
+
+@test "an inlined function is called from the line of its call" {
+	local line inlined
+	line=$(grep -n 'spin_inline(' "$OP_TOP/tests/workloads/lines.c" | cut -d: -f1)
+	use lines
+	inlined=$(flat --inlines -i spin_inline)
+	assert_that "$inlined > 0"
+	export_all -g --inlines -i spin_inline
+	assert_contains "$(pprof_top -lines | grep "/lines.c:$line\$")" "0 $inlined marked "
+	assert_contains "$(grep -A 2 '^cfn=.* spin_inline' callgrind)" $'\n'"$line $inlined"
+	assert_equal "$(speedscope_top)" "$inlined spin_inline"
 }
 
 @test "several events are side by side, each in its own unit" {
