@@ -230,7 +230,8 @@ static struct op_error *check_callers(const struct request *request,
 		return op_error_new(
 			0, RECORD_STACKS,
 			"no stacks were recorded with these samples");
-	if (profile->arcs.count && request->query.search.inlines)
+	if (view->callgraph && profile->arcs.count &&
+	    request->query.search.inlines)
 		return op_error_new(
 			0, "leave one of them out",
 			"--callgraph is incompatible with --inlines for a classic call graph");

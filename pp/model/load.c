@@ -138,12 +138,10 @@ static struct op_error *load_session(struct loader *loader,
 	loader->session = session;
 	loader->stacks = (struct pp_stack_loader){
 		.needs = loader->needs,
-		.frames = { .profile = loader->profile,
-			    .session = session,
-			    .query = loader->needs & PP_NEED_ARCS ?
-					     loader->query :
-					     NULL },
+		.frames = { .profile = loader->profile, .session = session },
 	};
+	if (!(loader->needs & PP_NEED_STACKS))
+		loader->stacks.frames.query = loader->query;
 	note_machine(loader->profile, session->db);
 
 	struct op_error *err = odb_session_scan(session->db, &scan);

@@ -8,7 +8,9 @@
 /** What a report needs beyond the total of each slice. */
 enum pp_needs {
 	PP_NEED_OFFSETS = 1,
-	PP_NEED_ARCS = 2, /* those stored, and the stacks that others are in */
+	/* Those stored; without PP_NEED_STACKS, also what stack_arcs.h needs.
+	 */
+	PP_NEED_ARCS = 2,
 	PP_NEED_STACKS = 4,
 	/* With stacks: those of two threads, or two time spans, stay apart. */
 	PP_NEED_THREADS = 8,

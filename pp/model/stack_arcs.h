@@ -6,7 +6,7 @@
 #include "pp/model/profile.h"
 
 /**
- * Add to @arcs those of @stacks, which were loaded with PP_NEED_ARCS. Two
+ * Add to @arcs those of @stacks, which were loaded with PP_NEED_ARCS alone. Two
  * functions count once for a stack, however often one calls the other in it,
  * and their first sites stand for all. An arc needs both its images named, and
  * one end selected; with @both_selected, both. False without memory.

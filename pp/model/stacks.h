@@ -28,7 +28,7 @@ struct pp_frame {
 	uint32_t parent; /* the caller's node; 0 for an outermost frame */
 	bool after_call; /* @offset is a return address */
 	uint8_t cut; /* enum pp_cut, of the stacks through it */
-	bool selected; /* with PP_NEED_ARCS: as in struct pp_site */
+	bool selected; /* for stack_arcs.h: as in struct pp_site */
 	struct pp_image *application; /* likewise */
 	/* NULL for the root of the stacks that stop short. */
 	struct pp_image *image;
@@ -56,7 +56,7 @@ struct pp_passage {
 struct pp_stacks {
 	OP_VEC(struct pp_frame) frames; /* only those that a stack uses */
 	OP_VEC(struct pp_stack) counts;
-	OP_VEC(struct pp_passage) passages; /* with PP_NEED_ARCS */
+	OP_VEC(struct pp_passage) passages; /* for stack_arcs.h */
 	/* Of the selected samples: those with a stack, without one, and cut. */
 	uint64_t recorded, unrecorded, cut, cut_by[PP_CUTS];
 };

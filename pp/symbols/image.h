@@ -49,7 +49,7 @@ struct pp_place {
 struct pp_inlining {
 	uint32_t symbol; /* of the caller */
 	uint32_t inlined_at; /* of the caller in its turn; an earlier one */
-	struct pp_location location; /* of the call */
+	struct pp_location location; /* of the call, if places have theirs */
 };
 
 /** A further file that an image's DWARF refers to. */

@@ -262,9 +262,11 @@ static bool add_inlining(struct pp_reading *reading, struct walk *walk,
 	place->inlined_at = op_tally_get(&walk->inlinings, key);
 	if (place->inlined_at)
 		return true;
-	inlining.location = location_of(&reading->lines, walk,
-					&walk->calls.at[number - 1].die,
-					DW_AT_call_file, DW_AT_call_line);
+	if (reading->search->place_lines)
+		inlining.location = location_of(&reading->lines, walk,
+						&walk->calls.at[number - 1].die,
+						DW_AT_call_file,
+						DW_AT_call_line);
 	if (!op_vec_push(&image->inlinings, inlining))
 		return false;
 	place->inlined_at = image->inlinings.count;
