@@ -150,6 +150,7 @@ static struct op_error *start_copier(struct opd_recorder *recorder, uid_t owner)
 				pipeline->log, &recorder->copier));
 	recorder->keeper = opd_images_keeper(pipeline->images);
 	recorder->keeper->copier = recorder->copier;
+	opd_images_keep_vdsos(pipeline->images);
 	return NULL;
 }
 

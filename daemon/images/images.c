@@ -228,6 +228,18 @@ struct opd_image *opd_images_vdso(struct opd_images *images, bool wide)
 	return opd_image_hold(images->vdso[wide]);
 }
 
+void opd_images_keep_vdsos(struct opd_images *images)
+{
+	for (size_t wide = 0; wide < OP_COUNT(images->vdso); wide++) {
+		if (!images->vdso[wide])
+			continue;
+
+		OP_AUTO(close) int fd = opd_vdso_open(wide);
+		opd_keeper_offer(&images->keeper, images->vdso[wide], fd);
+		opd_image_want_copy(images->vdso[wide]);
+	}
+}
+
 bool opd_image_want_copy(struct opd_image *image)
 {
 	return opd_keeper_want(&image->table->keeper, image);

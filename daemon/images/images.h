@@ -56,6 +56,9 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 /** The vDSO of a process with 64-bit (@wide) or 32-bit addresses. */
 struct opd_image *opd_images_vdso(struct opd_images *images, bool wide);
 
+/** Copy those that were met before the keeper had its copier. */
+void opd_images_keep_vdsos(struct opd_images *images);
+
 /** Code that cannot be placed. This one is borrowed: it needs no put. */
 struct opd_image *opd_images_unknown(struct opd_images *images);
 

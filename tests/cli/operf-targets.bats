@@ -53,6 +53,15 @@ finish() {
 	refute_contains "$(opreport -l)" sixty
 }
 
+@test "--pid names the vDSO, which the process has mapped already" {
+	mkfifo go
+	background sh -c 'read -r _ <go; exec "$0" vdso 0.3' "$(workload stacks)"
+	attach operf --pid $!
+	echo >go
+	finish
+	assert_contains "$(opreport -l 'lib-image:*vdso*')" clock_getres
+}
+
 @test "--pid follows an orphan to come, and ends with the last of the tree" {
 	mkfifo go
 	background sh -c 'read -r _ <go; "$0" 0.6 &' "$(workload split)"
