@@ -226,6 +226,12 @@ static struct op_error *check_callers(const struct request *request,
 {
 	const struct pp_view *view = &request->view;
 
+	if (view->tree && !profile->stacks.recorded &&
+	    odb_session_is_classic(profile->sessions.at->db))
+		return op_error_new(
+			0,
+			"--callgraph shows any arcs that it has; for a tree, " RECORD_STACKS,
+			"a classic session has no stacks");
 	if (view->tree && !profile->stacks.recorded)
 		return op_error_new(
 			0, RECORD_STACKS,

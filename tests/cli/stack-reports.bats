@@ -176,6 +176,8 @@ tree() {
 	rm -r oprofile_data
 	classic_samples "$PWD/prog" "${AT[walk]#*:}:9"
 	assert_equal "$(folded)" 'prog;walk 9'
+	run -1 opreport --tree
+	assert_contains "$output" 'a classic session has no stacks; --callgraph shows'
 }
 
 @test "options that a tree cannot follow are refused" {
