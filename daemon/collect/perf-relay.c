@@ -11,6 +11,8 @@
 #define QUEUED_MAX (24 << 20)
 /* The innermost frames are small, and lie within this. */
 #define PREFETCHED_BYTES 1536
+/* Beyond, it is enough to have each page looked up. */
+#define PREFETCH_STRIDE 2048
 #define CACHE_LINE 64
 
 struct queued {
@@ -222,12 +224,15 @@ bool opd_lane_turn(struct opd_lane *lane)
 	return was_full;
 }
 
-/* Another CPU wrote them, and all samples are of about one @size. */
-static void prefetch_samples(const struct opd_perf_ring *ring, size_t size)
+/* Another CPU wrote them, and the next have about this @size and @used part. */
+static void prefetch_samples(const struct opd_perf_ring *ring, size_t size,
+			     size_t used)
 {
 	uint64_t mask = ring->size - 1, after = ring->tail + size;
 
 	for (size_t i = 0; i < PREFETCHED_BYTES; i += CACHE_LINE)
+		__builtin_prefetch(ring->data + ((ring->tail + i) & mask));
+	for (size_t i = PREFETCHED_BYTES; i < used; i += PREFETCH_STRIDE)
 		__builtin_prefetch(ring->data + ((ring->tail + i) & mask));
 	__builtin_prefetch(ring->data + ((after - 1) & mask));
 	__builtin_prefetch(ring->data + ((after + CACHE_LINE / 2) & mask));
@@ -242,8 +247,8 @@ static void take_direct(struct opd_relay *relay, struct opd_lane *lane)
 
 	const struct perf_event_header *record =
 		opd_perf_ring_next(ring, &relay->scratch);
-	prefetch_samples(ring, record->size);
 	relay->parts = relay->split(record);
+	prefetch_samples(ring, record->size, size_of(relay->parts));
 	memcpy(&relay->current, record, relay->parts.head_size);
 	relay->stack = (const unsigned char *)record + relay->parts.head_size;
 }

@@ -2,12 +2,15 @@
 #include "daemon/unwind/rulebook.h"
 
 #include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/queue.h>
 #include <sys/stat.h>
 
 #include "libutil/clock.h"
 
 #define CACHE_BITS 15
+#define HUGE_PAGE (2 << 20)
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 /* What is needed at once may not fit: do not spend all the time reading. */
 #define REREAD_NS OP_NS_PER_S
@@ -36,12 +39,15 @@ struct opd_rulebook {
 
 struct opd_rulebook *opd_rulebook_new(size_t budget)
 {
-	struct opd_rulebook *book = calloc(1, sizeof(*book));
+	struct opd_rulebook *book;
 
-	if (book) {
-		TAILQ_INIT(&book->queue);
-		book->budget = budget;
-	}
+	/* Each look-up is at a random place: let it cost one miss at most. */
+	if (posix_memalign((void **)&book, HUGE_PAGE, sizeof(*book)))
+		return NULL;
+	madvise(book, sizeof(book->cache), MADV_HUGEPAGE);
+	memset(book, 0, sizeof(*book));
+	TAILQ_INIT(&book->queue);
+	book->budget = budget;
 	return book;
 }
 
