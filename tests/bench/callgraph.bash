@@ -5,6 +5,7 @@
 row callgraph-samples 'stack samples stored'
 row callgraph-lost 'samples lost'
 row callgraph-size 'bytes stored per sample'
+row callgraph-start "recorder's CPU time to start, ms"
 row callgraph-cpu "recorder's CPU time per sample, us"
 row callgraph-memory "recorder's peak beside rings, MB"
 row callgraph-folded 'folded stacks, ms'
@@ -12,7 +13,8 @@ row callgraph-folded 'folded stacks, ms'
 callgraph_record() {
 	mariadb_record --callgraph=1024 --call-graph=dwarf
 	result callgraph-memory "$(peak_mb "${ours[@]}")" "$(peak_mb "$perf")"
-	echo "$(cpu_ms "${ours[@]}") $(cpu_ms "$perf")" >cpu
+	result callgraph-start "${start_ms[@]}"
+	echo "($(cpu_ms "${ours[@]}")-${start_ms[0]}) ($(cpu_ms "$perf")-${start_ms[1]})" >cpu
 	mariadb_control --status | sed -n 's/^Samples: .*lost \([0-9]*\).*/\1/p' >lost
 }
 

@@ -26,7 +26,8 @@ mariadb_end() {
 	mariadb_stop
 }
 
-# mariadb_start_recorders [OUR_OPTION PERF_OPTION]: sets $perf and $ours to their pids.
+# mariadb_start_recorders [OUR_OPTION PERF_OPTION]: sets $perf and $ours to their pids,
+# and $start_ms to the CPU time that each took to start.
 mariadb_start_recorders() {
 	mkfifo perf.control perf.ack
 	perf --buildid-dir "$PWD/perf.images" record -q -o perf.data -e cpu-clock -F "$MARIADB_HZ" \
@@ -35,6 +36,8 @@ mariadb_start_recorders() {
 	timeout 60 sh -c 'echo ping >perf.control && read -r _ <perf.ack'
 	mariadb_control --start --pid="$MARIADB_PID" --frequency="$MARIADB_HZ" "${@:1:1}" >>log
 	read -ra ours <<<"$(<session/lock) $(pgrep -P "$(<session/lock)" || :)"
+	# shellcheck disable=SC2034
+	start_ms=("$(cpu_ms "${ours[@]}")" "$(cpu_ms "$perf")")
 }
 
 # For a subshell, whose end stops all that it started. The recorders stay till then.
