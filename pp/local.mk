@@ -44,6 +44,11 @@ pp_libpp_a_SOURCES = \
 	pp/format/gmon.h \
 	pp/format/gzip.c \
 	pp/format/gzip.h \
+	pp/format/html.c \
+	pp/format/html_code.c \
+	pp/format/html_code.h \
+	pp/format/html_stacks.c \
+	pp/format/html_stacks.h \
 	pp/format/json.c \
 	pp/format/json_profile.c \
 	pp/format/json_profile.h \
@@ -211,6 +216,8 @@ pp/format/pprof.pb-c.h: pp/format/pprof.pb-c.c ; @:
 pp/format/pprof.pb-c.c: pp/format/pprof.proto
 	$(AM_V_GEN)$(PROTOC_C) --proto_path=$(srcdir) --c_out=. \
 		$(srcdir)/pp/format/pprof.proto
+
+include pp/page/local.mk
 
 # What every report tool links.
 PP_LIBS = pp/libpp.a $(LDADD) $(OPCODES_LIBS) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS) \

@@ -23,9 +23,12 @@ endif
 
 noinst_PROGRAMS += tests/cli/kernel-session
 tests_cli_kernel_session_SOURCES = tests/cli/kernel-session.c
+noinst_PROGRAMS += tests/cli/page-session
+tests_cli_page_session_SOURCES = tests/cli/page-session.c
 noinst_PROGRAMS += tests/cli/stack-session
 tests_cli_stack_session_SOURCES = tests/cli/stack-session.c
 
+EXTRA_DIST += .prettierrc tests/eslint.config.mjs tests/page
 EXTRA_DIST += .ci/run .clang-tidy tests/arm64 tests/bench tests/cli tests/formats \
 	tests/guest tests/lib tests/lint tests/run tests/slow tests/workloads \
 	tests/package.json tests/package-lock.json utils/packages utils/quickstart
@@ -35,7 +38,7 @@ dist_doc_DATA += doc/performance.md doc/testing.md
 bench: all
 	$(AM_V_at)$(MAKE) -s install DESTDIR="$(abs_builddir)/bench-root" >/dev/null
 	$(AM_V_at)PATH="$(abs_builddir)/bench-root$(bindir):$$PATH" \
-		$(srcdir)/tests/bench/run $(ROWS); \
+		OP_BUILD="$(abs_builddir)" $(srcdir)/tests/bench/run $(ROWS); \
 		status=$$?; rm -rf bench-root; exit $$status
 .PHONY: bench
 

@@ -12,7 +12,7 @@
 static const struct pp_format *const formats[] = {
 	&pp_format_text,      &pp_format_xml,	     &pp_format_json,
 	&pp_format_csv,	      &pp_format_folded,     &pp_format_pprof,
-	&pp_format_callgrind, &pp_format_speedscope,
+	&pp_format_callgrind, &pp_format_speedscope, &pp_format_html,
 };
 
 struct op_error *pp_format_find(const char *name, const struct pp_format **ret)

@@ -27,6 +27,7 @@ struct pp_format {
 extern const struct pp_format pp_format_folded;
 extern const struct pp_format pp_format_pprof, pp_format_callgrind,
 	pp_format_speedscope;
+extern const struct pp_format pp_format_html;
 extern const struct pp_format pp_format_text, pp_format_xml, pp_format_json,
 	pp_format_csv;
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <json_object.h>
 #include <math.h>
+#include <string.h>
 
 #include "pp/format/utf8.h"
 
@@ -14,7 +15,7 @@ static void begin_value(struct pp_json *json, const char *key)
 	if (json->follows)
 		fputc(',', json->out);
 	json->follows = true;
-	if (json->depth == 1 || (json->arrays & 1))
+	if (!json->in_html && (json->depth == 1 || (json->arrays & 1)))
 		fprintf(json->out, "\n%*s", (int)json->depth, "");
 	if (key)
 		fprintf(json->out, "\"%s\":", key);
@@ -41,7 +42,7 @@ void pp_json_array(struct pp_json *json, const char *key)
 
 void pp_json_end(struct pp_json *json)
 {
-	if (--json->depth == 0)
+	if (--json->depth == 0 && !json->in_html)
 		fputc('\n', json->out);
 	fputc(json->arrays & 1 ? ']' : '}', json->out);
 	json->arrays >>= 1;
@@ -49,7 +50,17 @@ void pp_json_end(struct pp_json *json)
 }
 
 /* json-c would pass invalid bytes through, and strict readers refuse them. */
-static bool write_string(FILE *out, const char *text)
+static void write_quoted(const struct pp_json *json, const char *quoted)
+{
+	for (const char *at; json->in_html && (at = strchr(quoted, '<'));
+	     quoted = at + 1) {
+		fwrite(quoted, 1, at - quoted, json->out);
+		fputs("\\u003c", json->out);
+	}
+	fputs(quoted, json->out);
+}
+
+static bool write_string(const struct pp_json *json, const char *text)
 {
 	OP_AUTO(free) char *valid = pp_utf8_escape(text, pp_utf8_size);
 	OP_AUTO(json_object_put)
@@ -61,7 +72,7 @@ static bool write_string(FILE *out, const char *text)
 	const char *quoted = json_object_to_json_string_ext(
 		string, JSON_C_TO_STRING_NOSLASHESCAPE);
 	if (quoted)
-		fputs(quoted, out);
+		write_quoted(json, quoted);
 	return quoted;
 }
 
@@ -70,7 +81,7 @@ void pp_json_text(struct pp_json *json, const char *key, const char *text)
 	begin_value(json, key);
 	if (!text)
 		fputs("null", json->out);
-	else if (!write_string(json->out, text))
+	else if (!write_string(json, text))
 		json->failed = true;
 }
 

@@ -17,6 +17,7 @@
 /** Start with { .out = FILE }, and end with pp_json_finish(). */
 struct pp_json {
 	FILE *out;
+	bool in_html; /* one line, without a '<' that could end its element */
 	unsigned int depth; /* at most 64 */
 	uint64_t arrays; /* a bit for each open container, innermost lowest */
 	bool follows; /* the next value has one before it */

@@ -31,9 +31,10 @@ setup() {
 	assert_equal "$(find . -name oprofile.ko)" ''
 }
 
-@test "utils/quickstart prints a report with function names" {
+@test "utils/quickstart prints a report with function names, and writes a page of stacks" {
 	run -0 env -u OP_BUILD utils/quickstart "$(workload split)"
 	assert_share sixty 60 10 "$output"
 	run -0 env -u OP_BUILD utils/quickstart
 	assert_contains "$output" Perl_hv_common
+	grep -q '"name":"perl_run"' build/quickstart/profile.html
 }
