@@ -41,6 +41,7 @@ mariadb_start_recorders() {
 }
 
 # For a subshell, whose end stops all that it started. The recorders stay till then.
+# shellcheck disable=SC2120
 mariadb_record() {
 	local count=0
 	trap mariadb_end EXIT
