@@ -57,20 +57,21 @@ static bool record_is_foreign(struct opd_walk *walk)
 {
 	const struct opd_state *state = &walk->state;
 	uint64_t record[2], word;
-	if (OPD_ARM64 || read_record(walk, record))
+	if (!opd_state_has(state, OPD_SP) || read_record(walk, record))
 		return false;
 
 	struct opd_rule rule = opd_walk_probe(walk, record[1]);
 	if (!opd_rule_is_described(&rule))
 		return false;
-	for (uint64_t at = state->registers[OPD_SP] | OPD_WORD;
-	     at < state->registers[OPD_FP]; at += OPD_ALIGNMENT) {
+	for (uint64_t at = state->registers[OPD_SP] | OPD_PUSHED;
+	     at < state->registers[OPD_FP]; at += OPD_WORD + OPD_PUSHED) {
 		if (!opd_spend(&walk->fuel, PROBE_COST))
 			return true;
 		if (!opd_snapshot_word(walk->snapshot, at, &word))
 			continue;
 		rule = opd_walk_probe(walk, word);
-		if (rule.kind == OPD_RULE_PLAIN && rule.cfa_register == OPD_FP)
+		if (rule.kind == OPD_RULE_PLAIN &&
+		    (OPD_ARM64 || rule.cfa_register == OPD_FP))
 			return true;
 	}
 	return false;
@@ -95,7 +96,8 @@ static bool leave_by_stack(struct opd_walk *walk)
 		return false;
 
 	enum opd_rule_kind kind = opd_walk_probe(walk, word).kind;
-	return kind != OPD_RULE_UNKNOWN && kind != OPD_RULE_PLANTED &&
+	return kind != OPD_RULE_UNKNOWN && kind != OPD_RULE_DATA &&
+	       kind != OPD_RULE_PLANTED &&
 	       !return_to(state, word, sp + OPD_WORD);
 }
 

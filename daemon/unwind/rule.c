@@ -102,7 +102,9 @@ struct opd_rule opd_rule_find(const struct opd_tables *tables, uint64_t offset,
 					  .signal = true };
 	/* A call can be the last instruction of its function. */
 	if (!opd_tables_address(tables, offset - !interrupted, &address))
-		return (struct opd_rule){ .kind = OPD_RULE_BARE };
+		return (struct opd_rule){ .kind = tables->segments.count ?
+							  OPD_RULE_DATA :
+							  OPD_RULE_BARE };
 
 	struct opd_rule rule = describe(tables, address, fuel, row);
 	if (!interrupted && !may_call(&rule) &&

@@ -11,6 +11,7 @@
 
 enum opd_rule_kind {
 	OPD_RULE_UNKNOWN, /* the tables are garbage, or not to be had */
+	OPD_RULE_DATA, /* the file has no code there */
 	OPD_RULE_PLAIN, /* the rule's fields say it all */
 	OPD_RULE_ROW, /* only the whole row does */
 	OPD_RULE_BARE, /* the code has no call-frame information */

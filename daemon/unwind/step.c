@@ -52,27 +52,35 @@ static int slot_of(const struct opd_rule *rule, unsigned int number)
 }
 
 /*
- * On arm64 a frame pointer does not tell the caller's stack pointer. It leads
- * to the caller's own frame record, though, whose place its rule knows.
+ * On arm64 a frame pointer gives only a lower bound for the caller's stack
+ * pointer. It leads to the caller's own frame record, though, whose place its
+ * rule knows. Runtimes put the record at the top of a frame, so that the bound
+ * is exact after generated code.
  */
-static bool cfa_by_record(const struct opd_state *state,
-			  const struct opd_rule *rule, uint64_t *ret)
+static bool find_cfa(const struct opd_walk *walk, const struct opd_rule *rule,
+		     uint64_t *ret)
 {
-	int slot = slot_of(rule, OPD_FP);
+	const struct opd_state *state = &walk->state;
 
+	*ret = state->registers[rule->cfa_register] + rule->cfa_offset;
+	if (opd_state_has(state, rule->cfa_register))
+		return true;
+	if (!OPD_ARM64 || rule->cfa_register != OPD_SP)
+		return false;
+
+	int slot = slot_of(rule, OPD_FP);
+	if (!slot || slot_of(rule, OPD_RA) != slot + 1)
+		return walk->left_generated;
 	*ret = state->registers[OPD_FP] - slot * OPD_WORD;
-	return OPD_ARM64 && opd_state_has(state, OPD_FP) && slot &&
-	       slot_of(rule, OPD_RA) == slot + 1;
+	return opd_state_has(state, OPD_FP);
 }
 
 enum opd_cut opd_step_plain(struct opd_walk *walk, const struct opd_rule *rule)
 {
 	struct opd_state *state = &walk->state;
-	uint64_t cfa = state->registers[rule->cfa_register] + rule->cfa_offset;
+	uint64_t cfa;
 
-	if ((!opd_state_has(state, rule->cfa_register) &&
-	     !cfa_by_record(state, rule, &cfa)) ||
-	    !ascends(state, cfa, rule->signal))
+	if (!find_cfa(walk, rule, &cfa) || !ascends(state, cfa, rule->signal))
 		return OPD_CUT_RULES;
 	for (size_t i = 0; i < rule->count; i++)
 		restore(walk, state, rule->saved[i],

@@ -73,12 +73,15 @@ static enum opd_cut climb(struct opd_walk *walk, size_t depth,
 		struct opd_frame *frame = &stack->frames[stack->count];
 		if (!opd_walk_place(walk, state->pc, state->interrupted, frame))
 			return OPD_CUT_MAP;
-		stack->count++;
-		if (walk->snapshot->narrow)
-			return OPD_CUT_RULES;
 
 		const struct opd_rule *rule =
 			opd_rule_of(frame, &walk->fuel, &row);
+		/* A file's first mapping can span all of it, data and all. */
+		if (rule->kind == OPD_RULE_DATA && !state->interrupted)
+			return OPD_CUT_MAP;
+		stack->count++;
+		if (walk->snapshot->narrow)
+			return OPD_CUT_RULES;
 		/* No call precedes these, so they are named by their own. */
 		if (rule->signal || rule->kind == OPD_RULE_PLANTED)
 			frame->kind = ODB_FRAME_INSTRUCTION;
@@ -88,6 +91,8 @@ static enum opd_cut climb(struct opd_walk *walk, size_t depth,
 		enum opd_cut cut = step(walk, rule, &row);
 		if (cut)
 			return cut;
+		walk->left_generated = frame->image->record.kind ==
+				       ODB_IMAGE_ANONYMOUS;
 	}
 	return OPD_CUT_DEPTH;
 }
@@ -100,7 +105,7 @@ void opd_unwind(const struct opd_snapshot *snapshot,
 		snapshot,
 		locator,
 		{ snapshot->pc, .known = snapshot->known, .interrupted = true },
-		FUEL,
+		.fuel = FUEL,
 	};
 
 	memcpy(walk.state.registers, snapshot->registers,

@@ -13,6 +13,7 @@ struct opd_walk {
 	const struct opd_snapshot *snapshot;
 	const struct opd_locator *locator;
 	struct opd_state state;
+	bool left_generated; /* the last step was out of generated code */
 	long fuel; /* see opd_spend() */
 };
 

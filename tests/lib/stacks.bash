@@ -148,7 +148,7 @@ check_stack_garbage() {
 
 # Writes each run of descend as "descend*COUNT".
 fold_recursion() {
-	awk '{ count = gsub(/descend;/, "@"); sub(/@+/, "descend*" count ";") } 1' folded >runs
+	awk '{ count = gsub(/descend;/, "%"); sub(/%+/, "descend*" count ";") } 1' folded >runs
 	mv runs folded
 }
 

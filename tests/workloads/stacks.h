@@ -32,8 +32,7 @@ DESCRIBED(by_expression, "mov x9, sp; .cfi_def_cfa_register x9;"
 			 ".cfi_escape 0x0f, 3, 0x8f, 8, 0x06;"
 			 "1: subs x0, x0, 1; b.ne 1b;"
 			 "mov sp, x9; .cfi_def_cfa sp, 0; ret");
-ASSEMBLY(without_rules, "stp x29, x30, [sp, -16]!; mov x29, 1; blr x0;"
-			"ldp x29, x30, [sp], 16; ret");
+ASSEMBLY(without_rules, "str x30, [sp, -16]!; blr x0; ldr x30, [sp], 16; ret");
 
 #else
 
