@@ -143,14 +143,9 @@ static enum opd_cut follow_row(struct opd_walk *walk, const struct opd_row *row,
 	return OPD_WHOLE;
 }
 
-struct candidate {
-	uint64_t address; /* of the word that it was made from */
-	struct opd_state caller;
-};
-
 /* The callers that @row gives if the missing word equals one in the frame. */
 static size_t list_candidates(struct opd_walk *walk, const struct opd_row *row,
-			      struct candidate *list)
+			      struct opd_state *list)
 {
 	struct opd_evaluation evaluation = evaluation_in(walk);
 	uint64_t sp = walk->state.registers[OPD_SP], word, cfa;
@@ -164,41 +159,34 @@ static size_t list_candidates(struct opd_walk *walk, const struct opd_row *row,
 		if (word > at && word - sp < SEARCHED_BYTES &&
 		    opd_evaluate(&evaluation, &row->cfa, &cfa) &&
 		    cfa % OPD_ALIGNMENT == 0 &&
-		    !follow_row(walk, row, cfa, false, &list[count].caller))
-			list[count++].address = at;
+		    !follow_row(walk, row, cfa, false, &list[count]))
+			count++;
 	}
 	return count;
 }
 
 /*
  * OpenSSL's SHA-2 code points to a second copy of its entry stack pointer, in
- * the red zone, which perf_event leaves out. The first is in the frame: take it
- * if no other word there would lead to a return address.
+ * the red zone, which perf_event leaves out. The first is the frame's lowest
+ * word that leads to a return address: below it is the function's own data, and
+ * above it is padding, where earlier calls have left others.
  */
 static enum opd_cut search_frame(struct opd_walk *walk,
 				 const struct opd_row *row)
 {
-	struct candidate list[CANDIDATES_MAX];
+	/* They are listed first, since a probe ends the life of @row. */
+	struct opd_state list[CANDIDATES_MAX];
 	size_t count = list_candidates(walk, row, list);
-	const struct opd_state *found = NULL;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct opd_state *caller = &list[i].caller;
-		if (found && list[i].address >= found->registers[OPD_SP])
-			break;
+		struct opd_rule rule = opd_walk_probe(walk, list[i].pc);
 
-		struct opd_rule rule = opd_walk_probe(walk, caller->pc);
-		if (!opd_rule_is_described(&rule))
-			continue;
-		if (found &&
-		    found->registers[OPD_SP] != caller->registers[OPD_SP])
-			return OPD_CUT_BYTES;
-		found = caller;
+		if (opd_rule_is_described(&rule)) {
+			walk->state = list[i];
+			return OPD_WHOLE;
+		}
 	}
-	if (!found)
-		return OPD_CUT_BYTES;
-	walk->state = *found;
-	return OPD_WHOLE;
+	return OPD_CUT_BYTES;
 }
 
 enum opd_cut opd_step_row(struct opd_walk *walk, const struct opd_row *row,

@@ -42,13 +42,14 @@ static const uint8_t framed_call[] = { 0x55, 0x48, 0x89, 0xe5,
 
 DESCRIBED(trap, "ud2");
 /* As in OpenSSL, the expression reads a second copy, in the red zone. */
-DESCRIBED(by_expression, "mov %rsp, %rax; .cfi_def_cfa_register %rax;"
-			 "sub $64, %rsp; and $-256, %rsp;"
-			 "mov %rax, 24(%rsp); mov %rax, -8(%rsp);"
-			 /* The CFA is *(rsp - 8) + 8. */
-			 ".cfi_escape 0x0f, 5, 0x77, 0x78, 0x06, 0x23, 8;"
-			 "xor %eax, %eax; 1: dec %rdi; jnz 1b;"
-			 "mov 24(%rsp), %rsp; .cfi_def_cfa %rsp, 8; ret");
+DESCRIBED(by_expression,
+	  "mov %rsp, %rax; .cfi_def_cfa_register %rax;"
+	  "sub $64, %rsp; and $-256, %rsp;"
+	  "mov %rdi, (%rsp); mov %rax, 8(%rsp); mov %rax, -8(%rsp);"
+	  /* The CFA is *(rsp - 8) + 8. */
+	  ".cfi_escape 0x0f, 5, 0x77, 0x78, 0x06, 0x23, 8;"
+	  "xor %eax, %eax; 1: dec %rdi; jnz 1b;"
+	  "mov 8(%rsp), %rsp; .cfi_def_cfa %rsp, 8; ret");
 ASSEMBLY(without_rules, "push $0; call *%rdi; pop %rax; ret");
 
 #endif
