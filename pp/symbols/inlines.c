@@ -336,7 +336,8 @@ bool pp_inlines_credit(struct pp_inlines *inlines, Dwarf_Die *unit,
 
 		/* Several units may describe code that the linker kept once. */
 		struct pp_place *place = questions->at[question].place;
-		if (call && place && place->symbol < real_symbols &&
+		if (call && call <= walk.calls.count && place &&
+		    place->symbol < real_symbols &&
 		    !credit(inlines, &walk, call, place))
 			walk.starved = true;
 	}
