@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// bench.cjs FILE: prints the ms until the page is drawn, and those of its slowest zoom.
+// bench.cjs FILE: prints the ms until the page is drawn, and those of its slowest zoom;
+// then the CPU time of the page's main thread for opening, and for the mean zoom.
 const assert = require("node:assert/strict");
 const { launch, newPage, open } = require("./browser.cjs");
 
@@ -31,14 +32,22 @@ async function zoomAround() {
 async function main() {
 	const browser = await launch();
 	const page = await newPage(browser);
+	const tools = await page.context().newCDPSession(page);
+	await tools.send("Performance.enable", { timeDomain: "threadTicks" });
+	const cpu = async () => {
+		const { metrics } = await tools.send("Performance.getMetrics");
+		return 1000 * (metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN);
+	};
 	const start = performance.now();
 	await open(page, process.argv[2]);
 	const opened = performance.now() - start;
+	const openCpu = await cpu();
 	const rows = await page.locator("#rows tr").count();
 	const zooms = await page.evaluate(zoomAround);
+	const zoomCpu = ((await cpu()) - openCpu) / zooms.length;
 	await browser.close();
 	assert(rows > 0 && zooms.length > 11, "the page does not work");
-	console.log(opened, Math.max(...zooms));
+	console.log(opened, Math.max(...zooms), openCpu, zoomCpu);
 }
 
 main();
