@@ -171,8 +171,8 @@ static bool is_refuted(struct opd_maps *maps, struct opd_live_process *process,
 	uint64_t offset;
 	const struct opd_image *image = opd_maps_place(
 		maps, process, record->time_ns, address, &offset);
-	return !image || (image->record.kind != ODB_IMAGE_UNKNOWN &&
-			  offset != record->offset);
+	return image && image->record.kind != ODB_IMAGE_UNKNOWN &&
+	       offset != record->offset;
 }
 
 /* NULL unless its map is that of the moment of @record. */

@@ -207,10 +207,11 @@ static uint32_t ring_size(uint64_t wanted)
 static struct oprofile_setup
 fit_stack_rings(const struct opd_collector_config *config)
 {
-	uint64_t samples = config->ring_samples ?:
-						  config->event_count *
-					   OP_MAX(config->frequency_hz,
-						  DEFAULT_STACK_RING_SAMPLES);
+	uint64_t usual =
+		config->event_count *
+		OP_MAX(config->frequency_hz, DEFAULT_STACK_RING_SAMPLES);
+	bool many_cpus = sysconf(_SC_NPROCESSORS_ONLN) > 8;
+	uint64_t samples = config->ring_samples ?: usual / (many_cpus ? 2 : 1);
 	uint64_t wanted =
 		OP_MIN(samples, LARGEST_STACK_RING / STACK_SAMPLE_BYTES) *
 		STACK_SAMPLE_BYTES;

@@ -13,7 +13,7 @@ static const struct {
 	[PP_CUT_DEPTH] = { "at the depth asked for",
 			   "record with a larger --callgraph depth" },
 	[PP_CUT_BYTES] = { "in memory that was not copied",
-			   "opcontrol's module copies the most" },
+			   "use opcontrol's module, or give it a larger --cpu-buffer-size" },
 	[PP_CUT_MAP] = { "at an address in no known code",
 			 "build with unwind tables, or with frame pointers" },
 	[PP_CUT_RULES] = { "in code without unwind information",

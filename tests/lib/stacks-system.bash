@@ -1,30 +1,48 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The checks of stacks.bash, and more, for the system-wide collectors in a guest.
-# An emulator's clock runs on while it waits, so each case runs for longer.
-: "${STACK_SECONDS:=0.3}"
+# shellcheck disable=SC2317 # the checks call the functions that are redefined here
 # shellcheck source=stacks.bash
 source "${BASH_SOURCE[0]%/*}/stacks.bash"
 
+# An emulated daemon needs a low rate, and rings that last while it reads files.
+STACK_OPTIONS=(--frequency=200 --cpu-buffer-size=4096)
+
+# run_cases NAME...: only the program of each check, under the check's name.
+run_cases() (
+	local name
+	record_stacks() { cp "$1" "$name" && perform "$PWD/$name" "${@:2}"; }
+	assert_stacks() { :; }
+	fold_recursion() { :; }
+	for name; do "check_stack_$name"; done
+)
+
+# judge_cases NAME...: the rest of each. Prints those that need more samples.
+judge_cases() (
+	local name
+	report --format=folded >all 2>report.err
+	record_stacks() { grep -aE "^$name( [^;]*)?;" all >folded || :; }
+	too_few_samples() { echo "$name"; }
+	for name; do "check_stack_$name"; done
+)
+
 # check_stacks [OPCONTROL_OPTION]... NAME...: each check_stack_NAME, in one
-# recording, since an emulator is slow to start one. The checks are gone through
-# twice: to run their programs, each under its check's name, and to judge them.
-# shellcheck disable=SC2317 # the checks call these functions
+# recording, since an emulator is slow to start one. Its clock runs on while the
+# host is busy elsewhere, so a case is run again until it has enough samples.
 check_stacks() {
-	local name options=()
+	local names options=()
 	while [[ $1 == --* ]]; do options+=("$1") && shift; done
-	start_recorder --callgraph=1024 "${options[@]}"
-	(
-		record_stacks() { cp "$1" "$name" && perform "$PWD/$name" "${@:2}"; }
-		assert_stacks() { :; }
-		fold_recursion() { :; }
-		for name; do "check_stack_$name"; done
-	)
+	names=("$@")
+	start_recorder --callgraph=1024 "${STACK_OPTIONS[@]}" "${options[@]}"
+	control --dump
+	for _ in {1..12}; do
+		run_cases "${names[@]}"
+		control --dump
+		judge_cases "${names[@]}" >again
+		[[ -s again ]] || break
+		mapfile -t names < <(uniq again)
+	done
 	stop_recorder
-	report --format=folded >all
-	(
-		record_stacks() { grep -aE "^$name( [^;]*)?;" all >folded || fail "$name has no stacks"; }
-		for name; do echo "$name:" && "check_stack_$name"; done
-	)
+	[[ ! -s again ]] || fail "too few samples: ${names[*]}" "$(grep -a "^${names[0]};" all)"
 }
 
 check_stack_huge() {
@@ -34,7 +52,7 @@ check_stack_huge() {
 
 check_stack_huge_thread() {
 	record_case huge_thread
-	assert_stacks spin "$(beyond_perf_event "[^;[]+;$ANY;in_huge_thread" 'huge;spin')"
+	assert_stacks spin "$(beyond_perf_event "$THREAD;in_huge_thread" 'huge;spin')"
 }
 
 check_stack_bottomless() {
@@ -51,7 +69,8 @@ check_stack_both_stacks() {
 check_stack_system_call() {
 	local entry='(entry_SYSCALL_64[a-z_]*|el0t_64_sync)'
 	record_case reading
-	assert_stacks read_zero "$MAIN;reading;[_a-zA-Z]*read;$entry;($ANY;)+vfs_read;read_zero"
+	assert_stacks "reading;($ANY;)*vfs_read" \
+		"$MAIN;reading;[_a-zA-Z]*read;$entry;($ANY;)+vfs_read"
 }
 
 check_stack_page_fault() {

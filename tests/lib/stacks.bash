@@ -2,10 +2,12 @@
 # Checks of a recorder (see recorder.bash) on work whose stack is known. Each makes
 # one recording, of STACK_SECONDS of CPU time.
 : "${STACK_SECONDS:=0.15}"
+STACK_OPTIONS=() # for opcontrol
 
 # Patterns for folded stacks. Names in the C library depend on its debug file.
 ANY='[^;]+'
 MAIN="_start;$ANY;$ANY;main"
+THREAD="[^;]*(clone|thread_start|libc)[^;]*;$ANY"
 CUT='\[truncated\]'
 
 # record_stacks COMMAND...: leaves the folded stacks in the file `folded`.
@@ -13,7 +15,7 @@ record_stacks() {
 	if [[ $RECORDER == operf ]]; then
 		record --callgraph "$@"
 	else
-		start_recorder --callgraph=1024
+		start_recorder --callgraph=1024 "${STACK_OPTIONS[@]}"
 		perform "$@"
 		stop_recorder
 	fi
@@ -30,12 +32,16 @@ count_stacks() {
 	{ grep -aE -- "$1" folded || :; } | awk '{ sum += $NF } END { print sum + 0 }'
 }
 
+# too_few_samples FUNCTION
+too_few_samples() {
+	fail "too few samples in $1" "$(cut -c -400 folded)"
+}
+
 # assert_stacks FUNCTION STACK: some samples have a frame FUNCTION, and all of
 # those begin with STACK. Both are extended regular expressions.
 assert_stacks() {
 	local wrong
-	(($(count_stacks ";($1)[; ]") >= 5)) ||
-		fail "too few samples in $1" "$(cut -c -400 folded)" || return
+	(($(count_stacks ";($1)[; ]") >= 5)) || too_few_samples "$1" || return
 	wrong=$(grep -aE ";($1)[; ]" folded | grep -avE "^$ANY;($2)[; ]" | cut -c -400)
 	[[ -z $wrong ]] || fail "expected: $2" "$wrong"
 }
@@ -69,7 +75,7 @@ check_stack_debug_frame() {
 
 check_stack_thread() {
 	record_case thread
-	assert_stacks spin "[^;]*(clone|thread_start|libc)[^;]*;$ANY;in_thread;spin"
+	assert_stacks spin "$THREAD;in_thread;spin"
 }
 
 check_stack_loader() {

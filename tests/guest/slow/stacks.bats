@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The module's stacks of Debian's own programs, and in storms.
+# The module's stacks of Debian's own programs.
 load ../../lib/guest
 load ../../lib/mariadb
 load ../../lib/stacks-system
@@ -18,7 +18,7 @@ teardown() {
 @test "module: MariaDB's stacks are whole" {
 	cp -r "$OP_MARIADB" mariadb
 	mariadb_start "$PWD/mariadb"
-	record_stacks mariadb_sysbench --threads=4 --time=0 --events=100 run
+	record_stacks mariadb_sysbench --threads=4 --time=0 --events=50 run
 	assert_mostly_whole mariadbd
 }
 
@@ -44,12 +44,16 @@ for i in range(100):
 	check_stack_openssl 3
 }
 
+@test "module: a 32-bit program's stacks are marked" {
+	check_stacks narrow
+}
+
 @test "module: a software event has the stack of each page fault" {
 	check_stacks --event=page-faults:10 fault_event
 }
 
 @test "module: stacks hold after a CPU has left and come back, and after a stop" {
-	start_recorder --callgraph=1024
+	start_recorder --callgraph=1024 "${STACK_OPTIONS[@]}"
 	set_cpu1 0
 	set_cpu1 1
 	control --stop
