@@ -7,6 +7,10 @@
 /* A frame pointer that is further from the stack pointer is something else. */
 #define FRAME_MAX (1 << 20)
 #define PROBE_COST 8
+/* Of HotSpot: its interpreter's note, and what a call may put below that end.
+ */
+#define CALL_END_BELOW (2 * OPD_WORD)
+#define ARGUMENTS_MAX 512
 /* In arm64's signal frame: x0 to x30, sp and pc. */
 #define SIGNAL_REGISTERS_AT 312
 
@@ -78,6 +82,34 @@ static bool record_is_foreign(struct opd_walk *walk)
 }
 
 /*
+ * Java's compiled code passes on the frame pointer of the interpreter. A frame
+ * of that one notes where its stack ended when it made a call, as an address or
+ * in words from the record. Just below, the callee has saved the same pointer,
+ * beside a return address that the walk has not yet reached.
+ */
+static bool record_is_interpreters(struct opd_walk *walk)
+{
+	uint64_t sp = walk->state.registers[OPD_SP];
+	uint64_t fp = walk->state.registers[OPD_FP], end, word;
+	if (!opd_snapshot_word(walk->snapshot, fp - CALL_END_BELOW, &end))
+		return false;
+	if (-end < FRAME_MAX)
+		end = fp + end * OPD_WORD;
+	if (end <= sp || end >= fp - CALL_END_BELOW)
+		return false;
+
+	for (uint64_t at = (end & -OPD_ALIGNMENT) - RECORD_SIZE;
+	     at >= sp && end - at <= ARGUMENTS_MAX; at -= OPD_ALIGNMENT)
+		if (opd_snapshot_word(walk->snapshot, at, &word) &&
+		    word == fp &&
+		    opd_snapshot_word(walk->snapshot, at + OPD_WORD, &word) &&
+		    (word & OPD_CODE_MASK) != walk->state.pc &&
+		    opd_walk_probe(walk, word).kind == OPD_RULE_BARE)
+			return true;
+	return false;
+}
+
+/*
  * Before a function has made its frame record, and after it has dropped it, the
  * return address is where the call left it: at the top of a stack that is one
  * word off its alignment, or under the frame pointer that was just pushed.
@@ -124,8 +156,9 @@ enum opd_cut opd_step_bare(struct opd_walk *walk)
 	if (walk->state.interrupted &&
 	    (OPD_ARM64 ? leave_by_link(walk) : leave_by_stack(walk)))
 		return OPD_WHOLE;
-	return record_is_foreign(walk) ? OPD_CUT_RULES :
-					 opd_step_frame_pointer(walk);
+	if (record_is_foreign(walk) || record_is_interpreters(walk))
+		return OPD_CUT_RULES;
+	return opd_step_frame_pointer(walk);
 }
 
 enum opd_cut opd_step_sigreturn(struct opd_walk *walk)

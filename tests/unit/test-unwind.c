@@ -208,6 +208,37 @@ static void a_frame_pointer_loops(void **state)
 	assert_int_equal(stack.count, 3);
 }
 
+/*
+ * The innermost record leads to one at word 16, whose function made a call when
+ * its stack ended at word 10.
+ */
+static size_t frames_below_interpreter(uint64_t end, uint64_t returns_to)
+{
+	struct opd_image generated = { .record.kind = ODB_IMAGE_ANONYMOUS };
+
+	fill_stack(0);
+	words[0] = words[8] = STACK + 16 * sizeof(*words);
+	words[1] = INSIDE + 1;
+	words[9] = returns_to;
+	words[14] = end;
+	words[17] = INSIDE + 3;
+	unwind_in(&generated);
+	return stack.count;
+}
+
+static void an_interpreters_frame_pointer_is_its_own(void **state)
+{
+	const uint64_t end = STACK + 10 * sizeof(*words);
+
+	(void)state;
+	assert_int_equal(frames_below_interpreter(end, INSIDE + 2), 2);
+	assert_int_equal(stack.cut, OPD_CUT_RULES);
+	assert_int_equal(frames_below_interpreter(-6, INSIDE + 2), 2);
+	/* The interpreter itself, and a stale record in some other frame. */
+	assert_int_equal(frames_below_interpreter(end, INSIDE + 1), 3);
+	assert_int_equal(frames_below_interpreter(0, INSIDE + 2), 3);
+}
+
 static void garbage_ends_one_stack(void **state)
 {
 	unsigned int seed = 1, seen = 0;
@@ -282,6 +313,7 @@ int main(void)
 	const struct CMUnitTest others[] = {
 		cmocka_unit_test(a_zero_is_not_the_start),
 		cmocka_unit_test(a_frame_pointer_loops),
+		cmocka_unit_test(an_interpreters_frame_pointer_is_its_own),
 		cmocka_unit_test(garbage_ends_one_stack),
 		cmocka_unit_test(dropped_tables_are_read_again_if_unchanged),
 	};
