@@ -46,7 +46,8 @@ static enum opd_cut step(struct opd_walk *walk, const struct opd_rule *rule,
 	/* Go's tables know neither the frame pointer nor a change of stacks. */
 	if (rule->go &&
 	    (!walk->state.interrupted || rule->cfa_offset > (int)OPD_PUSHED))
-		return opd_step_frame_pointer(walk);
+		/* A pointer that cannot be followed is to another stack. */
+		return opd_step_frame_pointer(walk) ? OPD_CUT_BYTES : OPD_WHOLE;
 
 	switch (rule->kind) {
 	case OPD_RULE_PLAIN:

@@ -105,6 +105,24 @@ teardown() {
 	check_stack_narrow
 }
 
+@test "a goroutine's stack is whole, and Go's system stack is not blamed on its tables" {
+	cat >litter.go <<-'END'
+		package main
+		var kept []byte
+		func main() {
+			for i := 0; i < 30000; i++ {
+				kept = make([]byte, 1<<16)
+			}
+		}
+	END
+	GOCACHE=$PWD/cache go build litter.go
+	record_stacks ./litter
+	(($(count_stacks '^litter;runtime.goexit[^;]*;runtime.main;main.main[; ]') > 0))
+	(($(count_stacks "^litter;$CUT;runtime.systemstack") > 0))
+	run report --tree
+	[[ $output == *'in memory that was not copied'*"Go's scheduler"* ]]
+}
+
 @test "99% of openssl's stacks are whole" {
 	check_stack_openssl
 }
