@@ -127,14 +127,14 @@ static enum opd_cut follow_row(struct opd_walk *walk, const struct opd_row *row,
 			       uint64_t cfa, bool signal,
 			       struct opd_state *caller)
 {
-	if (!ascends(&walk->state, cfa, signal))
-		return OPD_CUT_RULES;
-
 	*caller = walk->state;
 	opd_state_set(caller, OPD_SP, cfa);
 	for (unsigned int i = 0; i < OPD_REGISTERS; i++)
 		if (row->columns[i].where != OPD_SAME)
 			follow_column(walk, caller, i, &row->columns[i], cfa);
+	/* Not by the CFA, which in longjmp() is the jump buffer. */
+	if (!ascends(&walk->state, caller->registers[OPD_SP], signal))
+		return OPD_CUT_RULES;
 	if (!opd_state_has(caller, OPD_RA))
 		return row->columns[OPD_RA].where == OPD_AT_OFFSET || signal ?
 			       OPD_CUT_BYTES :

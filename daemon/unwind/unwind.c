@@ -98,6 +98,14 @@ static enum opd_cut climb(struct opd_walk *walk, size_t depth,
 	return OPD_CUT_DEPTH;
 }
 
+/* The system call that ends a signal is the last instruction of its function.
+ */
+static bool is_past_sigreturn(struct opd_walk *walk)
+{
+	return opd_walk_probe(walk, walk->state.pc).signal &&
+	       !opd_walk_probe(walk, walk->state.pc + 1).signal;
+}
+
 void opd_unwind(const struct opd_snapshot *snapshot,
 		const struct opd_locator *locator, size_t depth,
 		struct opd_stack *stack)
@@ -111,5 +119,7 @@ void opd_unwind(const struct opd_snapshot *snapshot,
 
 	memcpy(walk.state.registers, snapshot->registers,
 	       sizeof(snapshot->registers));
+	if (stack->count && is_past_sigreturn(&walk))
+		walk.state.pc--;
 	stack->cut = climb(&walk, OP_MIN(depth, OPD_MAX_FRAMES), stack);
 }

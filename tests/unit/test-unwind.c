@@ -38,6 +38,7 @@ struct file {
 static const struct op_strings no_filter;
 static struct opd_stack stack;
 static uint64_t words[WORDS];
+static size_t kernel_frames;
 
 /* The CIE describes a frame of two words, the upper being the return address.
  */
@@ -79,7 +80,7 @@ static void unwind_in(struct opd_image *image)
 	for (size_t i = 0; i < OPD_REGISTERS; i++)
 		snapshot.registers[i] = STACK;
 	snapshot.registers[OPD_RA] = INSIDE;
-	stack.count = 0;
+	stack.count = kernel_frames;
 	opd_unwind(&snapshot, &locator, OPD_MAX_FRAMES, &stack);
 }
 
@@ -142,6 +143,11 @@ static struct program_case {
 	  2,
 	  OPD_CUT_RULES,
 	  { DW_CFA_def_cfa_offset, 0, DW_CFA_offset | OPD_RA, 0 } },
+	{ "a stack pointer ascends without the CFA",
+	  1024,
+	  OPD_CUT_DEPTH,
+	  { DW_CFA_def_cfa_offset, 0, DW_CFA_offset | OPD_RA, 0,
+	    DW_CFA_val_offset_sf, OPD_SP, 0x7e } },
 	{ "an unknown instruction", 1, OPD_CUT_RULES, { 0x3f } },
 	{ "no such register",
 	  1,
@@ -193,6 +199,28 @@ static void a_zero_is_not_the_start(void **state)
 	unwind_file(&sound_file, sizeof(sound_file));
 	assert_int_equal(stack.cut, OPD_CUT_MAP);
 	assert_int_equal(stack.count, 1);
+}
+
+static void a_signal_ends_with_a_system_call(void **state)
+{
+	static const uint8_t for_signals[] = {
+		1,	'z', 'S',
+		0,	1,   0x78,
+		OPD_RA, 0,   DW_CFA_def_cfa,
+		OPD_SP, 16,  DW_CFA_offset | OPD_RA,
+		1
+	};
+	struct file file = sound_file;
+
+	(void)state;
+	memcpy(file.cie.body, for_signals, sizeof(for_signals));
+	file.fde.size = INSIDE - CODE;
+	fill_stack(CODE + 4);
+	kernel_frames = 1;
+	unwind_file(&file, sizeof(file));
+	kernel_frames = 0;
+	assert_int_equal(stack.frames[1].offset, INSIDE - 1);
+	assert_int_equal(stack.cut, OPD_CUT_DEPTH);
 }
 
 static void a_frame_pointer_loops(void **state)
@@ -312,6 +340,7 @@ int main(void)
 	struct CMUnitTest programs[OP_COUNT(cases)];
 	const struct CMUnitTest others[] = {
 		cmocka_unit_test(a_zero_is_not_the_start),
+		cmocka_unit_test(a_signal_ends_with_a_system_call),
 		cmocka_unit_test(a_frame_pointer_loops),
 		cmocka_unit_test(an_interpreters_frame_pointer_is_its_own),
 		cmocka_unit_test(garbage_ends_one_stack),
