@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The checks of stacks.bash, and more, for the system-wide collectors in a guest.
-# shellcheck disable=SC2317 # the checks call the functions that are redefined here
+# shellcheck disable=SC2030,SC2031,SC2317 # the checks call what is redefined here
 # shellcheck source=stacks.bash
 source "${BASH_SOURCE[0]%/*}/stacks.bash"
 
