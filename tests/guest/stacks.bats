@@ -16,6 +16,7 @@ teardown() {
 }
 
 # An emulator takes a millisecond to copy the largest of these.
+# bats test_tags=on:6_12
 @test "module: stacks are whole past 256 KB and untouched pages, and marked past 512 KB" {
 	use_collector module
 	check_stacks --frequency=100 huge huge_thread untouched bottomless
