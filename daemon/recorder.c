@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "daemon/counts.h"
 #include "daemon/health.h"
@@ -15,6 +16,7 @@
 #include "libop/layout.h"
 #include "libutil/clock.h"
 
+#define STACKS_NICE (-10)
 #define FLUSH_PERIOD_NS (5 * OP_NS_PER_S)
 #define EAGER_DRAIN_MS 50
 #define COPY_WAIT_NS (20 * OP_NS_PER_MS)
@@ -169,6 +171,10 @@ struct op_error *opd_recorder_open(struct opd_opener *opener,
 	OP_TRY(open_events(recorder));
 	if (samples_kernel(recorder->collector))
 		opd_kernel_watch(recorder->pipeline.kernel);
+
+	/* Stacks fill a ring within a second. Only root may do this. */
+	if (config->settings->callgraph_depth)
+		setpriority(PRIO_PROCESS, 0, STACKS_NICE);
 
 	uid_t owner = geteuid();
 	OP_TRY(opd_drop_privilege());

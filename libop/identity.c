@@ -91,18 +91,21 @@ static void read_headers(int fd, struct op_identity *identity, uint64_t *start,
 	}
 }
 
+/* Not on the stack: the recorder samples itself, and its stack is copied. */
+#define CHUNK_BYTES 65536
+
 static int hash_range(int fd, uint64_t start, uint64_t size,
 		      uint8_t hash[OP_HASH_SIZE])
 {
 	OP_AUTO(XXH3_freeState) XXH3_state_t *state = XXH3_createState();
-	if (!state)
+	OP_AUTO(free) uint8_t *chunk = malloc(CHUNK_BYTES);
+	if (!state || !chunk)
 		return -ENOMEM;
 
 	XXH3_128bits_reset(state);
 	for (uint64_t done = 0; done < size;) {
-		uint8_t chunk[65536];
 		ssize_t n = TEMP_FAILURE_RETRY(
-			pread(fd, chunk, OP_MIN(sizeof(chunk), size - done),
+			pread(fd, chunk, OP_MIN(CHUNK_BYTES, size - done),
 			      (off_t)(start + done)));
 
 		if (n <= 0)

@@ -9,7 +9,7 @@ struct ring {
 	const char *data;
 	/* The module's totals at the start of this pass, and of the last. */
 	struct oprofile_ledger now, before;
-	uint64_t position;
+	uint64_t position, freed;
 	uint64_t samples_read; /* in this pass */
 };
 
@@ -170,6 +170,12 @@ void opd_module_rings_begin(struct opd_module_rings *rings)
 		sift_down(rings, at);
 }
 
+static void free_until(struct ring *ring, uint64_t position)
+{
+	ring->freed = position;
+	__atomic_store_n(&ring->control->tail, position, __ATOMIC_RELEASE);
+}
+
 const struct oprofile_sample *
 opd_module_rings_next(struct opd_module_rings *rings, uint32_t *cpu)
 {
@@ -177,7 +183,12 @@ opd_module_rings_next(struct opd_module_rings *rings, uint32_t *cpu)
 		return NULL;
 
 	struct cursor oldest = rings->heap[0];
+	struct ring *ring = &rings->of_cpu[oldest.cpu];
+	uint64_t done = ring->position - oldest.sample->record.size;
 
+	/* A long pass must not keep a full ring full. */
+	if (done - ring->freed >= rings->ring_bytes / 16)
+		free_until(ring, done);
 	if (!advance(rings, &rings->heap[0]))
 		rings->heap[0] = rings->heap[--rings->heap_size];
 	sift_down(rings, 0);
@@ -226,8 +237,7 @@ void opd_module_rings_end(struct opd_module_rings *rings,
 		ring->before = ring->now;
 		ring->samples_read = 0;
 		ring->position = ring->now.head;
-		__atomic_store_n(&ring->control->tail, ring->position,
-				 __ATOMIC_RELEASE);
+		free_until(ring, ring->position);
 	}
 }
 

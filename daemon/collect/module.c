@@ -210,8 +210,12 @@ fit_stack_rings(const struct opd_collector_config *config)
 	uint64_t usual =
 		config->event_count *
 		OP_MAX(config->frequency_hz, DEFAULT_STACK_RING_SAMPLES);
-	bool many_cpus = sysconf(_SC_NPROCESSORS_ONLN) > 8;
-	uint64_t samples = config->ring_samples ?: usual / (many_cpus ? 2 : 1);
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	/* With few CPUs, the recorder waits longest for one. */
+	uint64_t samples = config->ring_samples ?:
+				   cpus <= 2	? usual * 2 :
+			   cpus <= 8		? usual :
+						  usual / 2;
 	uint64_t wanted =
 		OP_MIN(samples, LARGEST_STACK_RING / STACK_SAMPLE_BYTES) *
 		STACK_SAMPLE_BYTES;
@@ -219,7 +223,7 @@ fit_stack_rings(const struct opd_collector_config *config)
 
 	return (struct oprofile_setup){
 		.ring_bytes = bytes,
-		.watermark_bytes = bytes / 8,
+		.watermark_bytes = bytes / 16,
 		.flags = OPROFILE_SETUP_STACKS,
 	};
 }

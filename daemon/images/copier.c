@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <sys/resource.h>
 
 #include "daemon/images/readers.h"
 #include "libdb/store.h"
@@ -120,6 +121,9 @@ static void *run(void *context)
 {
 	struct opd_copier *copier = context;
 
+	/* This thread needs none of the recorder's precedence. */
+	if (getpriority(PRIO_PROCESS, 0) < 0)
+		setpriority(PRIO_PROCESS, 0, 0);
 	pthread_mutex_lock(&copier->lock);
 	while (!copier->ending) {
 		uint64_t ticket = copier->sweep_ticket;

@@ -17,6 +17,7 @@
 
 /* Lest a storm of modules keep the recorder from its samples. */
 #define READINGS_MAX 4
+#define BOOT_CODE_MAX 16
 
 struct opd_kernel {
 	struct opd_images *images;
@@ -34,6 +35,10 @@ struct opd_kernel {
 	uint64_t known_ns; /* the changes before this have been taken in */
 	uint64_t whole_ns; /* and since this, none was missed */
 	bool module_came;
+	/* Code that ran at boot, which begins the stack of every idle sample.
+	 */
+	uint64_t boot_code[BOOT_CODE_MAX];
+	size_t boot_code_count;
 };
 
 /* A kernel without a build id goes by its release and time of building. */
@@ -318,8 +323,12 @@ static struct opd_image *ask_device(struct opd_kernel *kernel,
 {
 	struct opd_lookup found;
 	if (!sample->address ||
-	    !opd_lookup(kernel->device, sample->address, &found) ||
-	    !stayed(kernel, &found, sample))
+	    !opd_lookup(kernel->device, sample->address, &found))
+		return NULL;
+	if (!found.module && !op_skip_prefix(found.name, "bpf_") &&
+	    kernel->boot_code_count < BOOT_CODE_MAX)
+		kernel->boot_code[kernel->boot_code_count++] = sample->address;
+	if (!stayed(kernel, &found, sample))
 		return NULL;
 
 	const struct opd_function function = { .start = found.start,
@@ -333,6 +342,9 @@ static struct opd_image *ask_device(struct opd_kernel *kernel,
 static struct opd_image *outside_text(struct opd_kernel *kernel,
 				      struct sample *sample)
 {
+	for (size_t i = 0; i < kernel->boot_code_count; i++)
+		if (kernel->boot_code[i] == sample->address)
+			return NULL;
 	if (sample->time_ns >= kernel->known_ns)
 		take_changes(kernel, true);
 

@@ -61,7 +61,10 @@ static bool has_identity(const struct job *job, int fd)
 
 static bool same_bytes(int a, int b)
 {
-	char ours[CHUNK_BYTES], theirs[CHUNK_BYTES];
+	OP_AUTO(free) char *ours = malloc(CHUNK_BYTES);
+	OP_AUTO(free) char *theirs = malloc(CHUNK_BYTES);
+	if (!ours || !theirs)
+		return false;
 
 	for (off_t at = 0;; at += CHUNK_BYTES) {
 		ssize_t size = pread(a, ours, CHUNK_BYTES, at);
@@ -103,8 +106,11 @@ static struct op_error *fill(const struct job *job, int target)
 
 	if (ioctl(target, FICLONE, job->source) == 0)
 		return NULL;
+
+	OP_AUTO(free) char *chunk = malloc(CHUNK_BYTES);
+	if (!chunk)
+		return op_error_nomem();
 	while (at < size) {
-		char chunk[CHUNK_BYTES];
 		ssize_t got = pread(job->source, chunk,
 				    OP_MIN(size - at, CHUNK_BYTES), at);
 		if (got <= 0)

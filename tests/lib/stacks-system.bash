@@ -4,7 +4,7 @@
 # shellcheck source=stacks.bash
 source "${BASH_SOURCE[0]%/*}/stacks.bash"
 
-# An emulated daemon needs a low rate, and rings that last while it reads files.
+# A low rate and large rings hold while the host is busy elsewhere.
 STACK_OPTIONS=(--frequency=200 --cpu-buffer-size=4096)
 
 # run_cases NAME...: only the program of each check, under the check's name.

@@ -1,9 +1,11 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The module's stacks of Debian's own programs.
+# The module's stacks of Debian's own programs, at the default rate and buffer size.
 load ../../lib/guest
 load ../../lib/mariadb
 load ../../lib/stacks-system
+
+STACK_OPTIONS=()
 
 setup() {
 	use_collector module
