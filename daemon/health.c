@@ -49,7 +49,8 @@ static struct op_error *silence(const struct opd_health *health,
 	if (!opd_health_saw_load(health))
 		return NULL;
 	for (size_t i = 0; i < collector->event_count; i++) {
-		if (health->samples[i])
+		if (health->samples[i] ||
+		    odb_event_is_wait(&collector->events[i]))
 			continue;
 
 		OP_AUTO(free) char *before = OP_MOVE(names);

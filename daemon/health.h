@@ -8,7 +8,7 @@
 
 /** What has happened since it was all zero. */
 struct opd_health {
-	uint64_t samples[OP_EVENTS_MAX]; /* of each event, stored or not */
+	uint64_t samples[OPD_EVENTS_MAX]; /* of each event, stored or not */
 	struct odb_ledger committed;
 	/* While sampling was on: the time, and the work of all the CPUs. */
 	uint64_t sampled_ns, busy_ns;

@@ -78,6 +78,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/privilege/split.h \
 	daemon/recorder.c \
 	daemon/recorder.h \
+	daemon/waits.c \
+	daemon/waits.h \
 	daemon/tree.c \
 	daemon/tree.h \
 	daemon/threads.c \

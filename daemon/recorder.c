@@ -51,7 +51,8 @@ collector_config(const struct opd_recorder *recorder)
 		.event_count = recorder->choice.count,
 		.frequency_hz = settings->frequency_hz,
 		.ring_samples = settings->cpu_buffer_size,
-		.stack_depth = settings->callgraph_depth,
+		.stack_depth = op_settings_stack_depth(settings),
+		.off_cpu = settings->off_cpu,
 		.target = recorder->config->target,
 		.cgroup_fd = recorder->config->cgroup_fd,
 		.start_on_exec = recorder->config->start_on_exec,
@@ -136,7 +137,7 @@ static struct op_error *build_pipeline(struct opd_recorder *recorder,
 					  recorder->health.samples);
 	if (!pipeline->images || !pipeline->threads || !pipeline->jit ||
 	    !pipeline->counts ||
-	    (settings->callgraph_depth &&
+	    (op_settings_stack_depth(settings) &&
 	     !opd_images_keep_tables(pipeline->images)))
 		return op_error_nomem();
 	return opd_kernel_new(pipeline->images, opener, settings, pipeline->log,
@@ -173,7 +174,7 @@ struct op_error *opd_recorder_open(struct opd_opener *opener,
 		opd_kernel_watch(recorder->pipeline.kernel);
 
 	/* Stacks fill a ring within a second. Only root may do this. */
-	if (config->settings->callgraph_depth)
+	if (op_settings_stack_depth(config->settings))
 		setpriority(PRIO_PROCESS, 0, STACKS_NICE);
 
 	uid_t owner = geteuid();
@@ -202,6 +203,13 @@ void opd_recorder_close(struct opd_recorder *recorder)
 static struct opd_stacks *stacks_of(const struct opd_recorder *recorder)
 {
 	return opd_counts_stacks(recorder->pipeline.counts);
+}
+
+/* Else they begin at the first sample, which a wait may have begun before. */
+static void begin_spans(const struct opd_recorder *recorder)
+{
+	stacks_of(recorder)->began_ns =
+		recorder->config->settings->off_cpu ? op_monotonic_ns() : 0;
 }
 
 static struct op_error *open_session(struct opd_recorder *recorder)
@@ -241,7 +249,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	if (!config->start_on_exec)
 		OP_TRY(collector->ops->start(collector));
 	set_busy(recorder, true);
-	stacks_of(recorder)->began_ns = 0;
+	begin_spans(recorder);
 	opd_health_update(&recorder->health, true);
 	opd_jit_alert(recorder->pipeline.jit);
 	recorder->running = recorder->started = recorder->unsaved = true;
@@ -393,7 +401,7 @@ void opd_recorder_hold(struct opd_recorder *recorder, bool held)
 {
 	if (held) {
 		close_session(recorder);
-		stacks_of(recorder)->began_ns = 0;
+		begin_spans(recorder);
 		recorder->health = (struct opd_health){ 0 };
 		opd_health_update(&recorder->health, recorder->running);
 	}

@@ -56,30 +56,63 @@ static const struct opd_frame *dated_frame(const struct opd_stack *stack)
 	return NULL;
 }
 
-static struct group *find_group(struct opd_stacks *stacks,
-				struct application *application,
-				const struct opd_sample *sample)
+static struct group *find_group(struct application *application,
+				const struct key *key)
+{
+	struct group *group = application->latest;
+
+	if (!group || memcmp(&group->key, key, sizeof(*key)) != 0)
+		group = op_map_ensure(&application->groups, key, sizeof(*key),
+				      sizeof(*group));
+	if (!group)
+		return NULL;
+	group->key = *key;
+	return application->latest = group;
+}
+
+static bool count_in_span(struct application *application, struct key key,
+			  const struct opd_frame *dated, struct op_count count)
+{
+	key.slice = dated ? dated->slice + 1 : 0;
+
+	struct group *group = find_group(application, &key);
+	if (group && dated)
+		opd_span_extend(&group->dates, dated->date_ms);
+	return group && op_tally_add(&group->tally, count.key, count.count);
+}
+
+/*
+ * A wait gives each span its share. Code stays in place while it is on a stack,
+ * so past the first span the span's own time names it.
+ */
+static bool count_node(struct opd_stacks *stacks,
+		       struct application *application,
+		       const struct opd_sample *sample, uint32_t node)
 {
 	const struct opd_frame *dated = dated_frame(sample->stack);
-	struct group *group = application->latest;
+	uint64_t time_ns = sample->time_ns, left = sample->weight;
+	uint64_t end_ns = time_ns + sample->length_ns;
 	struct key key = {
 		.thread = sample->thread,
-		.slice = dated ? dated->slice + 1 : 0,
 		.cpu = stacks->separate & OP_SEPARATE_CPU ? sample->cpu :
 							    ODB_ALL_CPUS,
 		.event = sample->event,
 	};
 
-	choose_span(stacks, sample->time_ns, &key);
-	if (!group || memcmp(&group->key, &key, sizeof(key)) != 0)
-		group = op_map_ensure(&application->groups, &key, sizeof(key),
-				      sizeof(*group));
-	if (!group)
-		return NULL;
-	group->key = key;
-	if (dated)
-		opd_span_extend(&group->dates, dated->date_ms);
-	return application->latest = group;
+	for (; left; time_ns = key.end_ns, dated = NULL) {
+		struct op_count share = { node, left };
+
+		choose_span(stacks, time_ns, &key);
+		if (key.end_ns < end_ns)
+			share.count = (unsigned __int128)left *
+				      (key.end_ns - time_ns) /
+				      (end_ns - time_ns);
+		if (share.count &&
+		    !count_in_span(application, key, dated, share))
+			return false;
+		left -= share.count;
+	}
+	return true;
 }
 
 /* With no room, a stack is its innermost frame, as a flat sample is. */
@@ -112,9 +145,7 @@ bool opd_stacks_add(struct opd_stacks *stacks, struct opd_image *image,
 
 	uint32_t node =
 		find_node(stacks, &application->tree, sample->stack, cut);
-	struct group *group = node ? find_group(stacks, application, sample) :
-				     NULL;
-	return group && op_tally_add(&group->tally, node, sample->weight);
+	return node && count_node(stacks, application, sample, node);
 }
 
 bool opd_stacks_are_crowded(const struct opd_stacks *stacks)

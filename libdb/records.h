@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "libop/identity.h"
 
@@ -87,6 +88,21 @@ struct odb_event {
 	const char *unit_mask_text;
 	uint64_t exclude_kernel, exclude_user;
 };
+
+/** Waiting time: a count is a microsecond, and the unit mask says which kind.
+ */
+#define ODB_OFF_CPU "OFF_CPU"
+#define ODB_OFF_CPU_PERIOD_NS 1000
+
+enum odb_wait {
+	ODB_WAIT_BLOCKED = 1,
+	ODB_WAIT_PREEMPTED = 2, /* runnable, but with no CPU */
+};
+
+static inline bool odb_event_is_wait(const struct odb_event *event)
+{
+	return strcmp(event->name, ODB_OFF_CPU) == 0;
+}
 
 /**
  * A thread is its @tid with its @start_ms, and a process its @tgid with its

@@ -392,6 +392,14 @@ const struct op_setting op_setting_table[] = {
 	  .help = "record call stacks of up to DEPTH frames; 0 for none",
 	  .key = "CALLGRAPH", .label = "Call-graph depth", .unset = "0",
 	  NUMBER(callgraph_depth, 0, MAX_CALLGRAPH_DEPTH) },
+	{ .option = "off-cpu",
+	  .help = "record where threads wait too, with call stacks",
+	  .key = "OFF_CPU", .word = "1", .label = "Off-CPU time",
+	  TYPE(set_on, .get = get_flag), AT(off_cpu) },
+	{ .option = "no-off-cpu",
+	  .help = "record only where they run",
+	  .key = "OFF_CPU", .word = "0",
+	  TYPE(set_off), AT(off_cpu) },
 	{ .option = "buffer-size", .argument = "N",
 	  .help = "samples buffered in all; 0 is the default",
 	  .key = "BUF_SIZE", .label = "Buffer size",
@@ -473,6 +481,13 @@ struct op_error *op_settings_set(struct op_settings *settings,
 	if (setting->type->check && value && *value)
 		OP_TRY(setting->type->check(value));
 	return op_setting_apply(setting, settings, value);
+}
+
+uint64_t op_settings_stack_depth(const struct op_settings *settings)
+{
+	if (settings->off_cpu && !settings->callgraph_depth)
+		return MAX_CALLGRAPH_DEPTH;
+	return settings->callgraph_depth;
 }
 
 void op_settings_release(struct op_settings *settings)

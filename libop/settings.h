@@ -36,6 +36,7 @@ struct op_settings {
 	struct op_strings images; /* record only these; empty: all */
 	struct op_strings events; /* specifications; empty: the default */
 	uint64_t callgraph_depth;
+	bool off_cpu; /* record waiting time too */
 	/* In samples; 0 is the default. */
 	uint64_t buffer_size, buffer_watershed, cpu_buffer_size;
 	uint64_t frequency_hz;
@@ -53,6 +54,9 @@ void op_settings_init(struct op_settings *settings);
 OP_MUST_CHECK struct op_error *op_settings_set(struct op_settings *settings,
 					       const char *option,
 					       const char *value);
+
+/** The most frames in a stack, or 0 for no stacks. --off-cpu implies them. */
+uint64_t op_settings_stack_depth(const struct op_settings *settings);
 
 void op_settings_release(struct op_settings *settings);
 OP_DEFINE_AUTO_VALUE(struct op_settings, op_settings_release)

@@ -12,10 +12,15 @@
 #include "daemon/threads.h"
 #include "libop/events/counter.h"
 
+/** With --off-cpu, two events follow the others: blocked, then preempted. */
+#define OPD_WAIT_EVENTS 2
+#define OPD_EVENTS_MAX (OP_EVENTS_MAX + OPD_WAIT_EVENTS)
+
 /** Every pointer is borrowed. */
 struct opd_sample {
 	uint64_t time_ns; /* CLOCK_MONOTONIC */
 	uint64_t weight; /* what it adds to the count; 1 for a plain sample */
+	uint64_t length_ns; /* of a wait: its weight is spread over this time */
 	uint64_t offset; /* as enum odb_image_kind says */
 	struct opd_image *image;
 	/* NULL: the one that the process last had. */
@@ -69,6 +74,7 @@ struct opd_collector_config {
 	 */
 	uint64_t ring_samples, wake_samples;
 	size_t stack_depth; /* the most frames in a stack; 0 for no stacks */
+	bool off_cpu; /* record waits too (daemon/waits.h); only with stacks */
 	pid_t target; /* the root of a process tree; 0 for the whole system */
 	/* With no target, only this cgroup; or 0. The broker has it open too.
 	 */
@@ -93,7 +99,8 @@ struct opd_collector_ops {
 	/**
 	 * Pass every sample taken before this call to opd_counts_add(), and
 	 * bring the ledger up to the same moment, so that it balances. With
-	 * @settle, also close every descriptor of a profiled file.
+	 * @settle, also close every descriptor of a profiled file, and count
+	 * the waits in progress up to that moment.
 	 */
 	struct op_error *(*drain)(struct opd_collector *collector, bool settle);
 	/** Only with a target: whether all of it has ended. Drain after it. */

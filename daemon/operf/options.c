@@ -12,6 +12,7 @@
 
 enum {
 	CGROUP = OP_OPTION_NO_LETTER,
+	OFF_CPU,
 	DURATION
 };
 
@@ -35,6 +36,8 @@ static const struct op_option table[] = {
 	{ "vmlinux", 'k', "FILE", "the running kernel's file" },
 	{ "callgraph", 'g', "[=DEPTH]",
 	  "record call stacks, of at most DEPTH frames (1024)" },
+	{ "off-cpu", OFF_CPU, NULL,
+	  "record where threads wait too, with call stacks" },
 	{ "lazy-conversion", 'l', NULL, "accepted; it has no effect" },
 	{ "verbose", 'V', "LIST", "log every flush" },
 	{ "version", 'v', NULL, "show the version" },
@@ -74,6 +77,7 @@ static struct op_error *take(const struct op_option *option, const char *value,
 	case 'd':
 	case 'F':
 	case 'k':
+	case OFF_CPU:
 		return op_settings_set(&options->settings, option->name, value);
 	case 'g':
 		return op_settings_set(&options->settings, option->name,
