@@ -13,6 +13,7 @@
 #include "daemon/jit/jit.h"
 #include "daemon/machine.h"
 #include "daemon/privilege/split.h"
+#include "libdb/notes.h"
 #include "libop/layout.h"
 #include "libutil/clock.h"
 
@@ -371,6 +372,25 @@ static struct op_error *flush(struct opd_recorder *recorder, bool with_copies)
 struct op_error *opd_recorder_flush(struct opd_recorder *recorder)
 {
 	return flush(recorder, true);
+}
+
+struct op_error *opd_recorder_label(struct opd_recorder *recorder,
+				    const char *text)
+{
+	OP_TRY(open_session(recorder));
+	return odb_label_commit(recorder->writer, text);
+}
+
+struct op_error *opd_recorder_mark(struct opd_recorder *recorder,
+				   const char *name)
+{
+	/* A span with no length would count as after the mark. */
+	usleep(1000);
+	OP_TRY(flush(recorder, false));
+	OP_TRY(open_session(recorder));
+	return odb_mark_commit(recorder->writer, name,
+			       recorder->running ? recorder->interval.end_ms :
+						   op_wall_ms());
 }
 
 void opd_recorder_warn(struct opd_recorder *recorder,

@@ -55,6 +55,13 @@ OP_MUST_CHECK struct op_error *opd_recorder_stop(struct opd_recorder *recorder);
 OP_MUST_CHECK struct op_error *
 opd_recorder_flush(struct opd_recorder *recorder);
 
+/** Commit the label @text, a KEY=VALUE. */
+OP_MUST_CHECK struct op_error *opd_recorder_label(struct opd_recorder *recorder,
+						  const char *text);
+/** Flush, and call the end of that span @name. */
+OP_MUST_CHECK struct op_error *opd_recorder_mark(struct opd_recorder *recorder,
+						 const char *name);
+
 /** While @held, leave the session alone; afterwards, open it anew. */
 void opd_recorder_hold(struct opd_recorder *recorder, bool held);
 

@@ -29,6 +29,7 @@ struct state {
 };
 
 struct answer {
+	const char *value; /* of the request; "" if it has none */
 	char *body;
 	bool hold, end;
 };
@@ -115,6 +116,18 @@ static struct op_error *do_hold(const struct opd_service *service,
 	return NULL;
 }
 
+static struct op_error *do_label(const struct opd_service *service,
+				 struct answer *answer)
+{
+	return opd_recorder_label(service->recorder, answer->value);
+}
+
+static struct op_error *do_mark(const struct opd_service *service,
+				struct answer *answer)
+{
+	return opd_recorder_mark(service->recorder, answer->value);
+}
+
 static const struct verb {
 	const char *name;
 	bool anyone;
@@ -127,6 +140,8 @@ static const struct verb {
 	{ OP_VERB_STOP, false, do_stop },
 	{ OP_VERB_SHUTDOWN, false, do_shutdown },
 	{ OP_VERB_HOLD, false, do_hold },
+	{ OP_VERB_LABEL, false, do_label },
+	{ OP_VERB_MARK, false, do_mark },
 };
 
 static bool is_owner(const struct opd_service *service, int fd)
@@ -177,7 +192,10 @@ static struct op_error *serve_client(struct state *state, int fd)
 		return NULL;
 	request[size] = '\0';
 
-	struct answer answer = { 0 };
+	char *value = request;
+	strsep(&value, " ");
+
+	struct answer answer = { .value = value ?: "" };
 	OP_AUTO(op_error_free)
 	struct op_error *refusal =
 		perform(state->service, fd, request, &answer);

@@ -40,6 +40,8 @@ libdb_libdb_a_SOURCES = \
 	libdb/generated.c \
 	libdb/generated.h \
 	libdb/ledger.c \
+	libdb/notes.c \
+	libdb/notes.h \
 	libdb/placement.c \
 	libdb/placement.h \
 	libdb/reader.h \

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The daemon's control socket, in the session directory: SOCK_SEQPACKET, one
- * request and one reply for each connection. A request is the name of a verb.
+ * request and one reply for each connection. A request is the name of a verb,
+ * and for some, a space and a value.
  * A reply is "ok" and a body, or "error", a cause and a remedy, each ended by
  * a NUL. The reply comes when the effect is complete.
  */
@@ -39,6 +40,10 @@
  * it anew after that. Sampling goes on meanwhile.
  */
 #define OP_VERB_HOLD "hold"
+/** Commit the value, a KEY=VALUE, as a label of the session. */
+#define OP_VERB_LABEL "label"
+/** Dump, and give that moment the value as its name. */
+#define OP_VERB_MARK "mark"
 
 /** Connect to the daemon of @dir. With no daemon, *@ret is -1. */
 OP_MUST_CHECK struct op_error *op_control_connect(const char *dir, int *ret);

@@ -15,6 +15,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/macros.h \
 	libutil/map.c \
 	libutil/map.h \
+	libutil/moment.c \
+	libutil/moment.h \
 	libutil/options.c \
 	libutil/options.h \
 	libutil/path.c \

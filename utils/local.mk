@@ -14,6 +14,7 @@ utils_opcontrol_opcontrol_SOURCES = \
 	utils/opcontrol/main.c \
 	utils/opcontrol/module.c \
 	utils/opcontrol/module.h \
+	utils/opcontrol/notes.c \
 	utils/opcontrol/program.c \
 	utils/opcontrol/program.h \
 	utils/opcontrol/samples.c \

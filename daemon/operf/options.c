@@ -4,6 +4,7 @@
 #include <getopt.h>
 
 #include "daemon/operf/values.h"
+#include "libdb/notes.h"
 #include "libop/version.h"
 #include "libutil/options.h"
 
@@ -13,6 +14,7 @@
 enum {
 	CGROUP = OP_OPTION_NO_LETTER,
 	OFF_CPU,
+	LABEL,
 	DURATION
 };
 
@@ -29,6 +31,7 @@ static const struct op_option table[] = {
 	  "samples for each second of CPU time (1000)" },
 	{ "session-dir", 'd', "DIR",
 	  "where to keep the samples (./oprofile_data)" },
+	{ "label", LABEL, "KEY=VALUE", "label the session; may be repeated" },
 	{ "append", 'a', NULL,
 	  "add to the current session; do not begin a new one" },
 	{ "separate-thread", 't', NULL, "report each thread apart" },
@@ -86,6 +89,11 @@ static struct op_error *take(const struct op_option *option, const char *value,
 		return operf_parse_events(value, &options->settings);
 	case DURATION:
 		return operf_parse_duration(value, &options->duration_ns);
+	case LABEL:
+		OP_TRY(odb_label_check(value));
+		return op_strings_add(&options->labels, value) ?
+			       NULL :
+			       op_error_nomem();
 	case 'p':
 		options->targets++;
 		return operf_parse_pid(value, &options->pid);
@@ -140,4 +148,5 @@ struct op_error *operf_options_parse(int argc, char **argv, FILE *out,
 void operf_options_release(struct operf_options *options)
 {
 	op_settings_release(&options->settings);
+	op_strings_release(&options->labels);
 }

@@ -15,6 +15,7 @@ struct operf_options {
 	const char *cgroup;
 	unsigned int targets; /* how many were named */
 	uint64_t duration_ns; /* 0 for no limit */
+	struct op_strings labels; /* each KEY=VALUE */
 	bool append, verbose;
 	bool answered; /* help or the version was asked for: there is no more */
 };

@@ -133,6 +133,8 @@ struct op_error *operf_record(const struct operf_job *job,
 	if (!begun)
 		return NULL;
 
+	op_vec_for_each(label, &options->labels)
+		OP_TRY(opd_recorder_label(recorder, *label));
 	OP_TRY(await_end(options, recorder, signal_fd, timer_fd));
 	OP_TRY(opd_recorder_stop(recorder));
 	return print_summary(job, recorder);

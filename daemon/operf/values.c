@@ -9,7 +9,7 @@
 #include <sys/vfs.h>
 
 #include "libop/event.h"
-#include "libutil/clock.h"
+#include "libutil/moment.h"
 #include "libutil/text.h"
 
 /* As a setting, "default" would forget the events before it. */
@@ -42,24 +42,8 @@ struct op_error *operf_parse_pid(const char *text, pid_t *ret)
 
 struct op_error *operf_parse_duration(const char *text, uint64_t *ret_ns)
 {
-	static const struct {
-		const char *name;
-		double seconds;
-	} units[] = { { "", 1 },     { "ms", 1e-3 }, { "s", 1 },    { "m", 60 },
-		      { "min", 60 }, { "h", 3600 },  { "d", 86400 } };
-	char *unit;
-	double number = strtod(text, &unit);
-	bool decimal = unit == text + strspn(text, "0123456789.");
-
-	for (size_t i = 0; decimal && i < OP_COUNT(units); i++) {
-		double time_ns = number * units[i].seconds * OP_NS_PER_S;
-
-		if (strcmp(unit, units[i].name) == 0 && time_ns >= 1 &&
-		    time_ns < (double)INT64_MAX) {
-			*ret_ns = (uint64_t)time_ns;
-			return NULL;
-		}
-	}
+	if (op_duration_parse(text, ret_ns))
+		return NULL;
 	return op_error_new(
 		0, "give a time above zero, such as 500ms, 30s, 5m, 2h or 1d",
 		"'%s' is not a duration", text);

@@ -8,6 +8,9 @@
 #include <limits.h>
 #include <string.h>
 
+#include "libdb/notes.h"
+#include "libop/layout.h"
+#include "libop/session.h"
 #include "libutil/text.h"
 #include "utils/opcontrol/verbs.h"
 
@@ -94,6 +97,25 @@ static struct op_error *read_config(struct parser *p)
 	return take_argument(p, "FILE", &p->command->config);
 }
 
+static struct op_error *read_label(struct parser *p)
+{
+	const char *text;
+
+	OP_TRY(take_argument(p, "KEY=VALUE", &text));
+	OP_TRY(odb_label_check(text));
+	return op_vec_push(&p->command->labels, text) ? NULL : op_error_nomem();
+}
+
+static struct op_error *read_session(struct parser *p)
+{
+	const char *name;
+
+	OP_TRY(take_argument(p, "NAME", &name));
+	p->command->session = op_text_equal(name, OP_CURRENT_SESSION) ? NULL :
+									name;
+	return p->command->session ? op_session_check_name(name) : NULL;
+}
+
 static struct op_error *read_pid(struct parser *p)
 {
 	const char *value;
@@ -156,6 +178,10 @@ static const struct other_option {
 	{ "config", 0, read_config, "FILE",
 	  "use FILE, not ~/.oprofile/daemonrc" },
 	{ "pid", 0, read_pid, "PID", "record one process tree; needs no root" },
+	{ "label", 0, read_label, "KEY=VALUE",
+	  "label the session; may be repeated" },
+	{ "session", 0, read_session, "NAME",
+	  "with --label alone: a saved session" },
 	{ "verbose", 'V', read_verbose, "[LIST]", "make the daemon log more" },
 	{ .name = "xen", .read = refuse },
 	{ .name = "active-domains", .read = refuse },
@@ -188,6 +214,14 @@ static struct op_error *check_combination(const struct command *command)
 	if (!verb)
 		return op_error_new(0, SEE_HELP,
 				    "no verb or setting was given");
+	if (command->session && verb != &label_verb)
+		return op_error_new(0, "--session-dir names a directory",
+				    "--session goes only with --label alone");
+	if (command->labels.count &&
+	    !(verb->traits & (VERB_STARTS | VERB_TAKES_LABELS)))
+		return op_error_new(0, "make two calls",
+				    "--label cannot be combined with --%s",
+				    verb->name);
 	if (command->verbose && !(verb->traits & VERB_STARTS))
 		return op_error_new(0, "give it with --start or --start-daemon",
 				    "--verbose is never saved");
@@ -227,6 +261,8 @@ struct op_error *command_parse(char *const *words, struct command *ret)
 		return NULL;
 	while (*p.next)
 		OP_TRY(read_option(&p));
+	if (!ret->verb && ret->labels.count)
+		ret->verb = &label_verb;
 	if (!ret->verb && ret->settings.count)
 		ret->verb = &setup_verb;
 	return check_combination(ret);
@@ -235,6 +271,7 @@ struct op_error *command_parse(char *const *words, struct command *ret)
 void command_release(struct command *command)
 {
 	op_vec_release(&command->settings);
+	op_vec_release(&command->labels);
 }
 
 bool command_gives(const struct command *command,

@@ -17,6 +17,8 @@ struct command {
 	const struct verb *verb; /* never NULL once parsed */
 	const char *verb_value;
 	OP_VEC(struct given_setting) settings; /* checked, in the order typed */
+	OP_VEC(const char *) labels; /* checked, each KEY=VALUE */
+	const char *session; /* the saved one to label; NULL: the current */
 	const char *config; /* NULL: the user's own daemonrc */
 	const char *verbose;
 	pid_t target; /* --pid, or 0 */

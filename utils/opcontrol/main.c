@@ -17,7 +17,11 @@ static struct op_error *run(char *const *words)
 	OP_TRY(command_parse(words, &command));
 	if (!(command.verb->traits & VERB_STANDS_ALONE))
 		OP_TRY(call_prepare(&call));
+	if (command.verb->traits & VERB_TAKES_LABELS)
+		OP_TRY(store_labels(&call));
 	OP_TRY(command.verb->run(&call));
+	if (command.verb->traits & VERB_STARTS)
+		OP_TRY(store_labels(&call));
 	if (fflush(stdout) != 0 || ferror(stdout))
 		return op_error_new(errno, NULL,
 				    "cannot write to standard output");

@@ -54,8 +54,7 @@ static struct op_error *change_under_lock(const struct call *call,
 	return err;
 }
 
-static struct op_error *change_under_hold(const struct call *call,
-					  change_fn *change)
+struct op_error *change_under_hold(const struct call *call, change_fn *change)
 {
 	OP_AUTO(close) int fd = -1;
 

@@ -198,5 +198,6 @@ struct op_error *verb_status(struct call *call)
 		print_daemon_events(&state);
 		print_daemon_settings(call, &shown);
 	}
+	print_notes(call);
 	return NULL;
 }

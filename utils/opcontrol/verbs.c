@@ -45,13 +45,15 @@ const struct verb verbs[] = {
 	  "start the daemon, with sampling off" },
 	{ "start", 's', verb_start, STARTS, NULL,
 	  "start sampling, and the daemon if need be" },
-	{ "dump", 'd', verb_dump, VERB_PUBLIC, NULL,
+	{ "dump", 'd', verb_dump, VERB_PUBLIC | VERB_TAKES_LABELS, NULL,
 	  "make every sample so far ready for reports" },
-	{ "stop", 't', verb_stop, 0, NULL,
+	{ "mark", 0, verb_mark, VERB_TAKES_LABELS, "NAME",
+	  "name this moment, for since: and until:" },
+	{ "stop", 't', verb_stop, VERB_TAKES_LABELS, NULL,
 	  "stop sampling; the daemon stays" },
-	{ "shutdown", 'h', verb_shutdown, 0, NULL,
+	{ "shutdown", 'h', verb_shutdown, VERB_TAKES_LABELS, NULL,
 	  "stop sampling and end the daemon" },
-	{ "save", 0, verb_save, 0, "NAME",
+	{ "save", 0, verb_save, VERB_TAKES_LABELS, "NAME",
 	  "keep the current samples as session NAME" },
 	{ "reset", 0, verb_reset, 0, NULL,
 	  "delete the current samples" },
@@ -68,6 +70,12 @@ const struct verb verbs[] = {
 	{ 0 },
 };
 /* clang-format on */
+
+const struct verb label_verb = {
+	.name = "label",
+	.run = verb_label,
+	.traits = VERB_TAKES_LABELS,
+};
 
 const struct verb setup_verb = {
 	.name = "setup",

@@ -15,6 +15,7 @@ enum verb_trait {
 	VERB_SAVES = 8, /* the settings given with it */
 	VERB_STARTS = 16,
 	VERB_PUBLIC = 32, /* any user may ask it of the system's daemon */
+	VERB_TAKES_LABELS = 64, /* they are stored before it runs */
 };
 
 struct verb {
@@ -30,6 +31,9 @@ extern const struct verb verbs[];
 
 /** What a call with settings and no verb does. */
 extern const struct verb setup_verb;
+
+/** What a call with labels and no verb does. */
+extern const struct verb label_verb;
 
 /** How long a daemon that may be flushing to a slow disk has to answer. */
 #define VERB_PATIENCE_S 60
@@ -57,6 +61,21 @@ struct op_error *verb_deinit(struct call *call);
 struct op_error *verb_dump(struct call *call);
 struct op_error *verb_save(struct call *call);
 struct op_error *verb_reset(struct call *call);
+
+/** Run @change while no daemon writes to the session directory. */
+struct op_error *
+change_under_hold(const struct call *call,
+		  struct op_error *(*change)(const struct call *));
+
+/* notes.c */
+struct op_error *verb_label(struct call *call);
+struct op_error *verb_mark(struct call *call);
+
+/** Store the labels of the command line, if it has any. */
+struct op_error *store_labels(const struct call *call);
+
+/** Show the labels and marks of the current session. */
+void print_notes(const struct call *call);
 
 /* status.c */
 struct op_error *verb_status(struct call *call);
