@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Checks of --off-cpu that every recorder (see recorder.bash) must pass, against the
+# times that tests/workloads/waits.c measures itself. Load stacks.bash first.
+: "${WAIT_SECONDS:=0.4}" "${SHORT_WAITS:=10000}" "${WAIT_PERCENT:=5}"
+WAIT_VIEW=() # for opreport
+
+# read_waits [SPECIFICATION]...: leaves folded stacks in `blocked` and `preempted`.
+read_waits() {
+	local mask kinds=([1]=blocked [2]=preempted)
+	for mask in 1 2; do
+		report --format=folded "${WAIT_VIEW[@]}" event:OFF_CPU unit-mask:$mask "$@" \
+			>"${kinds[mask]}" 2>report.err || [[ $mask == 2 ]] ||
+			fail "$(<report.err)" || return
+	done
+}
+
+# record_waits CASE NUMBER: of the workload, whose own times are left in job.out.
+record_waits() {
+	local program
+	program=$(workload waits)
+	if [[ $RECORDER == operf ]]; then
+		# It takes privilege to see where a thread leaves its CPU.
+		operf --session-dir="$SESSION" --off-cpu "$program" "$@" >job.out 2>operf.err ||
+			fail "$(<operf.err)"
+		read_ledger "$(<operf.err)"
+	else
+		start_recorder --off-cpu "${STACK_OPTIONS[@]}"
+		perform "$program" "$@"
+		stop_recorder
+	fi
+	read_waits
+}
+
+# waited PATTERN FILE...: the microseconds of the folded stacks that match.
+waited() {
+	{ grep -ahE -- "$1" "${@:2}" || :; } | awk '{ sum += $NF } END { printf "%.0f\n", sum }'
+}
+
+# assert_waited FUNCTION [KIND]: whole stacks give it the time that it measured, and
+# most of that is of KIND, which is blocked by default.
+assert_waited() {
+	local own all stack="^waits;($MAIN|$THREAD)(;$ANY)*;$1;repeat[; ]"
+	own=$(awk -v name="$1" '$1 == name { print $2 }' job.out)
+	all=$(waited "$stack" blocked preempted)
+	note "$1: recorded $all us of $own"
+	{
+		assert_within "$all" "$own" "$own * $WAIT_PERCENT / 100" "time in $1" &&
+			assert_that "$(waited "$stack" "${2:-blocked}") > $all / 2" "${2:-blocked} in $1"
+	} || fail "$(grep -a '^waits' blocked preempted | cut -c -500)"
+}
+
+check_waits_sleep() {
+	record_waits sleep "$WAIT_SECONDS"
+	assert_waited sleeper
+	assert_waited napper
+}
+
+check_waits_mutex() {
+	record_waits mutex "$WAIT_SECONDS"
+	assert_waited locker
+	assert_waited holder
+}
+
+check_waits_cpu() {
+	record_waits cpu "$WAIT_SECONDS"
+	assert_waited first_rival preempted
+	assert_waited second_rival preempted
+}
+
+# check_waits_mix short-long|long-short|short+long: in one thread, or the last in two.
+check_waits_mix() {
+	record_waits "$1" "$SHORT_WAITS"
+	assert_waited short_waits
+	assert_waited long_wait
+}
+
+check_waits_quiet_beside_busy() {
+	record_waits short+nap "$SHORT_WAITS"
+	assert_waited short_waits
+	assert_waited quiet_waits
+}
+
+# A thread that is not the first execs, and so takes the first one's number.
+check_waits_exec() {
+	record_waits exec "$WAIT_SECONDS"
+	assert_waited sleeper
+	assert_waited napper
+}
