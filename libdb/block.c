@@ -2,10 +2,13 @@
 #include "libdb/block.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <xxhash.h>
+
+#include "libutil/file.h"
 
 static const uint8_t magic[8] = { 0x89, 'O', 'P', 'R', 'O', 'F', '\r', '\n' };
 static const uint8_t marker[2] = { 0xdb, 0xb1 };
@@ -53,6 +56,25 @@ static bool header_sound(struct odb_cursor file)
 	       odb_header_begun(file) &&
 	       odb_load(file.at + HEADER_SUM, 4) ==
 		       checksum(file.at, HEADER_SUM, 0);
+}
+
+unsigned int odb_header_role(struct odb_cursor file)
+{
+	return header_sound(file) ? odb_load(file.at + HEADER_ROLE, 2) : 0;
+}
+
+bool odb_is_saved_profile(const char *path)
+{
+	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, path);
+	uint8_t header[ODB_HEADER_SIZE];
+	ssize_t size = fd < 0 ? 0 : read(fd, header, sizeof(header));
+	if (size <= 0)
+		return false;
+
+	struct odb_cursor file = odb_cursor_of(header, size);
+	return odb_header_begun(file) &&
+	       (!header_sound(file) ||
+		odb_header_role(file) == ODB_ROLE_PROFILE);
 }
 
 struct op_error *odb_header_check(struct odb_cursor file)

@@ -22,6 +22,7 @@ enum odb_role {
 	ODB_ROLE_STACKS = 5,
 	ODB_ROLE_SYMBOLS = 6,
 	ODB_ROLE_GENERATED = 7,
+	ODB_ROLE_PROFILE = 8,
 };
 
 enum odb_kind {
@@ -43,12 +44,21 @@ enum odb_kind {
 	ODB_KIND_SYMBOLS = 48,
 	ODB_KIND_SYMBOLS_END = 49,
 	ODB_KIND_GENERATED = 50,
+	ODB_KIND_PACKED = 64,
+	ODB_KIND_SESSION = 65,
+	ODB_KIND_NAMES = 66,
 };
 
 void odb_header_add(struct odb_bytes *out, enum odb_role role);
 
 /** Whether @file is one of ours, or what a crash left of its first bytes. */
 bool odb_header_begun(struct odb_cursor file);
+
+/** The role that the header of @file gives it; 0 if that is unsound. */
+unsigned int odb_header_role(struct odb_cursor file);
+
+/** Whether @path is a regular file that begins as a saved profile does. */
+bool odb_is_saved_profile(const char *path);
 
 /** An error if @file is of a version that this release cannot read. */
 OP_MUST_CHECK struct op_error *odb_header_check(struct odb_cursor file);

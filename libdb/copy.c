@@ -102,6 +102,31 @@ static bool wants(const struct copier *copier, const struct odb_group *group)
 	return !filter->wants || filter->wants(filter->context, group);
 }
 
+static struct op_error *place(const struct copier *copier,
+			      const struct odb_image *image, uint64_t *offset,
+			      bool after_call)
+{
+	const struct odb_copy_filter *filter = copier->filter;
+
+	return filter->place ? filter->place(filter->context, image, offset,
+					     after_call) :
+			       NULL;
+}
+
+/* Either end of an arc may or may not be a return address. */
+static struct op_error *place_arc(const struct copier *copier,
+				  const struct odb_group *group, uint64_t *key)
+{
+	uint64_t caller = *key >> 32, callee = (uint32_t)*key;
+
+	for (int after_call = 0; after_call <= 1; after_call++) {
+		OP_TRY(place(copier, group->image, &caller, after_call));
+		OP_TRY(place(copier, group->callee, &callee, after_call));
+	}
+	*key = caller << 32 | callee;
+	return NULL;
+}
+
 static struct op_error *put_frame(struct copier *copier, uint64_t application,
 				  struct tree *tree, uint32_t node,
 				  struct odb_frame frame)
@@ -109,10 +134,14 @@ static struct op_error *put_frame(struct copier *copier, uint64_t application,
 	uint32_t number = tree->nodes.count + 1;
 
 	frame.parent = op_tally_get(&tree->nodes, frame.parent);
-	if (frame.image)
-		OP_TRY(put_image(copier,
-				 odb_session_image(copier->from, frame.image),
-				 &frame.image));
+	if (frame.image) {
+		const struct odb_image *image =
+			odb_session_image(copier->from, frame.image);
+
+		OP_TRY(place(copier, image, &frame.offset,
+			     frame.kind == ODB_FRAME_RETURN));
+		OP_TRY(put_image(copier, image, &frame.image));
+	}
 	OP_TRY(odb_put_frames(copier->to, application, number, &frame, 1));
 	return op_tally_add(&tree->nodes, node, number) ? NULL :
 							  op_error_nomem();
@@ -184,6 +213,10 @@ static struct op_error *copy_group(void *context, struct odb_group *group)
 			continue;
 		if (stacks)
 			OP_TRY(put_stack(copier, group, &count.key));
+		else if (group->kind == ODB_ARCS)
+			OP_TRY(place_arc(copier, group, &count.key));
+		else
+			OP_TRY(place(copier, group->image, &count.key, false));
 		if (!op_tally_add(&tally, count.key, count.count))
 			return op_error_nomem();
 	}

@@ -6,7 +6,7 @@
 #include "libdb/session.h"
 #include "libdb/writer.h"
 
-/** Either function may be NULL. */
+/** Each function may be NULL. */
 struct odb_copy_filter {
 	/**
 	 * Whether to take @group. It is asked of each stack by itself, with the
@@ -16,6 +16,9 @@ struct odb_copy_filter {
 	/** Change @copy, which is to stand for @image in the new session. */
 	struct op_error *(*edit)(void *context, const struct odb_image *image,
 				 struct odb_image *copy);
+	/** Hear of an offset that is copied, and perhaps change it. */
+	struct op_error *(*place)(void *context, const struct odb_image *image,
+				  uint64_t *offset, bool after_call);
 	void *context;
 	bool any_frame; /* a stack is also taken for a caller's image */
 };

@@ -42,12 +42,17 @@ libdb_libdb_a_SOURCES = \
 	libdb/ledger.c \
 	libdb/notes.c \
 	libdb/notes.h \
+	libdb/names.c \
+	libdb/names.h \
 	libdb/placement.c \
 	libdb/placement.h \
 	libdb/reader.h \
 	libdb/records.h \
 	libdb/registry.c \
 	libdb/registry.h \
+	libdb/saved.h \
+	libdb/saved_read.c \
+	libdb/saved_write.c \
 	libdb/scan.c \
 	libdb/schema.c \
 	libdb/schema.h \

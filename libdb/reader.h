@@ -7,7 +7,24 @@
 #include "libdb/classic/classic.h"
 #include "libdb/snapshot.h"
 
+/* A flag of a session in a saved profile. */
+#define ODB_SAVED_CLASSIC 1
+
+/** Memory that several sessions point into. */
+struct odb_lender {
+	size_t users;
+	void (*release)(struct odb_lender *lender);
+};
+
+/** The last user releases it. NULL is allowed. */
+static inline void odb_lender_drop(struct odb_lender *lender)
+{
+	if (lender && !--lender->users)
+		lender->release(lender);
+}
+
 struct odb_session {
+	struct odb_lender *lender; /* or NULL */
 	const struct op_warnings *warnings;
 	struct odb_snapshot snapshot;
 	struct odb_catalog catalog;
@@ -18,5 +35,9 @@ struct odb_session {
 /** Raise the ids in @state to the highest that any file of @folder uses. */
 OP_MUST_CHECK struct op_error *
 odb_session_find_ids(const struct odb_folder *folder, struct odb_state *state);
+
+/** Read the tables of the snapshot of @session, and check all its counts. */
+OP_MUST_CHECK struct op_error *
+odb_session_load_all(struct odb_session *session);
 
 #endif

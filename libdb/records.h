@@ -51,6 +51,8 @@ enum odb_origin {
 /** The path of a classic kernel that was named from the live symbol table. */
 #define ODB_CLASSIC_KALLSYMS "/proc/kallsyms"
 
+struct odb_names;
+
 struct odb_image {
 	uint64_t id;
 	uint64_t kind; /* enum odb_image_kind */
@@ -69,6 +71,10 @@ struct odb_image {
 	uint64_t start, end; /* its addresses, where it is one mapping */
 	uint64_t classic; /* enum odb_origin */
 	uint64_t mtime_s; /* the only identity that such an image has */
+	/* In a saved profile: which of its names are this image's, and those.
+	 */
+	uint64_t names_id;
+	const struct odb_names *names;
 };
 
 enum odb_unit {

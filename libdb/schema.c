@@ -34,6 +34,7 @@ static const struct odb_field image_fields[] = {
 	NUMBER(14, image, end),
 	NUMBER(15, image, classic),
 	NUMBER(16, image, mtime_s),
+	NUMBER(17, image, names_id),
 };
 
 static const struct odb_field event_fields[] = {

@@ -107,6 +107,15 @@ static struct op_error *load(struct odb_session *session)
 	return NULL;
 }
 
+struct op_error *odb_session_load_all(struct odb_session *session)
+{
+	const struct odb_scan all = { .kinds = ~0U, .visit = ignore_group };
+
+	OP_TRY(load(session));
+	OP_TRY(odb_session_scan(session, &all));
+	return odb_catalog_list(&session->catalog) ? NULL : op_error_nomem();
+}
+
 /* A session has files of ours, classic ones, or both. */
 static struct op_error *load_parts(struct odb_session *session,
 				   const char *path)
@@ -209,6 +218,7 @@ void odb_session_close(struct odb_session *session)
 	odb_classic_release(&session->classic);
 	odb_catalog_release(&session->catalog);
 	odb_snapshot_release(&session->snapshot);
+	odb_lender_drop(session->lender);
 	free(session);
 }
 

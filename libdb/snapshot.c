@@ -136,7 +136,8 @@ void odb_snapshot_warn(const struct odb_snapshot *snapshot,
 void odb_snapshot_release(struct odb_snapshot *snapshot)
 {
 	op_vec_for_each(mapped, &snapshot->files)
-		odb_unmap(&mapped->bytes);
+		if (!snapshot->borrowed)
+			odb_unmap(&mapped->bytes);
 	op_vec_release(&snapshot->files);
 	odb_commit_release(&snapshot->commit);
 	free(OP_MOVE(snapshot->path));

@@ -16,6 +16,7 @@ struct odb_snapshot {
 	char *path; /* of the session, with a final slash */
 	struct odb_commit commit;
 	OP_VEC(struct odb_mapped) files;
+	bool borrowed; /* their bytes are another's to release */
 };
 
 /** Fill in the empty @snapshot, which must be released even after an error. */

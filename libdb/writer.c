@@ -16,6 +16,7 @@ struct odb_writer {
 	struct odb_registry registry;
 	struct odb_placement placement;
 	struct odb_batch batch;
+	struct odb_bytes files; /* without a folder, they go here */
 };
 
 static struct op_error *make_directory(const struct odb_writer *writer,
@@ -38,6 +39,7 @@ static struct op_error *resume(struct odb_writer *writer)
 	const struct odb_folder *folder = &writer->folder;
 	struct odb_commit *commit = &writer->commit;
 
+	*commit = (struct odb_commit){ 0 };
 	OP_TRY(odb_commit_read(folder, commit));
 	commit->state.next_serial = OP_MAX(commit->state.next_serial, 1);
 	if (commit->health == ODB_COMMIT_NONE)
@@ -54,21 +56,35 @@ static struct op_error *resume(struct odb_writer *writer)
 	return NULL;
 }
 
-struct op_error *odb_writer_open(struct op_dir *dir, const char *name,
-				 unsigned int flags, struct odb_writer **ret)
+struct op_error *odb_writer_open_memory(struct odb_writer **ret)
 {
-	OP_AUTO(odb_writer_close)
 	struct odb_writer *writer = calloc(1, sizeof(*writer));
 	if (!writer)
 		return op_error_nomem();
+
+	writer->commit.state.next_serial = 1;
+	writer->registry.commit = &writer->commit;
+	writer->placement.commit = &writer->commit;
+	*ret = writer;
+	return NULL;
+}
+
+const struct odb_bytes *odb_writer_files(const struct odb_writer *writer)
+{
+	return &writer->files;
+}
+
+struct op_error *odb_writer_open(struct op_dir *dir, const char *name,
+				 unsigned int flags, struct odb_writer **ret)
+{
+	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
+	OP_TRY(odb_writer_open_memory(&writer));
 
 	writer->prefix = op_format(OP_SAMPLES_DIR "/%s/", name);
 	if (!writer->prefix)
 		return op_error_nomem();
 	writer->folder = (struct odb_folder){ dir, writer->prefix };
 	writer->durable = flags & ODB_DURABLE;
-	writer->registry.commit = &writer->commit;
-	writer->placement.commit = &writer->commit;
 	OP_TRY(make_directory(writer, name));
 	OP_TRY(resume(writer));
 	*ret = OP_MOVE(writer);
@@ -83,6 +99,7 @@ void odb_writer_close(struct odb_writer *writer)
 	odb_placement_release(&writer->placement);
 	odb_registry_release(&writer->registry);
 	odb_commit_release(&writer->commit);
+	odb_bytes_release(&writer->files);
 	free(writer->prefix);
 	free(writer);
 }
@@ -164,12 +181,30 @@ static bool place_records(struct odb_writer *writer)
 	return true;
 }
 
+static bool keep_in_memory(struct odb_writer *writer)
+{
+	const struct odb_commit *commit = &writer->commit;
+	OP_AUTO(odb_bytes_release) struct odb_bytes head = { 0 };
+
+	odb_header_add(&head, ODB_ROLE_COMMIT);
+	odb_record_add_block(&head, ODB_KIND_LEDGER, &commit->ledger);
+	if (commit->interval)
+		odb_record_add_block(&head, ODB_KIND_INTERVALS,
+				     commit->interval);
+	odb_bytes_nest(&writer->files, &head);
+	op_vec_for_each(output, &writer->placement.touched)
+		odb_bytes_nest(&writer->files, &(*output)->waiting);
+	return !writer->files.failed;
+}
+
 static struct op_error *publish(struct odb_writer *writer)
 {
 	if (!place_records(writer) ||
 	    !odb_batch_place(&writer->batch, &writer->registry,
 			     &writer->placement))
 		return op_error_nomem();
+	if (!writer->folder.dir)
+		return nomem_unless(keep_in_memory(writer));
 	OP_TRY(odb_files_append(&writer->folder, &writer->placement,
 				writer->durable));
 	return odb_commit_write(&writer->folder, &writer->commit,
@@ -186,7 +221,9 @@ struct op_error *odb_writer_commit(struct odb_writer *writer,
 	struct op_error *err = publish(writer);
 	if (err) {
 		writer->commit.ledger = before;
-		odb_files_roll_back(&writer->folder, &writer->placement);
+		if (writer->folder.dir)
+			odb_files_roll_back(&writer->folder,
+					    &writer->placement);
 	} else {
 		odb_registry_settle(&writer->registry);
 	}

@@ -10,6 +10,7 @@
 #include "libutil/dir.h"
 #include "libutil/tally.h"
 
+struct odb_bytes;
 struct odb_writer;
 
 enum odb_writer_flags {
@@ -25,6 +26,12 @@ OP_MUST_CHECK struct op_error *odb_writer_open(struct op_dir *dir,
 					       const char *name,
 					       unsigned int flags,
 					       struct odb_writer **ret);
+
+/** Begin a session that takes one commit, and stays in memory; see saved.h. */
+OP_MUST_CHECK struct op_error *odb_writer_open_memory(struct odb_writer **ret);
+
+/** The files of such a session once it is committed, each as sized bytes. */
+const struct odb_bytes *odb_writer_files(const struct odb_writer *writer);
 
 /** Drop what is not committed, and release @writer. NULL is allowed. */
 void odb_writer_close(struct odb_writer *writer);

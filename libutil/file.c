@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 
+#include "libutil/text.h"
 #include "libutil/vec.h"
 
 int op_write_all(int fd, const void *data, size_t size)
@@ -64,6 +66,43 @@ static int check_regular(int result, const struct stat *st)
 	if (S_ISREG(st->st_mode))
 		return 0;
 	return S_ISDIR(st->st_mode) ? -EISDIR : -EINVAL;
+}
+
+static int fill(int fd, const char *like, const void *data, size_t size)
+{
+	struct stat old;
+
+	if (stat(like, &old) == 0 && fchmod(fd, old.st_mode & 0777) < 0)
+		return -errno;
+	return op_write_all(fd, data, size) ?: fsync(fd) < 0 ? -errno : 0;
+}
+
+int op_file_replace(const char *path, const void *data, size_t size)
+{
+	unsigned int tag;
+	if (getrandom(&tag, sizeof(tag), 0) < 0)
+		return -errno;
+
+	OP_AUTO(free) char *real = realpath(path, NULL);
+	const char *target = real ?: path;
+	OP_AUTO(free)
+	char *draft = op_format("%.*s.draft-%08x",
+				(int)(op_base_name(target) - target), target,
+				tag);
+	if (!draft)
+		return -ENOMEM;
+
+	OP_AUTO(close)
+	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (fd < 0)
+		return -errno;
+
+	int result = fill(fd, target, data, size);
+	if (!result && rename(draft, target) < 0)
+		result = -errno;
+	if (result)
+		unlink(draft);
+	return result;
 }
 
 int op_open_regular(int dir_fd, const char *path)

@@ -55,6 +55,7 @@ pp_libpp_a_SOURCES = \
 	pp/format/json_writer.c \
 	pp/format/json_writer.h \
 	pp/format/pprof.c \
+	pp/format/saved.c \
 	pp/format/speedscope.c \
 	pp/format/text.c \
 	pp/format/utf8.c \
@@ -127,6 +128,8 @@ pp_libpp_a_SOURCES = \
 	pp/select/paths.h \
 	pp/select/query.c \
 	pp/select/query.h \
+	pp/select/saved.c \
+	pp/select/saved.h \
 	pp/select/sessions.c \
 	pp/select/sessions.h \
 	pp/select/sides.c \
@@ -193,6 +196,8 @@ pp_libpp_a_SOURCES = \
 	pp/symbols/plt.h \
 	pp/symbols/plt_decode.c \
 	pp/symbols/plt_decode.h \
+	pp/symbols/saved.c \
+	pp/symbols/saved.h \
 	pp/symbols/shorten.c \
 	pp/symbols/shorten.h \
 	pp/symbols/source_elf.c \

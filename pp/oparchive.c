@@ -41,6 +41,11 @@ static struct op_error *parse(struct pp_command *command,
 				&query->spec));
 	if (command->answered)
 		return NULL;
+	if (pp_spec_is_saved(&query->spec))
+		return op_error_new(
+			0,
+			"copy the file as it is; for the binaries too, archive the session that it was saved from",
+			"a saved profile needs no archive");
 	if (!request->directory && !request->list)
 		return op_error_new(0, "give one with --output-directory",
 				    "no directory to write the archive to");

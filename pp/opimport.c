@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "libdb/block.h"
+#include "libutil/text.h"
 #include "pp/import/import.h"
 #include "pp/select/command.h"
 
@@ -42,6 +44,11 @@ static struct op_error *convert(const struct request *request,
 				    .warnings = &warnings };
 	struct stat status;
 
+	if (odb_is_saved_profile(op_skip_prefix(input, "profile:") ?: input))
+		return op_error_new(
+			0, "give it to opreport as it is, on any machine",
+			"%s is a saved profile, which needs no conversion",
+			input);
 	if (request->abi)
 		OP_TRY(odb_classic_layout_read(request->abi, &abi));
 	if (stat(input, &status) < 0)

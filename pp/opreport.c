@@ -9,6 +9,7 @@
 #include "pp/select/sides.h"
 
 #define PROGRAM "opreport"
+#define SAVING "--format=profile, which keeps every function"
 #define RECORD_STACKS \
 	"record with operf --callgraph or opcontrol --callgraph=DEPTH"
 
@@ -87,8 +88,9 @@ static const struct pp_option options[] = {
 	  REQUEST(view.long_filenames), NULL },
 	{ "no-header", 'n', NULL, "leave out the preamble and the titles",
 	  REQUEST(view.no_header), NULL },
-	{ "format", 0, "FORMAT", "the output format", REQUEST(format),
-	  set_format },
+	{ "format", 0, "FORMAT",
+	  "text, xml, json, csv, folded, pprof, callgrind, speedscope, html; or profile, one small file to read back as profile:FILE",
+	  REQUEST(format), set_format },
 	{ "xml", 'X', NULL, "the same as --format=xml", REQUEST(format),
 	  set_xml },
 	{ "output-file", 'o', "FILE", "write here, not to standard output",
@@ -116,7 +118,7 @@ static void complete_view(struct request *request)
 		view->order.count = 0;
 	view->symbols |= view->details || view->callgraph || view->tree ||
 			 search->inlines || is_xml(request) ||
-			 writes_stacks(request);
+			 writes_stacks(request) || request->format->saves;
 	if (writes_stacks(request) && !request->format->all_columns)
 		request->query.merge |= PP_MERGE_CPU | PP_MERGE_TID |
 					PP_MERGE_TGID;
@@ -173,6 +175,12 @@ static struct op_error *check_mix(const struct request *request)
 		{ request->compares && view->threshold > 0 &&
 			  request->format == &pp_format_pprof,
 		  "--threshold", "a difference in --format=pprof" },
+		{ request->format->saves && view->threshold > 0, "--threshold",
+		  SAVING },
+		{ request->format->saves && view->include_symbols.count,
+		  "--include-symbols", SAVING },
+		{ request->format->saves && view->exclude_symbols.count,
+		  "--exclude-symbols", SAVING },
 		{ xml && view->accumulated, "--accumulated", "--xml" },
 		{ xml && view->global_percent, "--global-percent", "--xml" },
 		{ flat && view->global_percent, "--global-percent",
@@ -334,6 +342,7 @@ static struct op_error *report_on(struct request *request)
 								    NULL,
 				    .view = &request->view,
 				    .query = query,
+				    .warnings = &warnings,
 				    .argc = request->command->argc,
 				    .argv = request->command->argv };
 
@@ -343,6 +352,9 @@ static struct op_error *report_on(struct request *request)
 	struct op_error *err = load(request, query, &warnings, &profile);
 	OP_TRY(report.baseline ? op_error_wrap(err, "the second profile") :
 				 err);
+	if (request->format->saves)
+		return pp_format_write(request->format, &report,
+				       request->output_file);
 	if (request->format->needs_axis)
 		OP_TRY(pp_axis_find(&profile, &report.axis));
 	if (report.baseline) {

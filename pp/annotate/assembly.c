@@ -16,7 +16,8 @@ static bool has_instructions(const struct pp_assembly *assembly)
 /* Naming has said already that a program's file is missing. */
 static bool is_news(const struct pp_disassembly *work)
 {
-	return work->image->file || work->image->record->kind != ODB_IMAGE_FILE;
+	return work->image->file || work->image->saved.count ||
+	       work->image->record->kind != ODB_IMAGE_FILE;
 }
 
 static struct op_error *tell_problems(struct pp_assembly *assembly,

@@ -151,8 +151,13 @@ static bool try_name(struct hunt *hunt, const char *name)
 static bool is_newer(const struct stat *source, const struct pp_image *image)
 {
 	struct stat built;
+	/* A saved profile is no older than the program that it was made from.
+	 */
+	const char *file = image->file		      ?:
+				   image->saved.count ? image->store :
+							NULL;
 
-	if (!image->file || stat(image->file, &built) < 0)
+	if (!file || stat(file, &built) < 0)
 		return false;
 	if (source->st_mtime != built.st_mtime)
 		return source->st_mtime > built.st_mtime;

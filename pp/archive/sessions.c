@@ -24,11 +24,8 @@ struct job {
 
 static bool is_selected(void *context, const struct odb_group *group)
 {
-	const struct pp_query *query = ((struct job *)context)->archive->query;
-	struct pp_subject subject = pp_subject_of(group);
-
-	return group->kind == ODB_ARCS ? pp_arcs_selected(query, group) :
-					 pp_query_matches(query, &subject);
+	return pp_group_selected(((struct job *)context)->archive->query,
+				 group);
 }
 
 static struct op_error *point_to_kept(void *context,

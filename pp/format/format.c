@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio_ext.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "libutil/file.h"
@@ -13,6 +14,7 @@ static const struct pp_format *const formats[] = {
 	&pp_format_text,      &pp_format_xml,	     &pp_format_json,
 	&pp_format_csv,	      &pp_format_folded,     &pp_format_pprof,
 	&pp_format_callgrind, &pp_format_speedscope, &pp_format_html,
+	&pp_format_profile,
 };
 
 struct op_error *pp_format_find(const char *name, const struct pp_format **ret)
@@ -36,10 +38,38 @@ static struct op_error *cannot_write(const char *path)
 			    "cannot write %s", path);
 }
 
+static struct op_error *replace(const struct pp_format *format,
+				const struct pp_report *report,
+				const char *path)
+{
+	OP_AUTO(free) char *bytes = NULL;
+	size_t size = 0;
+	OP_AUTO(fclose) FILE *out = open_memstream(&bytes, &size);
+	if (!out)
+		return op_error_nomem();
+
+	OP_TRY(format->write(out, report));
+	if (ferror(out) || fclose(OP_MOVE(out)) != 0)
+		return op_error_nomem();
+	errno = -op_file_replace(path, bytes, size);
+	return errno ? cannot_write(path) : NULL;
+}
+
+static bool is_replaceable(const char *path)
+{
+	struct stat status;
+
+	return path && (stat(path, &status) < 0 ||
+			(S_ISREG(status.st_mode) && status.st_nlink));
+}
+
 struct op_error *pp_format_write(const struct pp_format *format,
 				 const struct pp_report *report,
 				 const char *path)
 {
+	if (format->saves && is_replaceable(path))
+		return replace(format, report, path);
+
 	OP_AUTO(fclose) FILE *file = path ? fopen(path, "we") : NULL;
 	FILE *out = path ? file : stdout;
 	if (!out)

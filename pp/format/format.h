@@ -13,6 +13,8 @@ struct pp_format {
 	bool one_event; /* it has room for no more */
 	bool all_columns; /* with stacks: threads and CPUs are not merged */
 	bool place_lines; /* with lines, it wants those of every place */
+	/* It takes the sessions, not rows; its file is replaced all at once. */
+	bool saves;
 	bool binary; /* it is not for a terminal */
 	/*
 	 * Of enum pp_needs. With PP_NEED_STACKS it writes the named stacks of
@@ -27,7 +29,7 @@ struct pp_format {
 extern const struct pp_format pp_format_folded;
 extern const struct pp_format pp_format_pprof, pp_format_callgrind,
 	pp_format_speedscope;
-extern const struct pp_format pp_format_html;
+extern const struct pp_format pp_format_html, pp_format_profile;
 extern const struct pp_format pp_format_text, pp_format_xml, pp_format_json,
 	pp_format_csv;
 

@@ -129,6 +129,10 @@ static struct op_error *read_layout(const struct pp_image *image,
 			0, "use opreport or opannotate",
 			"gprof cannot tell the sections of the module %s apart",
 			image->record->path);
+	if (image->saved.count && image->record->kind != ODB_IMAGE_FILE)
+		return op_error_new(0, "use the session, or use opreport",
+				    "a saved profile lacks the addresses of %s",
+				    image->record->path);
 	if (!image->file)
 		return op_error_new(
 			0,

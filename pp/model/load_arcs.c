@@ -41,6 +41,15 @@ bool pp_arcs_selected(const struct pp_query *query,
 	return ends > query->exclude_dependent;
 }
 
+bool pp_group_selected(const struct pp_query *query,
+		       const struct odb_group *group)
+{
+	struct pp_subject subject = pp_subject_of(group);
+
+	return group->kind == ODB_ARCS ? pp_arcs_selected(query, group) :
+					 pp_query_matches(query, &subject);
+}
+
 static bool in_kernel(const struct odb_image *image)
 {
 	return image->kind == ODB_IMAGE_KERNEL ||

@@ -18,4 +18,8 @@ OP_MUST_CHECK struct op_error *pp_arcs_load(const struct pp_query *query,
 					    const struct pp_session *session,
 					    struct pp_profile *profile);
 
+/** Whether @query selects @group, which may be of arcs. */
+bool pp_group_selected(const struct pp_query *query,
+		       const struct odb_group *group);
+
 #endif

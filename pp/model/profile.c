@@ -59,6 +59,15 @@ static const char *archive_of(const struct pp_profile *profile,
 	return NULL;
 }
 
+/* False without memory. */
+static bool note_names(struct pp_image *image, const struct odb_names *names)
+{
+	op_vec_for_each(known, &image->saved)
+		if (*known == names)
+			return true;
+	return !names || op_vec_push(&image->saved, names);
+}
+
 struct pp_image *pp_profile_image(struct pp_profile *profile,
 				  const struct odb_image *record,
 				  const char *store)
@@ -84,7 +93,7 @@ struct pp_image *pp_profile_image(struct pp_profile *profile,
 		image->store = store;
 		image->archive = archive_of(profile, store);
 	}
-	return image;
+	return note_names(image, record->names) ? image : NULL;
 }
 
 struct pp_column *pp_profile_column(struct pp_profile *profile,

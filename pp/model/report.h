@@ -21,6 +21,7 @@ struct pp_report {
 	uint64_t *totals, *baseline_totals;
 	/* For the formats that repeat them: the words as typed. */
 	const struct pp_query *query;
+	const struct op_warnings *warnings; /* may be NULL */
 	int argc;
 	const char *const *argv;
 	/*

@@ -10,6 +10,7 @@
 #include "libutil/clock.h"
 #include "libutil/text.h"
 #include "pp/select/empty.h"
+#include "pp/select/saved.h"
 
 static void release_session(struct pp_session *session)
 {
@@ -86,8 +87,11 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 						 &values[PP_TAG_SESSION] :
 						 &current;
 	bool any = false;
-	OP_AUTO(free) char *dir = pp_query_directory(query);
 
+	if (pp_spec_is_saved(&query->spec))
+		return pp_saved_sessions_open(&query->spec, warnings, sessions);
+
+	OP_AUTO(free) char *dir = pp_query_directory(query);
 	if (!dir)
 		return op_error_nomem();
 	op_vec_for_each(name, names) {

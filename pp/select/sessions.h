@@ -7,7 +7,7 @@
 
 struct pp_session {
 	char *path; /* its own directory, with links resolved */
-	char *store; /* its session directory's images/ */
+	char *store; /* its session directory's images/, or its saved profile */
 	char *archive; /* absolute, to go before its images' paths; or NULL */
 	struct odb_session *db;
 };

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "libdb/block.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 #include "pp/select/paths.h"
@@ -33,6 +35,18 @@ static struct op_error *add_archive(struct op_strings *values, const char *text)
 			0, "compare two with { archive:A } { archive:B }",
 			"a profile has only one archive");
 	return add_word(values, path);
+}
+
+static struct op_error *add_profile(struct op_strings *values, const char *text)
+{
+	OP_AUTO(free) char *path = realpath(text, NULL);
+
+	if (!path)
+		return op_error_new(
+			errno,
+			"give a file that opreport --format=profile wrote",
+			"cannot open %s", text);
+	return op_strings_contain(values, path) ? NULL : add_word(values, path);
 }
 
 /* Kept in decimal, as subjects give theirs. */
@@ -135,6 +149,8 @@ static const struct tag {
 			  match_path_or_name, false },
 	[PP_TAG_ARCHIVE] = { "archive:", "archives", add_archive, NULL, NULL,
 			     false },
+	[PP_TAG_PROFILE] = { "profile:", "profiles", add_profile, NULL, NULL,
+			     false },
 	[PP_TAG_SESSION] = { "session:", "sessions", add_word, NULL, NULL,
 			     false },
 	[PP_TAG_SESSION_EXCLUDE] = { "session-exclude:", "sessions", add_word,
@@ -159,12 +175,35 @@ static const struct tag {
 			 false },
 };
 
-static enum pp_tag tag_of(const char *word)
+static enum pp_tag prefix_of(const char *word)
 {
 	for (enum pp_tag tag = PP_TAG_PATH + 1; tag < PP_TAGS; tag++)
 		if (op_skip_prefix(word, tags[tag].prefix))
 			return tag;
 	return PP_TAG_PATH;
+}
+
+static const char *value_of(const char *word)
+{
+	return word + strlen(tags[prefix_of(word)].prefix);
+}
+
+static bool is_file(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* A saved profile may also be named as an archive, or by itself. */
+static enum pp_tag tag_of(const char *word)
+{
+	enum pp_tag tag = prefix_of(word);
+
+	if ((tag == PP_TAG_ARCHIVE && is_file(value_of(word))) ||
+	    (tag == PP_TAG_PATH && odb_is_saved_profile(word)))
+		return PP_TAG_PROFILE;
+	return tag;
 }
 
 static struct op_error *add_values(struct op_strings *values, enum pp_tag tag,
@@ -173,6 +212,7 @@ static struct op_error *add_values(struct op_strings *values, enum pp_tag tag,
 	OP_AUTO(op_strings_release) struct op_strings items = { 0 };
 	bool whole = (tag == PP_TAG_PATH || tag == PP_TAG_ARCHIVE) && list[0];
 
+	whole |= tag == PP_TAG_PROFILE && is_file(list);
 	if (!(whole ? op_strings_add : op_strings_split)(&items, list))
 		return op_error_nomem();
 	if (!items.count)
@@ -201,7 +241,7 @@ static bool add_original_paths(struct op_strings *paths, const char *archive)
 struct op_error *pp_spec_add(struct pp_spec *spec, const char *word)
 {
 	enum pp_tag tag = tag_of(word);
-	const char *list = word + strlen(tags[tag].prefix);
+	const char *list = value_of(word);
 	struct op_error *err =
 		word[0] && !word[strspn(word, "{}")] ?
 			op_error_new(
@@ -226,6 +266,7 @@ struct op_error *pp_spec_inherit(struct pp_spec *spec,
 
 	for (enum pp_tag tag = PP_TAG_PATH + 1; tag < PP_TAGS; tag++)
 		settled[tag] = spec->words[tag].count && !tags[tag].excludes;
+	settled[PP_TAG_PROFILE] |= settled[PP_TAG_ARCHIVE];
 	op_vec_for_each(word, words)
 		if (!settled[tag_of(*word)])
 			OP_TRY(pp_spec_add(spec, *word));

@@ -13,6 +13,7 @@
 enum pp_tag {
 	PP_TAG_PATH, /* a word without a tag */
 	PP_TAG_ARCHIVE,
+	PP_TAG_PROFILE,
 	PP_TAG_SESSION,
 	PP_TAG_SESSION_EXCLUDE,
 	PP_TAG_IMAGE,
@@ -53,6 +54,12 @@ OP_MUST_CHECK struct op_error *pp_spec_inherit(struct pp_spec *spec,
 
 /** The absolute directory of its archive, or NULL. */
 const char *pp_spec_archive(const struct pp_spec *spec);
+
+/** Whether its samples are those of saved profiles. */
+static inline bool pp_spec_is_saved(const struct pp_spec *spec)
+{
+	return spec->values[PP_TAG_PROFILE].count;
+}
 
 bool pp_spec_matches(const struct pp_spec *spec,
 		     const struct pp_subject *subject);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "libdb/block.h"
+#include "libdb/names.h"
 #include "libutil/file.h"
 #include "libutil/map.h"
 #include "libutil/text.h"
@@ -34,6 +35,13 @@ struct pp_generated {
 static struct op_error *read_names(struct pp_generated *generated,
 				   const struct pp_image *image)
 {
+	const struct odb_names *saved = image->record->names;
+	if (saved)
+		return odb_cursor_left(&saved->generated) ?
+			       pp_timeline_read(&generated->timeline,
+						saved->generated) :
+			       NULL;
+
 	OP_AUTO(free)
 	char *path = op_format("%s/%s", image->store, image->record->symbols);
 	if (!path)
@@ -57,6 +65,18 @@ static struct pp_generated *generated_of(struct pp_image *image)
 	if (image->generated)
 		image->generated->failure = read_names(image->generated, image);
 	return image->generated;
+}
+
+bool pp_generated_open(struct pp_image *image)
+{
+	return generated_of(image);
+}
+
+struct odb_cursor pp_generated_file(const struct pp_image *image)
+{
+	const struct odb_names *saved = image->record->names;
+
+	return saved ? saved->generated : image->generated->file;
 }
 
 static struct function *function_of(struct pp_generated *generated,
@@ -138,7 +158,10 @@ static bool is_private(const struct pp_generated *generated)
 static const char *remedy_for(const struct pp_image *image)
 {
 	const struct pp_generated *generated = image->generated;
+	const struct odb_names *saved = image->record->names;
 
+	if (saved && saved->remedy && !odb_cursor_left(&saved->generated))
+		return saved->remedy;
 	if (is_private(generated))
 		return "run the report as the session's owner";
 	if (generated->failure)

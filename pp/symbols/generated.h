@@ -28,6 +28,12 @@ OP_MUST_CHECK bool pp_generated_key(struct pp_image *image,
 OP_MUST_CHECK struct op_error *
 pp_generated_name(struct pp_image *image, const struct op_warnings *warnings);
 
+/** Read the names of @image, if they can be read. False without memory. */
+OP_MUST_CHECK bool pp_generated_open(struct pp_image *image);
+
+/** After that, the bytes that they are in; none if there are no names. */
+struct odb_cursor pp_generated_file(const struct pp_image *image);
+
 /** NULL is allowed. */
 void pp_generated_free(struct pp_generated *generated);
 

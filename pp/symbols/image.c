@@ -43,10 +43,11 @@ const struct pp_place *pp_image_place(const struct pp_image *image,
 
 const char *pp_image_name(const struct pp_image *image, bool whole_path)
 {
-	const char *path = image->record->path;
+	const char *path = image->alias ?: image->record->path;
 
 	/* The name of the session's own copy would mean nothing to people. */
-	if (image->file && (whole_path || image->record->classic) &&
+	if (image->file && !image->saved.count &&
+	    (whole_path || image->record->classic) &&
 	    !(image->record->copy &&
 	      op_has_suffix(image->file, image->record->copy)))
 		path = image->file;
@@ -64,6 +65,7 @@ void pp_image_release(struct pp_image *image)
 	op_vec_release(&image->places);
 	op_vec_release(&image->inlinings);
 	op_vec_release(&image->parts);
+	op_vec_release(&image->saved);
 	op_tally_release(&image->wanted);
 	pp_generated_free(image->generated);
 	free(image->strings);

@@ -72,6 +72,9 @@ struct pp_image {
 	const char *kernel_release; /* of the recording machine, or NULL */
 	/* Below --image-path, and where distributions put them. */
 	struct pp_file_list given_files, usual_files;
+	/* From each saved profile that has it. @store is then that file. */
+	OP_VEC(const struct odb_names *) saved;
+	const char *alias; /* what they say that it was found as, or NULL */
 	size_t index; /* the order in which its profile met it */
 
 	struct op_tally wanted; /* the offsets to name, as keys */

@@ -8,6 +8,7 @@
 #include "pp/symbols/generated.h"
 #include "pp/symbols/kernel_gaps.h"
 #include "pp/symbols/kernel_places.h"
+#include "pp/symbols/saved.h"
 #include "pp/symbols/sources.h"
 #include "pp/symbols/workers.h"
 
@@ -141,6 +142,8 @@ static struct op_error *plan(struct naming *naming, struct pp_image *image)
 	OP_TRY(pp_image_make_places(image));
 	if (pp_is_generated(image->record))
 		return pp_generated_name(image, naming->warnings);
+	if (image->saved.count)
+		return pp_saved_name(image, naming->search);
 	if (source_of(image->record))
 		return op_vec_push(&naming->jobs,
 				   (struct job){ .image = image }) ?

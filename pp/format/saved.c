@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --format=profile: the selected samples and their names, as one small file. */
+#include <string.h>
+
+#include "libdb/copy.h"
+#include "libdb/saved.h"
+#include "libutil/text.h"
+#include "pp/format/format.h"
+#include "pp/model/load_arcs.h"
+#include "pp/symbols/generated.h"
+#include "pp/symbols/naming.h"
+#include "pp/symbols/saved.h"
+
+struct saver {
+	const struct pp_query *query;
+	const struct pp_session *session;
+	/* Only for its images: those of all that is copied, callers too. */
+	struct pp_profile used;
+	struct op_tally indexes; /* of those images, from 1, by record */
+	struct odb_draft draft;
+};
+
+static void release_saver(struct saver *saver)
+{
+	pp_profile_release(&saver->used);
+	op_tally_release(&saver->indexes);
+	odb_draft_release(&saver->draft);
+}
+OP_DEFINE_AUTO_VALUE(struct saver, release_saver)
+
+static bool is_selected(void *saver, const struct odb_group *group)
+{
+	return pp_group_selected(((struct saver *)saver)->query, group);
+}
+
+/* NULL without memory. */
+static struct pp_image *image_of(struct saver *saver,
+				 const struct odb_image *record)
+{
+	uint64_t known = op_tally_get(&saver->indexes, (uintptr_t)record);
+	if (known)
+		return saver->used.images.at[known - 1];
+
+	struct pp_image *image =
+		pp_profile_image(&saver->used, record, saver->session->store);
+	if (!image ||
+	    !op_tally_add(&saver->indexes, (uintptr_t)record, image->index + 1))
+		return NULL;
+	image->archive = saver->session->archive;
+	return image;
+}
+
+static struct op_error *point_to_names(void *saver,
+				       const struct odb_image *record,
+				       struct odb_image *copy)
+{
+	struct pp_image *image = image_of(saver, record);
+	if (!image)
+		return op_error_nomem();
+
+	copy->names_id = image->index + 1;
+	/* A classic kernel or module has its addresses here. */
+	if (record->kind != ODB_IMAGE_ANONYMOUS)
+		copy->start = copy->end = 0;
+	if (!pp_is_generated(record))
+		return NULL;
+	/* This reads its names, if they can be read. */
+	return pp_generated_open(image) ? NULL : op_error_nomem();
+}
+
+static struct op_error *want_name(void *saver, const struct odb_image *record,
+				  uint64_t *offset, bool after_call)
+{
+	struct pp_image *image = image_of(saver, record);
+
+	/* These offsets are addresses. */
+	if (record->classic && strcmp(record->path, "/no-vmlinux") == 0)
+		*offset = 0;
+	if (!image || !pp_image_want(image, *offset - (after_call && *offset)))
+		return op_error_nomem();
+	return NULL;
+}
+
+static struct op_error *save_session(struct saver *saver,
+				     const struct pp_session *session)
+{
+	const struct odb_copy_filter filter = { .wants = is_selected,
+						.edit = point_to_names,
+						.place = want_name,
+						.context = saver,
+						.any_frame = true };
+	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
+
+	saver->session = session;
+	OP_TRY(odb_writer_open_memory(&writer));
+	OP_TRY(odb_session_copy(session->db, writer, &filter));
+	odb_draft_session(&saver->draft, op_base_name(session->path),
+			  odb_session_is_classic(session->db), writer);
+	return NULL;
+}
+
+static bool shows_none(const struct pp_view *view, const char *name)
+{
+	(void)view;
+	(void)name;
+	return false;
+}
+
+/* All that any report may ask. Only with lines is their absence news. */
+static struct pp_search search_for_all(const struct pp_report *report)
+{
+	struct pp_search search = report->query->search;
+
+	search.symbol_lines = search.place_lines = search.namesakes = true;
+	search.inlines = search.inline_calls = true;
+	search.addresses = search.kernel_lines_optional = false;
+	search.shows = report->view->lines ? NULL : shows_none;
+	return search;
+}
+
+static struct op_error *save_names(struct saver *saver,
+				   const struct pp_report *report)
+{
+	const struct pp_search search = search_for_all(report);
+
+	saver->used.machine = report->profile->machine;
+	OP_TRY(pp_profile_name(&saver->used, &search, report->warnings));
+	op_vec_for_each(image, &saver->used.images) {
+		OP_AUTO(odb_names_release) struct odb_names names = { 0 };
+
+		if (!pp_saved_names_of(*image, &names))
+			return op_error_nomem();
+		odb_draft_names(&saver->draft, (*image)->index + 1, &names);
+	}
+	return NULL;
+}
+
+static struct op_error *write_profile(FILE *out, const struct pp_report *report)
+{
+	OP_AUTO(release_saver) struct saver saver = { .query = report->query };
+	OP_AUTO(odb_bytes_release) struct odb_bytes file = { 0 };
+
+	op_vec_for_each(session, &report->profile->sessions)
+		OP_TRY(save_session(&saver, session));
+	OP_TRY(save_names(&saver, report));
+	OP_TRY(odb_draft_pack(&saver.draft, &file));
+	fwrite(file.at, 1, file.count, out);
+	return NULL;
+}
+
+const struct pp_format pp_format_profile = {
+	.name = "profile",
+	.binary = true,
+	.saves = true,
+	.write = write_profile,
+};

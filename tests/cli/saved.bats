@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# opreport --format=profile, and what the tools make of the file.
+# shellcheck disable=SC2154 # run sets $stderr
+load ../lib/common
+load ../lib/classic
+load ../lib/generated
+
+# Two sessions of one program, which has inlined code.
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cp "$(workload lines)" prog
+	for name in first current; do
+		operf --callgraph ./prog 0.3 2>/dev/null >&2
+		[[ $name == current ]] || mv oprofile_data/samples/{current,$name}
+	done
+	opreport --format=profile -o one.profile 2>/dev/null
+}
+
+setup() {
+	enter_scratch
+	prog=$BATS_FILE_TMPDIR/prog
+	cp -r "$BATS_FILE_TMPDIR"/{oprofile_data,one.profile} .
+}
+
+teardown() {
+	[[ ! -e $prog.away ]] || mv "$prog"{.away,}
+}
+
+# report WORDS: its output, with each argument split into words.
+report() {
+	local words
+	read -ra words <<<"$*"
+	opreport "${words[@]}" 2>/dev/null | gzip -cdf | od -c
+	return "${PIPESTATUS[0]}"
+}
+
+# assert_same SESSION SAVED OPTIONS...: the reports agree, once all else is gone.
+assert_same() {
+	local options expected=() actual
+	for options in "${@:3}"; do expected+=("$(report "$options" "$1")"); done
+	rm -r oprofile_data
+	mv "$prog"{,.away}
+	for options in "${@:3}"; do
+		actual=$(report "$options" "$2")
+		[[ $actual == "${expected[0]}" ]] || fail "opreport $options differs"
+		expected=("${expected[@]:1}")
+	done
+}
+
+# refused PART COMMAND...: it fails with one line, which has PART.
+refused() {
+	run -1 --separate-stderr "${@:2}"
+	assert_equal "$output" ''
+	assert_equal "${#stderr_lines[@]}" 1
+	assert_contains "$stderr" "$1"
+}
+
+@test "every report is the session's, with the session and the program gone" {
+	run -0 opreport -l --inlines one.profile
+	assert_contains "$output" '[inlined]'
+	assert_same '' profile:one.profile '' -l '-l -f -w' "-d -g $prog" -c --tree \
+		'--tree=bottom-up --inlines' "-l -g --inlines $prog" '-c --inlines' \
+		--format={folded,pprof,speedscope} '--format=folded --inlines' '--format=csv -l'
+}
+
+@test "the page has the session's data" {
+	opreport --format=html -o session.html
+	opreport --format=html -o saved.html one.profile
+	cmp session.html saved.html
+}
+
+@test "it is named by profile:, by archive: or by itself, and is saved again unchanged" {
+	expected=$(opreport -c --inlines 2>/dev/null)
+	cp one.profile 'a, b'
+	opreport --format=profile one.profile >again
+	for word in profile:one.profile archive:one.profile one.profile 'profile:a, b' again; do
+		run -0 --separate-stderr opreport -c --inlines "$word"
+		assert_equal "$output" "$expected"
+		refute_contains "$stderr" Using
+	done
+}
+
+@test "several files add up as their sessions do, and stand in braces" {
+	opreport --format=profile -o two.profile session:first
+	expected=$(opreport -l '{' session:first '}' '{' '}' 2>/dev/null)
+	run -0 --separate-stderr opreport -l '{' two.profile '}' '{' '}'
+	assert_equal "$output" "$expected"
+	assert_same session:first,current profile:two.profile,one.profile -l '-c --inlines' --format=folded
+}
+
+@test "the sessions of one file stay apart" {
+	opreport --format=profile -o both session:first,current
+	refused 'choose from first, current' opreport both session:third
+	assert_same '{ session:first } { session:current }' \
+		'both { session:first } { session-exclude:first }' -l
+}
+
+@test "only what is selected is saved" {
+	read -r main _ < <(file_offset "$prog" main)
+	cp "$prog" secret
+	echo "7 1 ../secret ../secret:$main" | env -C oprofile_data "$OP_BUILD/tests/cli/stack-session" 3
+	opreport --format=profile -o part "image:$prog"
+	run -0 --separate-stderr opreport -l --format=json part
+	refute_contains "$output" secret
+	assert_contains "$output" '"filtered":7'
+	assert_same "image:$prog" part -l --tree
+}
+
+@test "generated code keeps the names that it had at each time" {
+	operf --callgraph "$(workload generate)" name 0 old run 0 0.2 name 1 new run 1 0.2
+	remove_maps
+	opreport --format=profile -o jit
+	assert_same '' jit -l -d --format=folded
+	run -0 opreport -l jit
+	assert_contains "$output" ' new'
+}
+
+@test "a classic session keeps its arcs, and loses its kernel addresses" {
+	rm -r oprofile_data
+	main=$(file_offset "$prog" main)
+	classic_samples "$prog" "$main:9"
+	classic_arcs "$prog" "$(((main + 4) << 32 | main)):4"
+	classic_samples /no-vmlinux 0xffffffff81234560:5
+	opreport --format=profile -o classic
+	run -0 opreport -d
+	assert_contains "$output" 81234560
+	run -0 opreport -d classic
+	refute_contains "$output" 81234560
+	assert_same '' classic '' -l -c
+}
+
+@test "a cut, damaged or foreign file is an error" {
+	size=$(stat -c %s one.profile)
+	for length in 0 5 16 30 $((size / 2)) $((size - 1)); do
+		head -c "$length" one.profile >bad
+		refused 'damaged or cut short' opreport profile:bad
+	done
+	for at in 10 18 21 25 29 $((size / 2)) $((size - 4)) "$size"; do
+		cp one.profile bad
+		printf oops | dd of=bad bs=1 seek="$at" conv=notrunc status=none
+		refused 'damaged or cut short' opreport -l '{' bad '}' '{' one.profile '}'
+	done
+	refused 'is not a saved profile' opreport "profile:$prog"
+	refused 'is not a saved profile' opreport archive:oprofile_data/samples/current/commit
+	refused 'cannot read' opreport profile:oprofile_data
+	refused 'cannot open' opreport profile:absent
+}
+
+@test "a failed save leaves the earlier file, and nothing else" {
+	mkdir out
+	echo earlier >out/file
+	run -1 bash -c 'trap "" XFSZ; ulimit -f 0; opreport --format=profile -o out/file one.profile 2>&1 | cat; exit "${PIPESTATUS[0]}"'
+	assert_contains "$output" 'cannot write out/file'
+	refused 'keeps every function' opreport --format=profile -o out/file -t 1 one.profile
+	refused 'cannot show a difference' opreport --format=profile -o out/file '{' one.profile '}' '{' '}'
+	assert_equal "$(ls -A out) $(<out/file)" 'file earlier'
+}
+
+@test "opannotate and opgprof use the program while it is the same one" {
+	for how in -s -a '-s -a'; do
+		read -ra words <<<"$how --format=csv $prog"
+		assert_equal "$(opannotate "${words[@]}" one.profile)" "$(opannotate "${words[@]}")"
+	done
+	opgprof -o session.out "$prog"
+	opgprof -o saved.out "$prog" one.profile
+	cmp session.out saved.out
+
+	expected=$(opannotate -s --format=csv "$prog")
+	mv "$prog"{,.away}
+	cp "$(workload split)" "$prog"
+	run -0 --separate-stderr opannotate -s --format=csv "$prog" one.profile
+	assert_equal "$output" "$expected"
+	refused 'has changed since it was profiled' opannotate -a "$prog" one.profile
+	refused --image-path opgprof "$prog" one.profile
+}
+
+@test "oparchive and opimport say that they are not needed" {
+	refused 'copy the file as it is' oparchive -o out one.profile
+	refused 'needs no conversion' opimport -o out one.profile
+	[[ ! -e out ]]
+}
