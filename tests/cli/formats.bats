@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What a release stored must open in every later one. tests/formats/N holds a
-# session directory and a daemonrc of format version N; they are never changed.
+# session directory, a daemonrc and a saved profile of format version N; they are
+# never changed.
 # shellcheck disable=SC2154
 load ../lib/common
 
@@ -31,4 +32,12 @@ setup() {
 		'CPU buffer size: 4096' 'Frequency: 250' 'Collector: perf'; do
 		assert_contains "$output" "$line"
 	done
+}
+
+@test "a saved profile of format 1 reports as it did" {
+	run -0 --separate-stderr opreport --details --debug-info --inlines stored/saved.profile
+	assert_equal "$output" "$(<stored/saved-details.txt)"
+	assert_equal "$stderr" ''
+	run -0 --separate-stderr opreport --format=folded --inlines stored/saved.profile session:second
+	assert_equal "$output" "$(<stored/saved-folded.txt)"
 }
