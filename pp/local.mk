@@ -25,9 +25,28 @@ pp_libpp_a_SOURCES = \
 	pp/archive/sessions.c \
 	pp/archive/tree.c \
 	pp/archive/tree.h \
+	pp/compare/absolute.c \
+	pp/compare/absolute.h \
+	pp/compare/comparison.c \
+	pp/compare/comparison.h \
+	pp/compare/costs.c \
+	pp/compare/costs.h \
+	pp/compare/gate.c \
+	pp/compare/gate.h \
+	pp/compare/lineage.c \
+	pp/compare/lineage.h \
+	pp/compare/meters.c \
+	pp/compare/meters.h \
+	pp/compare/noise.c \
+	pp/compare/noise.h \
+	pp/compare/scale.c \
+	pp/compare/scale.h \
 	pp/format/callgrind.c \
 	pp/format/classic.c \
 	pp/format/classic.h \
+	pp/format/comparison.h \
+	pp/format/comparison_data.c \
+	pp/format/comparison_text.c \
 	pp/format/csv.c \
 	pp/format/csv_writer.c \
 	pp/format/csv_writer.h \
@@ -130,6 +149,8 @@ pp_libpp_a_SOURCES = \
 	pp/select/query.h \
 	pp/select/saved.c \
 	pp/select/saved.h \
+	pp/select/series.c \
+	pp/select/series.h \
 	pp/select/sessions.c \
 	pp/select/sessions.h \
 	pp/select/sides.c \
@@ -226,7 +247,7 @@ include pp/page/local.mk
 
 # What every report tool links.
 PP_LIBS = pp/libpp.a $(LDADD) $(OPCODES_LIBS) $(BFD_LIBS) $(DW_LIBS) $(JSON_LIBS) \
-	$(PROTOBUF_LIBS) $(ZLIB_LIBS)
+	$(PROTOBUF_LIBS) $(ZLIB_LIBS) -lm
 
 bin_PROGRAMS += pp/opannotate
 pp_opannotate_LDADD = $(PP_LIBS)

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* opreport: where the samples of a session are, by image or by symbol. */
+#include "pp/compare/absolute.h"
+#include "pp/compare/gate.h"
+#include "pp/compare/scale.h"
+#include "pp/format/comparison.h"
 #include "pp/format/format.h"
 #include "pp/format/verbose.h"
 #include "pp/model/load.h"
 #include "pp/model/stack_arcs.h"
 #include "pp/model/unnamed.h"
 #include "pp/select/options.h"
+#include "pp/select/series.h"
 #include "pp/select/sides.h"
 
 #define PROGRAM "opreport"
@@ -17,6 +22,8 @@ struct request {
 	struct pp_query query; /* in a difference, of the second side */
 	struct pp_spec baseline; /* the first side */
 	bool compares;
+	struct pp_absolute absolute;
+	struct pp_comparison comparison; /* what that comes to */
 	struct pp_view view;
 	const struct pp_format *format;
 	char *output_file;
@@ -116,10 +123,12 @@ static void complete_view(struct request *request)
 
 	if (is_xml(request))
 		view->order.count = 0;
+	view->symbols |= request->absolute.option != NULL;
 	view->symbols |= view->details || view->callgraph || view->tree ||
 			 search->inlines || is_xml(request) ||
 			 writes_stacks(request) || request->format->saves;
-	if (writes_stacks(request) && !request->format->all_columns)
+	if (request->absolute.option ||
+	    (writes_stacks(request) && !request->format->all_columns))
 		request->query.merge |= PP_MERGE_CPU | PP_MERGE_TID |
 					PP_MERGE_TGID;
 	/* Such a format has the callers whether or not they are asked for. */
@@ -213,6 +222,7 @@ static struct op_error *parse(struct request *request)
 	OP_AUTO(op_strings_release) struct op_strings words = { 0 };
 	const struct pp_option_group groups[] = {
 		{ options, request },
+		{ pp_absolute_options, &request->absolute },
 		{ pp_grouping_options, query },
 		{ pp_location_options, query },
 	};
@@ -221,8 +231,14 @@ static struct op_error *parse(struct request *request)
 			       &words));
 	if (request->command->answered)
 		return NULL;
+	request->baseline.series = query->spec.series =
+		request->absolute.option;
+	if (request->absolute.option)
+		OP_TRY(pp_series_expand(&words));
 	OP_TRY(pp_sides_parse(&words, &request->baseline, &query->spec,
 			      &request->compares));
+	OP_TRY(pp_absolute_check(&request->absolute, &request->view,
+				 request->compares));
 	complete_view(request);
 	return check_mix(request);
 }
@@ -273,14 +289,19 @@ static struct op_error *load(const struct request *request,
 			     request->format->needs;
 
 	OP_TRY(pp_options_choose_directory(request->command, query));
+	if (request->absolute.option)
+		OP_TRY(pp_series_open(query, warnings, &profile->sessions));
 
 	struct op_error *err = pp_profile_load(query, needs, warnings, profile);
 	pp_sessions_warn_of_losses(&profile->sessions, &losses);
-	if (!err && request->format->one_event && profile->columns.count > 1)
+	size_t events = request->absolute.option ?
+				request->comparison.meters.count :
+				profile->columns.count;
+	if (!err && request->format->one_event && events > 1)
 		return op_error_new(
 			0, "choose one with event:NAME, count:N or unit-mask:N",
 			"--format=%s holds one event, and these samples have %zu",
-			request->format->name, profile->columns.count);
+			request->format->name, events);
 	return err ?: check_callers(request, profile, warnings);
 }
 
@@ -329,6 +350,19 @@ static struct op_error *name(const struct request *request,
 	return NULL;
 }
 
+static struct op_error *scale(struct request *request,
+			      struct pp_profile *const sides[PP_SIDES],
+			      const struct op_warnings *warnings,
+			      struct pp_report *report)
+{
+	report->comparison = &request->comparison;
+	OP_TRY(pp_sides_scale(&request->comparison, sides, warnings));
+	/* pprof pairs by function alone, and opens the images by their paths.
+	 */
+	return pp_sides_rename(&request->comparison, sides,
+			       request->format != &pp_format_pprof);
+}
+
 static struct op_error *report_on(struct request *request)
 {
 	struct op_warnings warnings =
@@ -358,15 +392,51 @@ static struct op_error *report_on(struct request *request)
 	if (request->format->needs_axis)
 		OP_TRY(pp_axis_find(&profile, &report.axis));
 	if (report.baseline) {
-		OP_TRY(pp_columns_match(&baseline, &profile));
+		if (!request->absolute.option)
+			OP_TRY(pp_columns_match(&baseline, &profile));
 		OP_TRY(name(request, &warnings, &baseline));
 	}
 	OP_TRY(name(request, &warnings, &profile));
+	if (request->absolute.option)
+		OP_TRY(scale(request,
+			     (struct pp_profile *[]){ &baseline, &profile },
+			     &warnings, &report));
 	if (!writes_stacks(request))
 		OP_TRY(pp_report_build(&report));
 	pp_report_warn_of_absent_symbols(&report, &warnings);
 	OP_TRY(pp_format_write(request->format, &report, request->output_file));
 	pp_profile_warn_of_unnamed(&profile, &query->search, &warnings);
+	return NULL;
+}
+
+/* A format of stacks reads the sides again, and gives their warnings then. */
+static struct op_error *compare(struct request *request,
+				const struct op_warnings *warnings)
+{
+	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
+	const struct pp_format *table = pp_comparison_format(request->format);
+	struct pp_comparison *comparison = &request->comparison;
+	const struct pp_absolute *absolute = &request->absolute;
+
+	comparison->view = &request->view;
+	OP_TRY(pp_absolute_compare(absolute, request->command, &request->query,
+				   &request->baseline, table ? warnings : NULL,
+				   comparison));
+	if (absolute->gate)
+		OP_TRY(pp_gate_judge(comparison, absolute->limit_percent,
+				     warnings));
+	if (!table)
+		return report_on(request);
+	op_vec_for_each(run, &comparison->runs) {
+		pp_sessions_warn_of_losses(&run->profile.sessions, &losses);
+		pp_verbose_print(stderr, &run->profile, request->query.verbose);
+	}
+	OP_TRY(pp_format_write(table,
+			       &(struct pp_report){ .comparison = comparison },
+			       request->output_file));
+	pp_profile_warn_of_unnamed(
+		&comparison->runs.at[comparison->runs.count - 1].profile,
+		&request->query.search, warnings);
 	return NULL;
 }
 
@@ -379,13 +449,22 @@ int main(int argc, const char **argv)
 				      .log = stderr };
 	struct request request = { .format = &pp_format_text,
 				   .command = &command };
+	struct op_warnings warnings =
+		op_warnings_to_stderr(PROGRAM ": warning");
 	struct op_error *err = parse(&request);
 
 	if (!err && !command.answered)
-		err = report_on(&request);
+		err = request.absolute.option ? compare(&request, &warnings) :
+						report_on(&request);
+
+	bool slower = !err && request.comparison.slower;
+	if (slower)
+		pp_comparison_print_blame(stderr, PROGRAM, &request.comparison);
+	pp_comparison_release(&request.comparison);
+	free(request.absolute.per);
 	pp_query_release(&request.query);
 	pp_spec_release(&request.baseline);
 	pp_view_release(&request.view);
 	free(request.output_file);
-	return op_error_exit_status(PROGRAM, err);
+	return slower ? PP_EXIT_SLOWER : op_error_exit_status(PROGRAM, err);
 }

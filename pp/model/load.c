@@ -161,7 +161,8 @@ struct op_error *pp_profile_load(const struct pp_query *query,
 				 .needs = needs,
 				 .profile = profile };
 
-	OP_TRY(pp_sessions_open(query, warnings, &profile->sessions));
+	if (!profile->sessions.count)
+		OP_TRY(pp_sessions_open(query, warnings, &profile->sessions));
 	op_vec_for_each(session, &profile->sessions)
 		OP_TRY(load_session(&loader, session));
 	if (!profile->slices.count)

@@ -13,7 +13,7 @@ struct group {
 };
 
 /* A process's number, which its anonymous memory bears, differs in each run. */
-static const char *path_of(const struct pp_image *image)
+const char *pp_paired_path(const struct pp_image *image)
 {
 	return pp_is_generated(image->record) ? "anon" : image->record->path;
 }
@@ -22,8 +22,9 @@ static int compare_names(const struct pp_row *a, const struct pp_row *b)
 {
 	return strcmp(a->symbol->name, b->symbol->name)			  ?:
 		       OP_COMPARE(a->symbol->inlined, b->symbol->inlined) ?:
-		       strcmp(path_of(a->image), path_of(b->image))	  ?:
-		       strcmp(path_of(a->application), path_of(b->application));
+		       strcmp(pp_paired_path(a->image), pp_paired_path(b->image)) ?:
+		       strcmp(pp_paired_path(a->application),
+			      pp_paired_path(b->application));
 }
 
 static int by_name(const void *left, const void *right)
@@ -34,8 +35,7 @@ static int by_name(const void *left, const void *right)
 		       OP_COMPARE(a->symbol->address, b->symbol->address);
 }
 
-static bool same_build(const struct pp_image *first,
-		       const struct pp_image *second)
+bool pp_same_build(const struct pp_image *first, const struct pp_image *second)
 {
 	const struct odb_image *a = first->record, *b = second->record;
 
@@ -46,7 +46,7 @@ static bool same_build(const struct pp_image *first,
 
 static bool same_address(const struct pp_row *a, const struct pp_row *b)
 {
-	return same_build(a->image, b->image) &&
+	return pp_same_build(a->image, b->image) &&
 	       a->symbol->address == b->symbol->address;
 }
 
@@ -55,7 +55,7 @@ static bool same_path(const struct pp_row *a, const struct pp_row *b)
 {
 	const char *file = a->symbol->location.file;
 
-	return !same_build(a->image, b->image) && file &&
+	return !pp_same_build(a->image, b->image) && file &&
 	       op_text_equal(file, b->symbol->location.file);
 }
 
@@ -65,7 +65,7 @@ static bool same_file_name(const struct pp_row *a, const struct pp_row *b)
 	const char *first = a->symbol->location.file;
 	const char *second = b->symbol->location.file;
 
-	return !same_build(a->image, b->image) && first && second &&
+	return !pp_same_build(a->image, b->image) && first && second &&
 	       strcmp(op_base_name(first), op_base_name(second)) == 0;
 }
 

@@ -15,4 +15,10 @@
 OP_MUST_CHECK struct op_error *pp_rows_pair(struct pp_rows *first,
 					    struct pp_rows *second);
 
+/** What @image goes by in each run: its path, or "anon" for generated code. */
+const char *pp_paired_path(const struct pp_image *image);
+
+/** Whether two images are known to have the same code. */
+bool pp_same_build(const struct pp_image *first, const struct pp_image *second);
+
 #endif

@@ -8,6 +8,7 @@
 #include "pp/model/row.h"
 #include "pp/model/view.h"
 
+struct pp_comparison;
 struct pp_query;
 
 struct pp_report {
@@ -16,6 +17,9 @@ struct pp_report {
 	const struct pp_axis *axis; /* NULL if the format needs none */
 	/* In a difference, the first side, with like columns; else NULL. */
 	const struct pp_profile *baseline;
+	/* With --absolute. Any profiles are then as compare/scale.h leaves
+	 * them. */
+	const struct pp_comparison *comparison;
 	/* What a column's rows are shares of, by its index; also the
 	 * baseline's. */
 	uint64_t *totals, *baseline_totals;

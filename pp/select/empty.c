@@ -47,24 +47,36 @@ bool pp_dump_is_due(const char *dir)
 	return status && status_is(status, "state", "running");
 }
 
-/* Add the sessions of @dir but @except to @list, in order. */
-static void list_sessions(const char *dir, const char *except,
-			  struct pp_list *list)
+bool pp_list_sessions(const char *dir, struct op_strings *names)
 {
 	OP_AUTO(free) char *samples = op_format("%s/" OP_SAMPLES_DIR, dir);
 	OP_AUTO(free) struct dirent **entries = NULL;
 	int count = samples ? scandir(samples, &entries, NULL, alphasort) : 0;
+	bool listed = samples;
 
 	for (int i = 0; i < count; i++) {
 		OP_AUTO(free) struct dirent *entry = entries[i];
 		OP_AUTO(free)
 		char *path = op_format("%s/%s/", samples, entry->d_name);
 
-		if (entry->d_name[0] != '.' && path &&
-		    access(path, F_OK) == 0 &&
-		    strcmp(entry->d_name, except) != 0)
-			pp_list_add(list, entry->d_name);
+		if (!path)
+			listed = false;
+		else if (entry->d_name[0] != '.' && access(path, F_OK) == 0)
+			listed &= op_strings_add(names, entry->d_name);
 	}
+	return listed;
+}
+
+/* Add the sessions of @dir but @except to @list, in order. */
+static void list_sessions(const char *dir, const char *except,
+			  struct pp_list *list)
+{
+	OP_AUTO(op_strings_release) struct op_strings names = { 0 };
+
+	list->more |= !pp_list_sessions(dir, &names);
+	op_vec_for_each(name, &names)
+		if (strcmp(*name, except) != 0)
+			pp_list_add(list, *name);
 }
 
 static bool is_in_use(const char *dir, const char *name)

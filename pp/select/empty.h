@@ -15,6 +15,9 @@ OP_MUST_CHECK struct op_error *
 pp_explain_no_samples(const struct pp_query *query,
 		      const struct pp_sessions *sessions);
 
+/** Add the sessions of @dir to @names, in order. False without memory. */
+OP_MUST_CHECK bool pp_list_sessions(const char *dir, struct op_strings *names);
+
 /** Whether the daemon of @dir has samples that it has not written yet. */
 bool pp_dump_is_due(const char *dir);
 

@@ -28,13 +28,7 @@ static struct op_error *add_archive(struct op_strings *values, const char *text)
 			errno,
 			"give a directory that oparchive wrote, unpacked",
 			"cannot open %s", text);
-	if (op_strings_contain(values, path))
-		return NULL;
-	if (values->count)
-		return op_error_new(
-			0, "compare two with { archive:A } { archive:B }",
-			"a profile has only one archive");
-	return add_word(values, path);
+	return op_strings_contain(values, path) ? NULL : add_word(values, path);
 }
 
 static struct op_error *add_profile(struct op_strings *values, const char *text)
@@ -249,6 +243,10 @@ struct op_error *pp_spec_add(struct pp_spec *spec, const char *word)
 				"this tool compares no profiles") :
 			add_values(&spec->values[tag], tag, list);
 
+	if (!err && spec->values[PP_TAG_ARCHIVE].count > 1 && !spec->series)
+		err = op_error_new(
+			0, "compare two with { archive:A } { archive:B }",
+			"a profile has only one archive");
 	OP_TRY(op_error_wrap(err, "invalid profile specification '%s'", word));
 
 	const char *archive = pp_spec_archive(spec);

@@ -32,6 +32,7 @@ enum pp_tag {
 struct pp_spec {
 	struct op_strings words[PP_TAGS]; /* as typed */
 	struct op_strings values[PP_TAGS]; /* what they come to */
+	bool series; /* it is for series.h, so may have several archives */
 };
 
 /** What some samples belong to. */

@@ -1,0 +1,301 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "pp/compare/costs.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "libutil/text.h"
+#include "pp/compare/lineage.h"
+#include "pp/compare/meters.h"
+
+/* A function of one run. */
+struct site {
+	const struct pp_image *image;
+	const struct pp_symbol *symbol;
+};
+
+/* What a function is in every run. Texts are hashed, to have one size. */
+struct key {
+	const struct pp_lineage *lineage;
+	const struct pp_meter *meter;
+	XXH128_hash_t stem, file, caller;
+	uint64_t depth; /* in stripped functions, from the caller */
+};
+
+struct entry {
+	size_t cost; /* its index plus 1 */
+	size_t run; /* the latest that has it */
+	const struct pp_symbol *symbol; /* in that run */
+};
+
+/* What all runs together know of the functions of one stem. */
+struct namesakes {
+	bool exist, lack_files;
+};
+
+struct finder {
+	struct pp_comparison *comparison;
+	struct pp_lineages lineages;
+	struct op_map entries, namesakes; /* by struct key */
+};
+
+static XXH128_hash_t stem_of(const struct pp_symbol *symbol)
+{
+	return XXH3_128bits(symbol->name, pp_name_stem(symbol->name));
+}
+
+static struct key key_by_name(const struct finder *finder, struct site site)
+{
+	return (struct key){
+		.lineage = pp_lineage_of(&finder->lineages, site.image),
+		.stem = stem_of(site.symbol),
+	};
+}
+
+static bool note_namesakes(struct finder *finder, const struct pp_image *image)
+{
+	op_vec_for_each(symbol, &image->symbols) {
+		struct key key =
+			key_by_name(finder, (struct site){ image, symbol });
+		struct namesakes *known = op_map_ensure(
+			&finder->namesakes, &key, sizeof(key), sizeof(*known));
+
+		if (!known)
+			return false;
+		known->exist |= symbol->namesakes > 0;
+		known->lack_files |= !symbol->location.file;
+	}
+	return true;
+}
+
+/* Namesakes add up, unless each has a source file. */
+static const char *telling_file(const struct finder *finder, struct site site)
+{
+	struct key key = key_by_name(finder, site);
+	const struct namesakes *known =
+		op_map_get(&finder->namesakes, &key, sizeof(key));
+
+	return known->exist && !known->lack_files ?
+		       op_base_name(site.symbol->location.file) :
+		       NULL;
+}
+
+/* NULL at the end of the stack, also where it stops short. */
+static const struct pp_frame *frame_at(const struct pp_profile *profile,
+				       uint32_t node)
+{
+	const struct pp_frame *frame =
+		node ? &profile->stacks.frames.at[node - 1] : NULL;
+
+	return frame && frame->image ? frame : NULL;
+}
+
+static struct site site_of(const struct pp_frame *frame)
+{
+	return (struct site){
+		frame->image,
+		&frame->image->symbols.at[pp_frame_place(frame)->symbol]
+	};
+}
+
+/*
+ * Every wait ends in the scheduler. It is charged to the innermost function of
+ * the program itself, or failing that, of a library.
+ */
+static const struct pp_frame *waiter_of(const struct pp_profile *profile,
+					const struct pp_stack *stack)
+{
+	const struct pp_frame *leaf = frame_at(profile, stack->node);
+	const struct pp_frame *library = NULL;
+
+	for (const struct pp_frame *frame = leaf; frame;
+	     frame = frame_at(profile, frame->parent)) {
+		if (frame->image->record->kind != ODB_IMAGE_FILE)
+			continue;
+		if (frame->image == stack->application)
+			return frame;
+		library = library ?: frame;
+	}
+	return library ?: leaf;
+}
+
+/* The nearest named function above @frame, or NULL. Recursion is one step. */
+static const struct pp_symbol *named_caller(const struct pp_profile *profile,
+					    const struct pp_frame *frame,
+					    uint64_t *depth)
+{
+	const struct pp_symbol *below = site_of(frame).symbol;
+
+	for (uint64_t steps = 1; (frame = frame_at(profile, frame->parent));) {
+		struct site site = site_of(frame);
+
+		if (pp_symbol_is_named(site.image, site.symbol)) {
+			*depth = steps;
+			return site.symbol;
+		}
+		steps += site.symbol != below;
+		below = site.symbol;
+	}
+	return NULL;
+}
+
+static char *without_clones(const struct pp_symbol *symbol)
+{
+	return strndup(symbol->name, pp_name_without_clones(symbol->name));
+}
+
+/* NULL without memory. */
+static char *shown_name(const struct pp_view *view,
+			const struct pp_symbol *symbol)
+{
+	OP_AUTO(free) char *name = without_clones(symbol);
+	struct pp_symbol plain = { .name = name };
+	char *shown = name ? strdup(pp_symbol_shown(&plain, view->demangle)) :
+			     NULL;
+
+	free(plain.shown);
+	return shown;
+}
+
+static bool name_cost(const struct pp_view *view, struct pp_cost *cost,
+		      struct site site)
+{
+	cost->image = site.image;
+	if (site.symbol == &site.image->symbols.at[PP_NO_SYMBOL] ||
+	    cost->mangled)
+		return true;
+	free(cost->name);
+	cost->name = shown_name(view, site.symbol);
+	if (pp_symbol_is_nameless(site.symbol))
+		return cost->name;
+	cost->mangled = without_clones(site.symbol);
+	return cost->name && cost->mangled;
+}
+
+/* NULL without memory. */
+static struct pp_cost *add_cost(struct pp_comparison *comparison,
+				const struct pp_meter *meter)
+{
+	struct pp_cost cost = { .meter = meter,
+				.readings = calloc(comparison->runs.count,
+						   sizeof(*cost.readings)) };
+
+	if (!cost.readings || !op_vec_push(&comparison->costs, cost)) {
+		free(cost.readings);
+		return NULL;
+	}
+	for (size_t i = 0; i < comparison->runs.count; i++)
+		cost.readings[i].grain = meter->readings[i].grain;
+	return &comparison->costs.at[comparison->costs.count - 1];
+}
+
+/* The cost of the function of @frame in @run. NULL without memory. */
+static struct pp_cost *cost_of(struct finder *finder, size_t run,
+			       const struct pp_frame *frame,
+			       const struct pp_meter *meter)
+{
+	struct pp_comparison *comparison = finder->comparison;
+	struct site site = site_of(frame);
+	struct key key = key_by_name(finder, site);
+	bool moved = key.lineage->rebuilt && pp_symbol_is_nameless(site.symbol);
+	const char *file = moved ? NULL : telling_file(finder, site);
+	const struct pp_symbol *caller =
+		moved ? named_caller(&comparison->runs.at[run].profile, frame,
+				     &key.depth) :
+			NULL;
+
+	key.meter = meter;
+	if (moved)
+		key.stem = (XXH128_hash_t){ 0 };
+	if (caller)
+		key.caller = stem_of(caller);
+	if (file)
+		key.file = XXH3_128bits(file, strlen(file));
+
+	struct entry *entry = op_map_ensure(&finder->entries, &key, sizeof(key),
+					    sizeof(*entry));
+	if (!entry || (!entry->cost && !add_cost(comparison, meter)))
+		return NULL;
+	entry->cost = entry->cost ?: comparison->costs.count;
+
+	struct pp_cost *cost = &comparison->costs.at[entry->cost - 1];
+	if (entry->symbol == site.symbol)
+		return cost;
+	cost->several |= moved &&
+			 (!caller || (entry->symbol && entry->run == run));
+	cost->file = file;
+	entry->symbol = site.symbol;
+	entry->run = run;
+	if (caller && !cost->caller)
+		cost->caller = shown_name(comparison->view, caller);
+	return name_cost(comparison->view, cost, site) &&
+			       (!caller || cost->caller) ?
+		       cost :
+		       NULL;
+}
+
+/* A list of symbols may have the whole name, or that of the row. */
+static bool is_listed(const struct op_strings *names, const char *name)
+{
+	op_vec_for_each(listed, names)
+		if (strcmp(*listed, name) == 0 ||
+		    (strlen(*listed) == pp_name_without_clones(name) &&
+		     op_skip_prefix(name, *listed)))
+			return true;
+	return false;
+}
+
+static bool add_stack(struct finder *finder, size_t index,
+		      const struct pp_stack *stack)
+{
+	const struct pp_view *view = finder->comparison->view;
+	const struct pp_run *run = &finder->comparison->runs.at[index];
+	const struct pp_meter *meter =
+		pp_meter_of(finder->comparison, stack->column);
+	const struct pp_frame *frame =
+		meter->waiting ? waiter_of(&run->profile, stack) :
+				 frame_at(&run->profile, stack->node);
+	const char *name = site_of(frame).symbol->name;
+
+	if (!stack->count || is_listed(&view->exclude_symbols, name) ||
+	    (view->include_symbols.count &&
+	     !is_listed(&view->include_symbols, name)))
+		return true;
+
+	struct pp_cost *cost = cost_of(finder, index, frame, meter);
+	if (cost)
+		cost->readings[index].amount +=
+			(double)stack->count *
+			(double)(stack->column->period ?: 1) / run->work;
+	return cost;
+}
+
+static bool find(struct finder *finder)
+{
+	struct pp_comparison *comparison = finder->comparison;
+
+	op_vec_for_each(run, &comparison->runs) {
+		if (!pp_lineages_add(&finder->lineages, &run->profile))
+			return false;
+		op_vec_for_each(image, &run->profile.images)
+			if (!note_namesakes(finder, *image))
+				return false;
+	}
+	for (size_t i = 0; i < comparison->runs.count; i++)
+		op_vec_for_each(stack,
+				&comparison->runs.at[i].profile.stacks.counts)
+			if (!add_stack(finder, i, stack))
+				return false;
+	return true;
+}
+
+struct op_error *pp_costs_find(struct pp_comparison *comparison)
+{
+	struct finder finder = { .comparison = comparison };
+	bool found = find(&finder);
+
+	pp_lineages_release(&finder.lineages);
+	op_map_release(&finder.entries, free);
+	op_map_release(&finder.namesakes, free);
+	return found ? NULL : op_error_nomem();
+}
