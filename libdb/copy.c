@@ -9,13 +9,18 @@ struct tree {
 	struct op_tally nodes; /* the new number of each node, by its old one */
 };
 
+struct parts {
+	uint64_t copied, left_behind;
+};
+
 struct copier {
 	struct odb_session *from;
 	struct odb_writer *to;
 	const struct odb_copy_filter *filter;
 	struct op_tally ids; /* new ones, by the old record's address */
 	struct op_map trees; /* by the application's new id */
-	uint64_t copied, left_behind; /* samples */
+	struct op_map processes; /* those that have a wanted sample, as keys */
+	struct parts samples, waits; /* waits in microseconds */
 };
 
 static uint64_t known_id(const struct copier *copier, const void *record)
@@ -204,7 +209,10 @@ static struct op_error *copy_group(void *context, struct odb_group *group)
 	OP_AUTO(op_tally_release) struct op_tally tally = { 0 };
 	bool stacks = group->kind == ODB_STACKS;
 	bool wanted = stacks || wants(copier, group);
-	uint64_t *sum = wanted ? &copier->copied : &copier->left_behind;
+	struct parts *parts = odb_event_is_wait(group->event) ?
+				      &copier->waits :
+				      &copier->samples;
+	uint64_t *sum = wanted ? &parts->copied : &parts->left_behind;
 
 	for (struct op_count count; odb_group_next(group, &count);) {
 		if (group->kind == ODB_SAMPLES)
@@ -221,6 +229,38 @@ static struct op_error *copy_group(void *context, struct odb_group *group)
 			return op_error_nomem();
 	}
 	return tally.count ? put_counts(copier, group, &tally) : NULL;
+}
+
+static struct op_error *note_process(void *context, struct odb_group *group)
+{
+	struct copier *copier = context;
+	if (!group->thread || !wants(copier, group))
+		return NULL;
+
+	const uint64_t key[] = { group->thread->tgid,
+				 group->thread->process_start_ms };
+	return op_map_put(&copier->processes, key, sizeof(key), copier) ?
+		       NULL :
+		       op_error_nomem();
+}
+
+/* A process may have its arguments from a thread that has no sample. */
+static struct op_error *copy_arguments(struct copier *copier)
+{
+	const struct odb_scan scan = { .kinds = 1 << ODB_SAMPLES,
+				       .visit = note_process,
+				       .context = copier };
+
+	OP_TRY(odb_session_scan(copier->from, &scan));
+	op_vec_for_each(at, &odb_session_tables(copier->from)->threads) {
+		const uint64_t key[] = { (*at)->tgid, (*at)->process_start_ms };
+		struct odb_thread copy;
+
+		if ((*at)->arguments &&
+		    op_map_get(&copier->processes, key, sizeof(key)))
+			OP_TRY(put_thread(copier, *at, &copy));
+	}
+	return NULL;
 }
 
 static struct op_error *copy_tables(const struct odb_tables *tables,
@@ -251,6 +291,28 @@ static void lose(struct odb_ledger *ledger, enum odb_loss cause, uint64_t count)
 	ledger->lost[cause] += count;
 }
 
+static struct odb_ledger ledger_of_copy(const struct copier *copier)
+{
+	struct odb_ledger ledger = odb_session_tables(copier->from)->ledger;
+	struct parts samples = copier->samples, waits = copier->waits;
+	uint64_t time = op_add_saturating(waits.copied, waits.left_behind);
+
+	lose(&ledger, ODB_LOSS_FILTERED,
+	     OP_MIN(samples.left_behind, ledger.stored));
+
+	uint64_t rest = ledger.stored - OP_MIN(samples.copied, ledger.stored);
+	/*
+	 * The rest are waits, of which only the time is stored. Without those
+	 * they were damaged, which in a sound copy only the ledger can tell.
+	 */
+	if (time)
+		lose(&ledger, ODB_LOSS_FILTERED,
+		     (unsigned __int128)rest * waits.left_behind / time);
+	else
+		lose(&ledger, ODB_LOSS_OTHER, rest);
+	return ledger;
+}
+
 struct op_error *odb_session_copy(struct odb_session *from,
 				  struct odb_writer *to,
 				  const struct odb_copy_filter *filter)
@@ -261,18 +323,15 @@ struct op_error *odb_session_copy(struct odb_session *from,
 		.visit = copy_group,
 		.context = &copier,
 	};
-	struct op_error *err = odb_session_scan(from, &scan);
+	struct op_error *err = copy_arguments(&copier) ?:
+				       odb_session_scan(from, &scan);
 
+	op_map_release(&copier.processes, NULL);
 	op_tally_release(&copier.ids);
 	op_map_release(&copier.trees, free_tree);
 	OP_TRY(err);
 	OP_TRY(copy_tables(odb_session_tables(from), to));
 
-	struct odb_ledger ledger = odb_session_tables(from)->ledger;
-	lose(&ledger, ODB_LOSS_FILTERED,
-	     OP_MIN(copier.left_behind, ledger.stored));
-	/* The copy is sound, so only its ledger can tell of damage. */
-	if (ledger.stored > copier.copied)
-		lose(&ledger, ODB_LOSS_OTHER, ledger.stored - copier.copied);
+	struct odb_ledger ledger = ledger_of_copy(&copier);
 	return odb_writer_commit(to, &ledger);
 }

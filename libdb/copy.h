@@ -27,7 +27,8 @@ struct odb_copy_filter {
  * Commit to @to the counts of @from that @filter wants, the records and frames
  * that they use, and every interval, label and mark. The ledger counts the
  * samples left behind as filtered, and those in damaged files as lost, so it
- * balances if that of @from does.
+ * balances if that of @from does. Waits are filtered in proportion to their
+ * time.
  */
 OP_MUST_CHECK struct op_error *
 odb_session_copy(struct odb_session *from, struct odb_writer *to,

@@ -363,6 +363,22 @@ static struct op_error *scale(struct request *request,
 			       request->format != &pp_format_pprof);
 }
 
+static struct op_error *save(const struct request *request,
+			     const struct op_warnings *warnings,
+			     struct pp_profile *profile)
+{
+	const struct pp_report report = { .profile = profile,
+					  .view = &request->view,
+					  .unnamed = profile,
+					  .warnings = warnings,
+					  .query = &request->query };
+
+	OP_TRY(pp_format_write(request->format, &report, request->output_file));
+	pp_verbose_print(stderr, profile, request->query.verbose);
+	pp_profile_warn_of_unnamed(profile, &request->query.search, warnings);
+	return NULL;
+}
+
 static struct op_error *report_on(struct request *request)
 {
 	struct op_warnings warnings =
@@ -376,7 +392,6 @@ static struct op_error *report_on(struct request *request)
 								    NULL,
 				    .view = &request->view,
 				    .query = query,
-				    .warnings = &warnings,
 				    .argc = request->command->argc,
 				    .argv = request->command->argv };
 
@@ -387,8 +402,7 @@ static struct op_error *report_on(struct request *request)
 	OP_TRY(report.baseline ? op_error_wrap(err, "the second profile") :
 				 err);
 	if (request->format->saves)
-		return pp_format_write(request->format, &report,
-				       request->output_file);
+		return save(request, &warnings, &profile);
 	if (request->format->needs_axis)
 		OP_TRY(pp_axis_find(&profile, &report.axis));
 	if (report.baseline) {

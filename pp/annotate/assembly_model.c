@@ -167,7 +167,7 @@ struct op_error *pp_assembly_locate(struct pp_assembly *assembly,
 			return op_error_nomem();
 
 	struct pp_search with_lines = *search;
-	with_lines.place_lines = true;
+	with_lines.place_lines = with_lines.from_files = true;
 	with_lines.symbol_lines = false;
 	/* Naming the sampled places has given the warnings already. */
 	OP_TRY(pp_name_images(images.at, images.count, &with_lines, NULL));

@@ -14,15 +14,13 @@
 struct saver {
 	const struct pp_query *query;
 	const struct pp_session *session;
-	/* Only for its images: those of all that is copied, callers too. */
-	struct pp_profile used;
-	struct op_tally indexes; /* of those images, from 1, by record */
+	struct pp_profile *profile; /* it gains the images of callers */
+	struct op_tally indexes; /* of its images, from 1, by record */
 	struct odb_draft draft;
 };
 
 static void release_saver(struct saver *saver)
 {
-	pp_profile_release(&saver->used);
 	op_tally_release(&saver->indexes);
 	odb_draft_release(&saver->draft);
 }
@@ -39,14 +37,13 @@ static struct pp_image *image_of(struct saver *saver,
 {
 	uint64_t known = op_tally_get(&saver->indexes, (uintptr_t)record);
 	if (known)
-		return saver->used.images.at[known - 1];
+		return saver->profile->images.at[known - 1];
 
 	struct pp_image *image =
-		pp_profile_image(&saver->used, record, saver->session->store);
+		pp_profile_image(saver->profile, record, saver->session->store);
 	if (!image ||
 	    !op_tally_add(&saver->indexes, (uintptr_t)record, image->index + 1))
 		return NULL;
-	image->archive = saver->session->archive;
 	return image;
 }
 
@@ -123,9 +120,8 @@ static struct op_error *save_names(struct saver *saver,
 {
 	const struct pp_search search = search_for_all(report);
 
-	saver->used.machine = report->profile->machine;
-	OP_TRY(pp_profile_name(&saver->used, &search, report->warnings));
-	op_vec_for_each(image, &saver->used.images) {
+	OP_TRY(pp_profile_name(saver->profile, &search, report->warnings));
+	op_vec_for_each(image, &saver->profile->images) {
 		OP_AUTO(odb_names_release) struct odb_names names = { 0 };
 
 		if (!pp_saved_names_of(*image, &names))
@@ -137,7 +133,9 @@ static struct op_error *save_names(struct saver *saver,
 
 static struct op_error *write_profile(FILE *out, const struct pp_report *report)
 {
-	OP_AUTO(release_saver) struct saver saver = { .query = report->query };
+	OP_AUTO(release_saver)
+	struct saver saver = { .query = report->query,
+			       .profile = report->unnamed };
 	OP_AUTO(odb_bytes_release) struct odb_bytes file = { 0 };
 
 	op_vec_for_each(session, &report->profile->sessions)

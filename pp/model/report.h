@@ -23,9 +23,12 @@ struct pp_report {
 	/* What a column's rows are shares of, by its index; also the
 	 * baseline's. */
 	uint64_t *totals, *baseline_totals;
+	/* For a format that saves: @profile, which it names, and may warn of.
+	 */
+	struct pp_profile *unnamed;
+	const struct op_warnings *warnings;
 	/* For the formats that repeat them: the words as typed. */
 	const struct pp_query *query;
-	const struct op_warnings *warnings; /* may be NULL */
 	int argc;
 	const char *const *argv;
 	/*

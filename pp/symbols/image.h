@@ -75,6 +75,7 @@ struct pp_image {
 	/* From each saved profile that has it. @store is then that file. */
 	OP_VEC(const struct odb_names *) saved;
 	const char *alias; /* what they say that it was found as, or NULL */
+	const struct pp_image *original; /* of a twin */
 	size_t index; /* the order in which its profile met it */
 
 	struct op_tally wanted; /* the offsets to name, as keys */
@@ -118,7 +119,8 @@ static inline struct pp_image pp_image_twin(const struct pp_image *image)
 {
 	return (struct pp_image){ .record = image->record,
 				  .store = image->store,
-				  .archive = image->archive };
+				  .archive = image->archive,
+				  .original = image };
 }
 
 /** Give each wanted offset a place, in PP_NO_SYMBOL. */

@@ -18,6 +18,8 @@ struct pp_search {
 	bool place_lines; /* the location of each place */
 	bool inlines; /* a symbol for each inlined function, with its places */
 	bool inline_calls; /* with @inlines: the calls that lead to them */
+	bool from_files; /* not from a saved profile, which has only its own
+			    places */
 	bool no_debug; /* read no DWARF and no debug file, whatever is asked */
 	bool addresses; /* a kernel's, even if that takes a search */
 	bool kernel_code; /* its file must be one that has the code */

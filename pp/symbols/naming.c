@@ -142,7 +142,8 @@ static struct op_error *plan(struct naming *naming, struct pp_image *image)
 	OP_TRY(pp_image_make_places(image));
 	if (pp_is_generated(image->record))
 		return pp_generated_name(image, naming->warnings);
-	if (image->saved.count)
+	if (image->record->names &&
+	    !(naming->search && naming->search->from_files))
 		return pp_saved_name(image, naming->search);
 	if (source_of(image->record))
 		return op_vec_push(&naming->jobs,

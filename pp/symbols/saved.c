@@ -63,6 +63,10 @@ static bool save_places(const struct pp_image *image, struct odb_names *names)
 				  line_of(at->location) },
 		};
 
+		/* Such an offset may be a classic kernel's address. */
+		if (!at->symbol && !at->location.file &&
+		    place.address == place.offset)
+			continue;
 		if (!op_vec_push(&names->places, place))
 			return false;
 	}
@@ -270,7 +274,7 @@ struct op_error *pp_saved_name(struct pp_image *image,
 
 	if (search)
 		restorer.search = *search;
-	op_vec_for_each(names, &image->saved)
+	op_vec_for_each(names, &(image->original ?: image)->saved)
 		ok = ok && restore(&restorer, *names);
 	op_map_release(&restorer.known, free);
 	op_vec_release(&restorer.chain);

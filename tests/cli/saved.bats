@@ -20,6 +20,7 @@ setup_file() {
 setup() {
 	enter_scratch
 	prog=$BATS_FILE_TMPDIR/prog
+	own=lib-image:$prog # a kernel's addresses and lines are not saved
 	cp -r "$BATS_FILE_TMPDIR"/{oprofile_data,one.profile} .
 }
 
@@ -59,14 +60,16 @@ refused() {
 @test "every report is the session's, with the session and the program gone" {
 	run -0 opreport -l --inlines one.profile
 	assert_contains "$output" '[inlined]'
-	assert_same '' profile:one.profile '' -l '-l -f -w' "-d -g $prog" -c --tree \
-		'--tree=bottom-up --inlines' "-l -g --inlines $prog" '-c --inlines' \
+	assert_same '' profile:one.profile '' -l '-l -f' "-d -g $own" -c --tree \
+		'--tree=bottom-up --inlines' "-l -g --inlines $own" '-c --inlines' \
 		--format={folded,pprof,speedscope} '--format=folded --inlines' '--format=csv -l'
 }
 
 @test "the page has the session's data" {
 	opreport --format=html -o session.html
 	opreport --format=html -o saved.html one.profile
+	# What would supply a missing name is all that differs.
+	sed -i -E 's/"remedy":"[^"]*"//g' session.html saved.html
 	cmp session.html saved.html
 }
 
@@ -111,7 +114,7 @@ refused() {
 	operf --callgraph "$(workload generate)" name 0 old run 0 0.2 name 1 new run 1 0.2
 	remove_maps
 	opreport --format=profile -o jit
-	assert_same '' jit -l -d --format=folded
+	assert_same '' jit -l '-d image-exclude:/vmlinux' --format=folded
 	run -0 opreport -l jit
 	assert_contains "$output" ' new'
 }
@@ -127,7 +130,21 @@ refused() {
 	assert_contains "$output" 81234560
 	run -0 opreport -d classic
 	refute_contains "$output" 81234560
+	# The address, as a varint.
+	tail -c +29 classic | python3 -c 'import sys, zlib
+packed = sys.stdin.buffer.read()
+sys.exit(b"\xe0\x8a\x8d\x89" in zlib.decompress(packed[packed.index(b"\x78\x9c"):]))'
 	assert_same '' classic '' -l -c
+}
+
+@test "saving says which names are missing, while that can be mended" {
+	strip -o stripped "$prog"
+	operf ./stripped 0.1
+	run -0 --separate-stderr opreport --format=profile -o nameless
+	assert_contains "$stderr" 'stripped; build it without stripping'
+	run -0 --separate-stderr opreport -l nameless
+	assert_contains "$output" func@0x
+	assert_contains "$stderr" 'stripped; it had none when the profile was saved'
 }
 
 @test "a cut, damaged or foreign file is an error" {
@@ -159,20 +176,22 @@ refused() {
 
 @test "opannotate and opgprof use the program while it is the same one" {
 	for how in -s -a '-s -a'; do
-		read -ra words <<<"$how --format=csv $prog"
-		assert_equal "$(opannotate "${words[@]}" one.profile)" "$(opannotate "${words[@]}")"
+		read -ra words <<<"$how --format=csv $own"
+		expected=$(opannotate "${words[@]}")
+		run -0 --separate-stderr opannotate "${words[@]}" one.profile
+		assert_equal "$output" "$expected"
 	done
-	opgprof -o session.out "$prog"
-	opgprof -o saved.out "$prog" one.profile
+	opgprof -o session.out "$own"
+	opgprof -o saved.out "$own" one.profile
 	cmp session.out saved.out
 
-	expected=$(opannotate -s --format=csv "$prog")
+	expected=$(opannotate -s --format=csv "$own")
 	mv "$prog"{,.away}
 	cp "$(workload split)" "$prog"
-	run -0 --separate-stderr opannotate -s --format=csv "$prog" one.profile
+	run -0 --separate-stderr opannotate -s --format=csv "$own" one.profile
 	assert_equal "$output" "$expected"
-	refused 'has changed since it was profiled' opannotate -a "$prog" one.profile
-	refused --image-path opgprof "$prog" one.profile
+	refused 'has changed since it was profiled' opannotate -a "$own" one.profile
+	refused --image-path opgprof "$own" one.profile
 }
 
 @test "oparchive and opimport say that they are not needed" {
