@@ -20,6 +20,9 @@
 #define STACKS_NICE (-10)
 #define FLUSH_PERIOD_NS (5 * OP_NS_PER_S)
 #define EAGER_DRAIN_MS 50
+/* How often to look for new processes where no exec wakes the recorder. */
+#define BIRTHS_DRAIN_MS 15
+#define CALM_DRAIN_MS 100
 #define COPY_WAIT_NS (20 * OP_NS_PER_MS)
 
 struct opd_recorder {
@@ -534,6 +537,11 @@ static int time_to_wake(const struct opd_recorder *recorder)
 {
 	int due_ms = time_to_wait(recorder);
 
+	if (recorder->running && recorder->collector->misses_execs)
+		due_ms = OP_MIN(due_ms, opd_threads_are_being_born(
+						recorder->pipeline.threads) ?
+						BIRTHS_DRAIN_MS :
+						CALM_DRAIN_MS);
 	return opd_keeper_is_eager(recorder->keeper) ?
 		       OP_MIN(due_ms, EAGER_DRAIN_MS) :
 		       due_ms;

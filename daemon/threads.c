@@ -10,7 +10,12 @@
 #include "libutil/map.h"
 #include "libutil/text.h"
 
-#define ARGUMENTS_MAX 4096
+#define ARGUMENTS_MAX 32768
+/* In the midst of an exec a process has a name, but no arguments yet. */
+#define ATTEMPTS 4
+#define RETRY_NS (5 * OP_NS_PER_MS)
+/* For this long after a process is born, others are likely to be. */
+#define EAGER_NS (2 * OP_NS_PER_S)
 /* A thread that lives but stays without samples is dropped too, in the end. */
 #define IDLE_FLUSHES_MAX 120
 #define RECENT_SLOTS 256
@@ -21,6 +26,7 @@ struct opd_threads {
 	struct op_map processes; /* by struct process_key */
 	struct opd_thread *recent[RECENT_SLOTS]; /* by tid: saves the hashing */
 	uint64_t boot_ns; /* the epoch's time when CLOCK_MONOTONIC was 0 */
+	uint64_t born_ns; /* the latest start of a sampled process */
 };
 
 struct process_key {
@@ -45,6 +51,7 @@ static void free_thread(void *value)
 
 	free((char *)thread->record.name);
 	free((char *)thread->record.cgroup);
+	free((char *)thread->record.arguments);
 	free(thread);
 }
 
@@ -143,10 +150,16 @@ static void describe(struct opd_threads *threads, struct opd_thread *thread)
 	OP_AUTO(free)
 	char *arguments = ask ? read_arguments(threads, task->tgid) : NULL;
 	OP_AUTO(free) char *cgroup = read_cgroup(threads, task);
-	if (!cgroup || !is_current(threads, task))
+	thread->retry_ns = 0;
+	if (!(cgroup || arguments) || !is_current(threads, task))
 		return;
 
+	free((char *)thread->record.cgroup);
 	thread->record.cgroup = OP_MOVE(cgroup);
+	if (ask && !arguments && ++thread->attempts < ATTEMPTS)
+		thread->retry_ns = op_monotonic_ns() + RETRY_NS;
+	if (arguments && task->tid == task->tgid)
+		thread->record.arguments = strdup(arguments);
 	if (arguments && !op_text_equal(arguments, process->arguments)) {
 		free(process->arguments);
 		process->arguments = OP_MOVE(arguments);
@@ -171,6 +184,7 @@ static struct opd_thread *add_thread(struct opd_threads *threads,
 	process->tgid = task->tgid;
 	process->start_ns = task->process_start_ns;
 	process->thread_count++;
+	threads->born_ns = OP_MAX(threads->born_ns, process->start_ns);
 	thread->task = *task;
 	thread->process = process;
 	thread->record = (struct odb_thread){
@@ -191,12 +205,19 @@ struct opd_thread *opd_threads_get(struct opd_threads *threads,
 {
 	struct opd_thread **recent = &threads->recent[task->tid % RECENT_SLOTS];
 
-	if (*recent && memcmp(&(*recent)->task, task, sizeof(*task)) == 0)
-		return *recent;
-	*recent = op_map_get(&threads->threads, task, sizeof(*task));
+	if (!*recent || memcmp(&(*recent)->task, task, sizeof(*task)) != 0)
+		*recent = op_map_get(&threads->threads, task, sizeof(*task));
 	if (!*recent)
 		*recent = add_thread(threads, task, parent);
+	else if ((*recent)->retry_ns &&
+		 op_monotonic_ns() >= (*recent)->retry_ns)
+		describe(threads, *recent);
 	return *recent;
+}
+
+bool opd_threads_are_being_born(const struct opd_threads *threads)
+{
+	return op_monotonic_ns() < threads->born_ns + EAGER_NS;
 }
 
 struct op_error *opd_thread_store(struct opd_thread *thread,
@@ -208,13 +229,17 @@ struct op_error *opd_thread_store(struct opd_thread *thread,
 	if (thread->record.id)
 		return NULL;
 
-	/* One of its threads speaks for a process, which may have thousands. */
+	/*
+	 * A main thread has the arguments of its own program. One of the others
+	 * speaks for them all, since there may be thousands.
+	 */
 	struct odb_thread record = thread->record;
-	record.arguments = process->arguments_stored ? NULL :
-						       process->arguments;
+	bool speaks = record.tid != record.tgid && !process->arguments_stored;
+	if (speaks)
+		record.arguments = process->arguments;
 	OP_TRY(odb_put_thread(writer, &record));
 	thread->record.id = record.id;
-	process->arguments_stored = true;
+	process->arguments_stored |= speaks;
 	return NULL;
 }
 

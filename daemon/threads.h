@@ -41,6 +41,9 @@ struct opd_thread {
 	struct opd_process *process;
 	struct odb_thread record; /* owns its strings */
 	unsigned int idle_flushes;
+	/* When to look for its arguments again, or 0. */
+	uint64_t retry_ns;
+	unsigned int attempts;
 };
 
 struct opd_threads;
@@ -52,6 +55,9 @@ void opd_threads_free(struct opd_threads *threads);
 struct opd_thread *opd_threads_get(struct opd_threads *threads,
 				   const struct opd_task *task,
 				   uint32_t parent);
+
+/** Whether a process with samples began just now, so that more may follow. */
+bool opd_threads_are_being_born(const struct opd_threads *threads);
 
 /** Whether a task with @start_ticks in /proc had begun by @time_ns. */
 bool opd_started_by(uint64_t start_ticks, uint64_t time_ns);

@@ -104,7 +104,8 @@ static bool wants(const struct copier *copier, const struct odb_group *group)
 {
 	const struct odb_copy_filter *filter = copier->filter;
 
-	return !filter->wants || filter->wants(filter->context, group);
+	return odb_session_covers(copier->from, group) &&
+	       (!filter->wants || filter->wants(filter->context, group));
 }
 
 static struct op_error *place(const struct copier *copier,
@@ -320,6 +321,7 @@ struct op_error *odb_session_copy(struct odb_session *from,
 	struct copier copier = { .from = from, .to = to, .filter = filter };
 	const struct odb_scan scan = {
 		.kinds = 1 << ODB_SAMPLES | 1 << ODB_STACKS | 1 << ODB_ARCS,
+		.whole = true,
 		.visit = copy_group,
 		.context = &copier,
 	};

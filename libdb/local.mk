@@ -66,6 +66,7 @@ libdb_libdb_a_SOURCES = \
 	libdb/symbols.h \
 	libdb/throttle.c \
 	libdb/throttle.h \
+	libdb/window.c \
 	libdb/writer.c \
 	libdb/writer.h
 dist_man_MANS += doc/oprofile-samples.5

@@ -29,6 +29,8 @@ struct odb_session {
 	struct odb_snapshot snapshot;
 	struct odb_catalog catalog;
 	struct odb_classic classic;
+	struct odb_span window;
+	struct odb_span reach; /* of the flat samples that @window takes */
 	bool only_classic;
 };
 

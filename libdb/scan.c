@@ -180,8 +180,8 @@ static void free_tree(void *tree)
 	free(tree);
 }
 
-struct op_error *odb_session_scan(struct odb_session *session,
-				  const struct odb_scan *scan)
+static struct op_error *scan_files(struct odb_session *session,
+				   const struct odb_scan *scan)
 {
 	struct odb_snapshot *snapshot = &session->snapshot;
 
@@ -201,4 +201,33 @@ struct op_error *odb_session_scan(struct odb_session *session,
 			return err;
 	}
 	return odb_classic_scan(&session->classic, scan);
+}
+
+struct narrowing {
+	const struct odb_session *session;
+	const struct odb_scan *scan;
+};
+
+static struct op_error *visit_covered(void *context, struct odb_group *group)
+{
+	const struct narrowing *to = context;
+
+	return odb_session_covers(to->session, group) ?
+		       to->scan->visit(to->scan->context, group) :
+		       NULL;
+}
+
+struct op_error *odb_session_scan(struct odb_session *session,
+				  const struct odb_scan *scan)
+{
+	const struct odb_span *window = &session->window;
+	if (scan->whole || !(window->start_ms || window->end_ms))
+		return scan_files(session, scan);
+
+	struct odb_scan narrow = *scan;
+	narrow.since_ms = OP_MAX(scan->since_ms, window->start_ms);
+	narrow.until_ms = scan->until_ms ?: window->end_ms;
+	narrow.visit = visit_covered;
+	narrow.context = &(struct narrowing){ session, scan };
+	return scan_files(session, &narrow);
 }

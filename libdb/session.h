@@ -96,10 +96,32 @@ struct odb_group {
 /** Take the next count of @group, by ascending key. False at the end. */
 bool odb_group_next(struct odb_group *group, struct op_count *ret);
 
+/** A time, in which 0 is no bound. */
+struct odb_span {
+	uint64_t start_ms, end_ms;
+};
+
+/** From the start of its first interval to the end of its last; or all zero. */
+struct odb_span odb_session_span(const struct odb_session *session);
+
+/**
+ * Let scans visit only the spans whose middle is in @window, so that adjacent
+ * windows add up to the whole. *@covered is the time that this comes to, and
+ * the session's intervals are cut to it. Call it once.
+ */
+OP_MUST_CHECK struct op_error *odb_session_narrow(struct odb_session *session,
+						  struct odb_span window,
+						  struct odb_span *covered);
+
+/** Whether @group is in the window of @session, if it has one. */
+bool odb_session_covers(const struct odb_session *session,
+			const struct odb_group *group);
+
 struct odb_scan {
 	unsigned int kinds; /* 1 << enum odb_counts_kind, for each one wanted */
 	/* Only the spans that overlap this time; 0 is no bound. */
 	uint64_t since_ms, until_ms;
+	bool whole; /* also what odb_session_narrow() has left out */
 	/** An error ends the scan, which returns it. */
 	struct op_error *(*visit)(void *context, struct odb_group *group);
 	void *context;

@@ -101,6 +101,8 @@ pp_libpp_a_SOURCES = \
 	pp/model/details.h \
 	pp/model/gprof.c \
 	pp/model/gprof.h \
+	pp/model/groups.c \
+	pp/model/groups.h \
 	pp/model/load.c \
 	pp/model/load.h \
 	pp/model/load_arcs.c \
@@ -155,6 +157,8 @@ pp_libpp_a_SOURCES = \
 	pp/select/sessions.h \
 	pp/select/sides.c \
 	pp/select/sides.h \
+	pp/select/window.c \
+	pp/select/window.h \
 	pp/select/spec.c \
 	pp/select/spec.h \
 	pp/symbols/answer.c \

@@ -5,6 +5,7 @@
 #include "pp/archive/archive.h"
 #include "pp/format/verbose.h"
 #include "pp/select/options.h"
+#include "pp/select/window.h"
 
 #define PROGRAM "oparchive"
 
@@ -72,6 +73,7 @@ static struct op_error *make(const struct request *request)
 
 	OP_TRY(pp_archive_make(&archive,
 			       request->list ? NULL : request->directory));
+	pp_windows_print(stderr, PROGRAM ": ", &archive.profile.sessions);
 	pp_verbose_print(stderr, &archive.profile, request->query.verbose);
 	return print_list(&archive.listed);
 }

@@ -4,6 +4,7 @@
 #include "pp/model/gprof.h"
 #include "pp/model/load.h"
 #include "pp/select/options.h"
+#include "pp/select/window.h"
 
 #define PROGRAM "opgprof"
 
@@ -48,6 +49,7 @@ static struct op_error *convert(const struct request *request)
 	OP_TRY(pp_profile_load(&request->query, PP_NEED_OFFSETS | PP_NEED_ARCS,
 			       &warnings, &profile));
 	pp_sessions_warn_of_losses(&profile.sessions, &losses);
+	pp_windows_print(stderr, PROGRAM ": ", &profile.sessions);
 	OP_TRY(pp_gprof_build(&profile, &request->query.search,
 			      request->threshold, &warnings, &gmon));
 	pp_verbose_print(stderr, &profile, request->query.verbose);

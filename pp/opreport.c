@@ -6,12 +6,14 @@
 #include "pp/format/comparison.h"
 #include "pp/format/format.h"
 #include "pp/format/verbose.h"
+#include "pp/model/groups.h"
 #include "pp/model/load.h"
 #include "pp/model/stack_arcs.h"
 #include "pp/model/unnamed.h"
 #include "pp/select/options.h"
 #include "pp/select/series.h"
 #include "pp/select/sides.h"
+#include "pp/select/window.h"
 
 #define PROGRAM "opreport"
 #define SAVING "--format=profile, which keeps every function"
@@ -68,6 +70,8 @@ static const struct pp_option options[] = {
 	  REQUEST(view.callgraph), NULL },
 	{ "tree", 0, "?ORDER", "the call tree: top-down or bottom-up",
 	  REQUEST(view.tree), set_tree },
+	{ "by", 0, "WHAT", "group by thread, process, command or cgroup",
+	  REQUEST(query.by), pp_set_by },
 	{ "debug-info", 'g', NULL, "show source files and lines",
 	  REQUEST(view.lines), NULL },
 	{ "inlines", 0, NULL, "give inlined functions rows of their own",
@@ -115,6 +119,20 @@ static bool writes_stacks(const struct request *request)
 	return request->format->needs & PP_NEED_STACKS;
 }
 
+/* Pids differ between runs, and the rows of a difference are symbols. */
+static void complete_groups(struct request *request)
+{
+	struct pp_query *query = &request->query;
+
+	query->merge |= PP_MERGE_TID | PP_MERGE_TGID;
+	query->merge &= ~PP_MERGE_LIB;
+	query->without_pids = request->compares;
+	query->groups_only = request->compares && !request->view.symbols;
+	request->view.symbols |= query->groups_only;
+	if (query->groups_only)
+		request->view.demangle = PP_DEMANGLE_NONE;
+}
+
 /* Set what the options imply. */
 static void complete_view(struct request *request)
 {
@@ -123,7 +141,7 @@ static void complete_view(struct request *request)
 
 	if (is_xml(request))
 		view->order.count = 0;
-	view->symbols |= request->absolute.option != NULL;
+	view->symbols |= request->absolute.option && !request->query.by;
 	view->symbols |= view->details || view->callgraph || view->tree ||
 			 search->inlines || is_xml(request) ||
 			 writes_stacks(request) || request->format->saves;
@@ -131,6 +149,8 @@ static void complete_view(struct request *request)
 	    (writes_stacks(request) && !request->format->all_columns))
 		request->query.merge |= PP_MERGE_CPU | PP_MERGE_TID |
 					PP_MERGE_TGID;
+	if (request->query.by)
+		complete_groups(request);
 	/* Such a format has the callers whether or not they are asked for. */
 	view->callgraph &= !writes_stacks(request);
 	view->addresses |= view->details;
@@ -170,6 +190,8 @@ static struct op_error *check_mix(const struct request *request)
 		{ summary && request->compares, difference, NULL },
 		{ view->callgraph && view->details, "--callgraph",
 		  "--details" },
+		{ request->query.by && view->callgraph, "--by", "--callgraph" },
+		{ request->query.by && xml, "--by", "--xml" },
 		{ view->tree && view->callgraph, "--tree", "--callgraph" },
 		{ view->tree && view->details, "--tree", "--details" },
 		{ view->tree && view->accumulated, "--tree", "--accumulated" },
@@ -294,6 +316,9 @@ static struct op_error *load(const struct request *request,
 
 	struct op_error *err = pp_profile_load(query, needs, warnings, profile);
 	pp_sessions_warn_of_losses(&profile->sessions, &losses);
+	if (!err && (request->format != &pp_format_text || view->no_header))
+		pp_windows_print(stderr, PROGRAM ": ", &profile->sessions);
+
 	size_t events = request->absolute.option ?
 				request->comparison.meters.count :
 				profile->columns.count;
@@ -443,6 +468,7 @@ static struct op_error *compare(struct request *request,
 		return report_on(request);
 	op_vec_for_each(run, &comparison->runs) {
 		pp_sessions_warn_of_losses(&run->profile.sessions, &losses);
+		pp_windows_print(stderr, PROGRAM ": ", &run->profile.sessions);
 		pp_verbose_print(stderr, &run->profile, request->query.verbose);
 	}
 	OP_TRY(pp_format_write(table,

@@ -89,6 +89,7 @@ struct opd_collector {
 		 */
 	struct odb_event *events; /* the collector's own */
 	size_t event_count;
+	bool misses_execs; /* only samples tell it of a new process */
 };
 
 struct opd_collector_ops {

@@ -325,6 +325,7 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 	module->sink.pipeline = pipeline;
 	module->collector = (struct opd_collector){
 		.ops = &module_ops,
+		.misses_execs = true,
 		.fd = -1,
 		.events = module->records,
 		.event_count = config->event_count,

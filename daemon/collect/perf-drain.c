@@ -10,6 +10,9 @@
 /* How long a CPU may have been back, unwatched, when we hear of it. */
 #define HOTPLUG_NS (100 * OP_NS_PER_MS)
 
+/* A program that ends sooner has few samples, and there may be very many. */
+#define WORTH_DESCRIBING_NS (3 * OP_NS_PER_MS)
+
 static void read_samples(struct opd_perf *perf, uint64_t time_ns)
 {
 	op_vec_for_each(cpu, &perf->cpus)
@@ -57,6 +60,35 @@ static void free_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu)
 	}
 }
 
+/* Whether to ask again about the process @tgid, which has done an exec. */
+static bool describe_program(struct opd_perf *perf, uint32_t tgid,
+			     uint64_t time_ns)
+{
+	struct opd_live_thread *live =
+		opd_tasks_thread(&perf->maps.tasks, tgid);
+
+	if (!live || live->exited_ns || !perf->sampling ||
+	    !perf->config.event_count)
+		return false;
+	if (time_ns < live->process->exec_ns + WORTH_DESCRIBING_NS)
+		return true;
+
+	const struct opd_thread *thread = opd_threads_get(
+		perf->pipeline.threads, &live->task, live->process->parent);
+	return thread && thread->retry_ns;
+}
+
+/* A program's samples may not be read until it has gone, with its arguments. */
+static void describe_programs(struct opd_perf *perf, uint64_t time_ns)
+{
+	size_t kept = 0;
+
+	op_vec_for_each(tgid, &perf->maps.execs)
+		if (describe_program(perf, *tgid, time_ns))
+			perf->maps.execs.at[kept++] = *tgid;
+	perf->maps.execs.count = kept;
+}
+
 static void free_rings(struct opd_perf *perf, bool urgent)
 {
 	bool busy = false;
@@ -71,7 +103,7 @@ static void free_rings(struct opd_perf *perf, bool urgent)
 	}
 	if (busy)
 		opd_jit_alert(perf->pipeline.jit);
-	opd_perf_pace_end(perf, busy, urgent);
+	opd_perf_pace_end(perf, busy || perf->maps.execs.count, urgent);
 }
 
 void opd_perf_read_maps(struct opd_perf *perf)
@@ -140,6 +172,7 @@ uint64_t opd_perf_begin_round(struct opd_perf *perf)
 void opd_perf_end_round(struct opd_perf *perf, uint64_t time_ns)
 {
 	opd_perf_read_until(perf, time_ns);
+	describe_programs(perf, time_ns);
 	free_rings(perf, perf->maps.files.opened != perf->files_opened);
 
 	if (opd_maps_distrusted(&perf->maps))

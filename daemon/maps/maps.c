@@ -27,6 +27,7 @@ void opd_maps_release(struct opd_maps *maps)
 {
 	opd_tasks_release(&maps->tasks);
 	opd_files_release(&maps->files);
+	op_vec_release(&maps->execs);
 }
 
 struct opd_live_thread *opd_maps_thread(struct opd_maps *maps,
@@ -117,6 +118,7 @@ void opd_maps_exec(struct opd_maps *maps, const struct opd_moment *at,
 	thread->process->program_state = OPD_PROGRAM_AWAITED;
 	thread->process->valid_ns = 0;
 	thread->process->exec_ns = at->time_ns;
+	(void)op_vec_push(&maps->execs, at->tgid);
 }
 
 void opd_maps_rename(struct opd_maps *maps, const struct opd_moment *at,

@@ -18,6 +18,8 @@ struct opd_maps {
 	struct opd_files files;
 	uint64_t trusted_ns; /* records before this may be missing */
 	uint64_t swept_ns;
+	OP_VEC(uint32_t)
+	execs; /* the processes that did, for the owner to take */
 	uint32_t exited_tid; /* the latest thread to exit */
 	uint64_t suspended_ns; /* CLOCK_BOOTTIME less CLOCK_MONOTONIC */
 };

@@ -4,8 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "libdb/notes.h"
 #include "libop/event.h"
 #include "libutil/text.h"
+#include "pp/select/window.h"
 
 const char *pp_classic_percent(uint64_t part, uint64_t whole,
 			       char buffer[PP_LABEL_SIZE])
@@ -55,6 +57,16 @@ static void print_event(FILE *out, const struct pp_column *column)
 	fprintf(out, " count %" PRIu64 "\n", event->count);
 }
 
+void pp_classic_sessions(FILE *out, const struct pp_profile *profile,
+			 bool baseline)
+{
+	op_vec_for_each(session, &profile->sessions) {
+		odb_labels_print(out, baseline ? "Baseline label: " : "Label: ",
+				 odb_session_tables(session->db));
+		pp_window_print(out, baseline ? "Baseline: " : "", session);
+	}
+}
+
 void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
 			 const struct pp_axis *axis)
 {
@@ -70,4 +82,5 @@ void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
 		else
 			print_event(out, *column);
 	}
+	pp_classic_sessions(out, profile, false);
 }

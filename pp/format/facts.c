@@ -14,6 +14,8 @@ static const char *kind_of(const struct pp_image *image)
 	};
 	uint64_t kind = image->record->kind;
 
+	if (kind == PP_IMAGE_GROUP)
+		return "group";
 	return kinds[kind < OP_COUNT(kinds) ? kind : ODB_IMAGE_UNKNOWN];
 }
 

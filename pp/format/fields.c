@@ -6,6 +6,7 @@
 
 #include "libutil/text.h"
 #include "pp/format/classic.h"
+#include "pp/model/groups.h"
 
 #define VANISHED "---"
 #define TREE_INDENT 2
@@ -222,6 +223,8 @@ static bool tree_mixes_applications(const struct pp_rows *rows)
 /* The two sides of a difference share their columns. */
 static bool has_several_applications(const struct pp_report *report)
 {
+	if (pp_report_by(report))
+		return !report->query->groups_only;
 	if (is_tree(report))
 		return tree_mixes_applications(&report->rows);
 	return mixes_applications(report->profile) ||
@@ -293,6 +296,17 @@ struct pp_fields pp_fields_of(const struct pp_report *report)
 	return fields;
 }
 
+static const char *title_of(const struct pp_field *field,
+			    const struct pp_report *report)
+{
+	enum pp_by by = pp_report_by(report);
+
+	if (by &&
+	    field->print == (report->query->groups_only ? symbol : application))
+		return pp_by_name(by);
+	return field->title;
+}
+
 /* A field's padding is only owed, in *@blanks, since the last has none. */
 static void print_fields(FILE *out, const struct cursor *at, size_t start,
 			 size_t end, size_t *blanks)
@@ -304,8 +318,11 @@ static void print_fields(FILE *out, const struct cursor *at, size_t start,
 		for (; *blanks; --*blanks)
 			putc_unlocked(' ', out);
 
-		size_t length = at->row ? field->print(out, at) :
-					  op_print_text(out, field->title);
+		size_t length =
+			at->row ? field->print(out, at) :
+				  op_print_text(out,
+						title_of(field,
+							 at->fields->report));
 		*blanks = length < width ? width - length : 1;
 	}
 }

@@ -3,6 +3,7 @@
 #include "pp/format/facts.h"
 #include "pp/format/format.h"
 #include "pp/format/json_profile.h"
+#include "pp/model/groups.h"
 
 #define SCHEMA_VERSION 1
 
@@ -159,6 +160,7 @@ static struct op_error *write_json(FILE *out, const struct pp_report *report)
 	pp_json_object(&json, NULL);
 	pp_json_number(&json, "schema_version", SCHEMA_VERSION);
 	pp_json_text(&json, "report", kind_of_report(report->view));
+	pp_json_text(&json, "by", pp_by_name(pp_report_by(report)));
 	pp_json_profile(&json, report->profile, report->totals);
 	write_baseline(&json, report);
 	pp_json_array(&json, "rows");

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/format/json_profile.h"
 
+#include "libdb/notes.h"
 #include "libutil/text.h"
 #include "pp/format/facts.h"
 
@@ -47,6 +48,28 @@ static void write_ledger(struct pp_json *json, const struct odb_ledger *ledger)
 	pp_json_end(json);
 }
 
+static void write_notes(struct pp_json *json, const struct odb_session *db)
+{
+	const struct odb_tables *tables = odb_session_tables(db);
+	struct odb_span span = odb_session_span(db);
+
+	pp_json_number_unless(json, "start_ms", span.start_ms, 0);
+	pp_json_number_unless(json, "end_ms", span.end_ms, 0);
+	pp_json_object(json, "labels");
+	op_vec_for_each(label, &tables->labels)
+		if (odb_label_is_users(*label))
+			pp_json_pair(json, (*label)->key, (*label)->value);
+	pp_json_end(json);
+	pp_json_array(json, "marks");
+	op_vec_for_each(mark, &tables->marks) {
+		pp_json_object(json, NULL);
+		pp_json_text(json, "name", (*mark)->name);
+		pp_json_number(json, "time_ms", (*mark)->time_ms);
+		pp_json_end(json);
+	}
+	pp_json_end(json);
+}
+
 static void write_session(struct pp_json *json,
 			  const struct pp_session *session)
 {
@@ -60,6 +83,7 @@ static void write_session(struct pp_json *json,
 		write_ledger(json, ledger);
 	else
 		pp_json_null(json, "ledger");
+	write_notes(json, session->db);
 	pp_json_end(json);
 }
 

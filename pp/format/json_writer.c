@@ -85,6 +85,13 @@ void pp_json_text(struct pp_json *json, const char *key, const char *text)
 		json->failed = true;
 }
 
+void pp_json_pair(struct pp_json *json, const char *name, const char *text)
+{
+	pp_json_text(json, NULL, name);
+	fputc(':', json->out);
+	json->failed |= !write_string(json, text);
+}
+
 void pp_json_number(struct pp_json *json, const char *key, uint64_t number)
 {
 	begin_value(json, key);

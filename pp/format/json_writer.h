@@ -31,6 +31,8 @@ void pp_json_end(struct pp_json *json);
 
 /** NULL is null. A byte that is not valid UTF-8 becomes the text \xNN. */
 void pp_json_text(struct pp_json *json, const char *key, const char *text);
+/** A member of an inner object, whose @name may be a user's text. */
+void pp_json_pair(struct pp_json *json, const char *name, const char *text);
 void pp_json_number(struct pp_json *json, const char *key, uint64_t number);
 /** An array, on one line. */
 void pp_json_numbers(struct pp_json *json, const char *key,

@@ -76,6 +76,8 @@ static void print_summary(FILE *out, const struct pp_report *report)
 		print_summary_titles(out, report, "");
 	op_vec_for_each(row, &report->rows) {
 		print_summary_row(out, report, row, NULL);
+		if (pp_report_by(report))
+			continue;
 		if (titles && row->children.count)
 			print_summary_titles(out, report, "\t");
 		op_vec_for_each(child, &row->children) {
@@ -163,6 +165,8 @@ static struct op_error *write_text(FILE *out, const struct pp_report *report)
 {
 	if (!report->view->no_header)
 		pp_classic_preamble(out, report->profile, report->axis);
+	if (!report->view->no_header && report->baseline)
+		pp_classic_sessions(out, report->baseline, true);
 	if (report->view->symbols)
 		return print_symbols(out, report);
 	print_summary(out, report);

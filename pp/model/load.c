@@ -2,6 +2,7 @@
 #include "pp/model/load.h"
 
 #include "libop/settings.h"
+#include "pp/model/groups.h"
 #include "pp/model/load_arcs.h"
 #include "pp/model/load_stacks.h"
 #include "pp/select/mismatch.h"
@@ -12,6 +13,7 @@ struct loader {
 	unsigned int needs;
 	struct pp_profile *profile;
 	const struct pp_session *session;
+	const struct op_warnings *warnings;
 	/*
 	 * A long session has the same owners in each time span, so each is
 	 * judged once. The value is its slice, or the loader for one not
@@ -19,6 +21,7 @@ struct loader {
 	 */
 	struct op_map owners;
 	struct pp_stack_loader stacks;
+	struct pp_grouper grouper;
 };
 
 struct pp_column pp_column_of(const struct odb_group *group, unsigned int merge)
@@ -57,10 +60,15 @@ static struct pp_slice *make_slice(const struct loader *loader,
 
 	like.column = pp_profile_column(profile, &column);
 	like.image = pp_profile_image(profile, subject->image, store);
-	like.application =
-		merge & PP_MERGE_LIB ?
-			like.image :
+	if (loader->query->by)
+		like.application = pp_grouper_find(&loader->grouper, group);
+	else if (merge & PP_MERGE_LIB)
+		like.application = like.image;
+	else
+		like.application =
 			pp_profile_image(profile, subject->application, store);
+	if (loader->query->groups_only)
+		like.image = like.application;
 	if (!like.column || !like.image || !like.application)
 		return NULL;
 	return pp_profile_slice(profile, &like);
@@ -96,6 +104,8 @@ static struct op_error *find_slice(struct loader *loader,
 static bool add_count(struct pp_slice *slice, const struct odb_group *group,
 		      struct op_count count)
 {
+	if (slice->image->record->kind == PP_IMAGE_GROUP)
+		count.key = 0;
 	if (pp_is_generated(slice->image->record) &&
 	    !pp_generated_key(slice->image, group, &count.key))
 		return false;
@@ -144,10 +154,16 @@ static struct op_error *load_session(struct loader *loader,
 		loader->stacks.frames.query = loader->query;
 	note_machine(loader->profile, session->db);
 
-	struct op_error *err = odb_session_scan(session->db, &scan);
+	struct op_error *err =
+		loader->query->by ? pp_grouper_open(&loader->grouper, session,
+						    loader->warnings) :
+				    NULL;
+	if (!err)
+		err = odb_session_scan(session->db, &scan);
 	if (!err)
 		err = pp_stacks_load(&loader->stacks);
 	pp_stack_loader_release(&loader->stacks);
+	pp_grouper_release(&loader->grouper);
 	op_map_release(&loader->owners, NULL);
 	return err;
 }
@@ -159,6 +175,9 @@ struct op_error *pp_profile_load(const struct pp_query *query,
 {
 	struct loader loader = { .query = query,
 				 .needs = needs,
+				 .warnings = warnings,
+				 .grouper = { .query = query,
+					      .profile = profile },
 				 .profile = profile };
 
 	if (!profile->sessions.count)

@@ -92,9 +92,12 @@ static struct owner *make_owner(struct pp_stack_loader *loader,
 	owner->like = (struct pp_stack){
 		.slice = slice,
 		.column = slice->column,
-		.application = pp_profile_image(loader->frames.profile,
-						group->application,
-						loader->frames.session->store),
+		.application =
+			slice->application->record->kind == PP_IMAGE_GROUP ?
+				slice->application :
+				pp_profile_image(loader->frames.profile,
+						 group->application,
+						 loader->frames.session->store),
 		.thread = loader->needs & PP_NEED_THREADS ? group->thread :
 							    NULL,
 	};

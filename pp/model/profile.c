@@ -280,5 +280,6 @@ void pp_profile_release(struct pp_profile *profile)
 	op_map_release(&profile->slice_map, free);
 	op_map_release(&profile->column_map, free);
 	op_map_release(&profile->image_map, free);
+	op_map_release(&profile->group_map, free);
 	pp_sessions_release(&profile->sessions);
 }

@@ -51,6 +51,7 @@ struct pp_profile {
 	OP_VEC(struct pp_slice *) slices;
 	struct pp_arcs arcs; /* empty if they were not loaded */
 	struct pp_stacks stacks; /* likewise */
+	struct op_map group_map; /* the records of groups.h, by name */
 	struct op_map image_map, column_map,
 		slice_map; /* these own the items */
 };

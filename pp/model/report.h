@@ -38,6 +38,12 @@ struct pp_report {
 	struct pp_rows rows;
 };
 
+/** What stands in for the applications of @report. */
+static inline enum pp_by pp_report_by(const struct pp_report *report)
+{
+	return report->query ? report->query->by : PP_BY_APPLICATION;
+}
+
 /** Make the rows of @report, whose profile is named if its view has symbols. */
 OP_MUST_CHECK struct op_error *pp_report_build(struct pp_report *report);
 

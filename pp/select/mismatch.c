@@ -5,6 +5,7 @@
 
 #include "pp/select/empty.h"
 #include "pp/select/list.h"
+#include "pp/select/window.h"
 
 #define TOO_STRICT "no sample files found: profile specification too strict ?"
 
@@ -58,6 +59,11 @@ static struct op_error *blame(const struct pp_query *query, enum pp_tag tag,
 		op_error_new(0, NULL, TOO_STRICT " Nothing is selected by %s",
 			     pp_list_text(&words));
 	const char *has = pp_list_text(values);
+	if (!values->values.count)
+		return op_error_advise(
+			err,
+			"the session has no %s, as no classic one has; record again with operf or opcontrol",
+			pp_tag_noun(tag));
 	if (strcmp(has, "all") == 0)
 		return op_error_advise(
 			err,
@@ -85,7 +91,8 @@ struct op_error *pp_explain_mismatch(const struct pp_query *query,
 	op_vec_for_each(session, sessions)
 		OP_TRY(odb_session_scan(session->db, &scan));
 	if (!survey.any_sample)
-		return pp_explain_no_samples(query, sessions);
+		return pp_explain_empty_window(sessions) ?:
+			       pp_explain_no_samples(query, sessions);
 	for (enum pp_tag tag = 0; tag < PP_TAGS; tag++)
 		if (!survey.matched[tag])
 			return blame(query, tag, &survey.values[tag]);

@@ -16,6 +16,15 @@ enum pp_merge {
 	PP_MERGE_ALL = 31,
 };
 
+/** What takes the place of the application. */
+enum pp_by {
+	PP_BY_APPLICATION,
+	PP_BY_THREAD,
+	PP_BY_PROCESS,
+	PP_BY_COMMAND,
+	PP_BY_CGROUP,
+};
+
 /** What --verbose tells of. */
 enum pp_verbose {
 	PP_VERBOSE_SESSIONS = 1,
@@ -32,6 +41,10 @@ struct pp_query {
 	unsigned int merge; /* enum pp_merge */
 	unsigned int verbose; /* enum pp_verbose */
 	bool exclude_dependent; /* only the applications' own code */
+	enum pp_by by;
+	bool without_pids; /* processes with equal arguments are one group */
+	bool groups_only; /* each group is one symbol, which has all its samples
+			   */
 };
 
 /** Use ./oprofile_data if that is a directory and no archive is named, else the

@@ -11,6 +11,7 @@
 #include "libutil/text.h"
 #include "pp/select/empty.h"
 #include "pp/select/saved.h"
+#include "pp/select/window.h"
 
 static void release_session(struct pp_session *session)
 {
@@ -110,7 +111,7 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 		if (names->count > 1 || strcmp(*name, OP_CURRENT_SESSION) != 0)
 			return pp_explain_no_session(query, dir, *name);
 	}
-	return any ? NULL :
+	return any ? pp_sessions_narrow(&query->spec, sessions) :
 		     op_error_new(0, "name others with session:",
 				  "session-exclude: leaves no session");
 }

@@ -10,6 +10,9 @@ struct pp_session {
 	char *store; /* its session directory's images/, or its saved profile */
 	char *archive; /* absolute, to go before its images' paths; or NULL */
 	struct odb_session *db;
+	/* With since: or until:, all of its time, and what is selected. */
+	bool narrowed;
+	struct odb_span recorded, covered;
 };
 
 struct pp_sessions {

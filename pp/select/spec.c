@@ -2,6 +2,7 @@
 #include "pp/select/spec.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -58,6 +59,29 @@ static struct op_error *add_number(struct op_strings *values, const char *text)
 
 	OP_AUTO(free) char *decimal = op_format("%" PRIu64, number);
 	return decimal ? add_word(values, decimal) : op_error_nomem();
+}
+
+static struct op_error *add_bound(struct op_strings *values, const char *text)
+{
+	if (values->count && !op_strings_contain(values, text))
+		return op_error_new(0, "compare two windows with { } { }",
+				    "a profile has one since: and one until:");
+	return add_word(values, text);
+}
+
+/* A pattern names a cgroup by its path or its last parts, and those below it.
+ */
+static bool match_cgroup(const struct op_strings *values, const char *path)
+{
+	if (op_strings_contain(values, "/") && path[0] == '/')
+		return true;
+	op_vec_for_each(pattern, values)
+		for (const char *at = path; *at; at++)
+			if ((at == path || at[-1] == '/') &&
+			    (strcmp(*pattern, at) == 0 ||
+			     fnmatch(*pattern, at, FNM_LEADING_DIR) == 0))
+				return true;
+	return false;
 }
 
 static bool match_number(const struct op_strings *values, const char *text)
@@ -131,6 +155,18 @@ static void cpu_of(const struct pp_subject *s, struct pp_values *ret)
 	give_number(ret, s->cpu != ODB_ALL_CPUS, s->cpu);
 }
 
+static void comm_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	if (s->thread && s->thread->name)
+		give_text(ret, s->thread->name);
+}
+
+static void cgroup_of(const struct pp_subject *s, struct pp_values *ret)
+{
+	if (s->thread && s->thread->cgroup)
+		give_text(ret, s->thread->cgroup);
+}
+
 static const struct tag {
 	const char *prefix, *noun;
 	struct op_error *(*add)(struct op_strings *values, const char *text);
@@ -167,6 +203,12 @@ static const struct tag {
 			 false },
 	[PP_TAG_CPU] = { "cpu:", "CPUs", add_number, cpu_of, match_number,
 			 false },
+	[PP_TAG_COMM] = { "comm:", "thread names", add_word, comm_of,
+			  pp_paths_match, false },
+	[PP_TAG_CGROUP] = { "cgroup:", "cgroups", add_word, cgroup_of,
+			    match_cgroup, false },
+	[PP_TAG_SINCE] = { "since:", "times", add_bound, NULL, NULL, false },
+	[PP_TAG_UNTIL] = { "until:", "times", add_bound, NULL, NULL, false },
 };
 
 static enum pp_tag prefix_of(const char *word)
@@ -204,7 +246,9 @@ static struct op_error *add_values(struct op_strings *values, enum pp_tag tag,
 				   const char *list)
 {
 	OP_AUTO(op_strings_release) struct op_strings items = { 0 };
-	bool whole = (tag == PP_TAG_PATH || tag == PP_TAG_ARCHIVE) && list[0];
+	bool whole = (tag == PP_TAG_PATH || tag == PP_TAG_ARCHIVE ||
+		      tags[tag].add == add_bound) &&
+		     list[0];
 
 	whole |= tag == PP_TAG_PROFILE && is_file(list);
 	if (!(whole ? op_strings_add : op_strings_split)(&items, list))

@@ -25,6 +25,10 @@ enum pp_tag {
 	PP_TAG_TGID,
 	PP_TAG_TID,
 	PP_TAG_CPU,
+	PP_TAG_COMM,
+	PP_TAG_CGROUP,
+	PP_TAG_SINCE,
+	PP_TAG_UNTIL,
 	PP_TAGS
 };
 

@@ -45,6 +45,8 @@ const char *pp_image_name(const struct pp_image *image, bool whole_path)
 {
 	const char *path = image->alias ?: image->record->path;
 
+	if (image->record->kind == PP_IMAGE_GROUP)
+		return path;
 	/* The name of the session's own copy would mean nothing to people. */
 	if (image->file && !image->saved.count &&
 	    (whole_path || image->record->classic) &&

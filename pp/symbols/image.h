@@ -11,6 +11,9 @@
 /** The index of the symbol that stands for all that no real one covers. */
 #define PP_NO_SYMBOL 0
 
+/** The kind of a record that names a group of --by, and is never stored. */
+#define PP_IMAGE_GROUP UINT64_MAX
+
 /** With its address, the name of a function whose symbol is gone. */
 #define PP_NAMELESS_PREFIX "func@0x"
 
