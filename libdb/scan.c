@@ -225,8 +225,11 @@ struct op_error *odb_session_scan(struct odb_session *session,
 		return scan_files(session, scan);
 
 	struct odb_scan narrow = *scan;
-	narrow.since_ms = OP_MAX(scan->since_ms, window->start_ms);
-	narrow.until_ms = scan->until_ms ?: window->end_ms;
+	narrow.since_ms =
+		OP_MAX(scan->since_ms,
+		       OP_MIN(window->start_ms, session->reach.start_ms));
+	narrow.until_ms = scan->until_ms ?:
+				  OP_MAX(window->end_ms, session->reach.end_ms);
 	narrow.visit = visit_covered;
 	narrow.context = &(struct narrowing){ session, scan };
 	return scan_files(session, &narrow);

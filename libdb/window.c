@@ -84,11 +84,10 @@ struct op_error *odb_session_narrow(struct odb_session *session,
 
 	session->window = window;
 	OP_TRY(odb_session_scan(session, &scan));
-	cut_intervals(
-		&session->catalog.tables,
-		(struct odb_span){
-			OP_MIN(survey.free.start_ms, survey.taken.start_ms),
-			OP_MAX(survey.free.end_ms, survey.taken.end_ms) });
+	session->reach.start_ms =
+		OP_MIN(survey.free.start_ms, survey.taken.start_ms);
+	session->reach.end_ms = OP_MAX(survey.free.end_ms, survey.taken.end_ms);
+	cut_intervals(&session->catalog.tables, session->reach);
 	*covered = odb_session_span(session);
 	return NULL;
 }

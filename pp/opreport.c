@@ -191,6 +191,7 @@ static struct op_error *check_mix(const struct request *request)
 		{ view->callgraph && view->details, "--callgraph",
 		  "--details" },
 		{ request->query.by && view->callgraph, "--by", "--callgraph" },
+		{ request->query.by && request->format->saves, "--by", SAVING },
 		{ request->query.by && xml, "--by", "--xml" },
 		{ view->tree && view->callgraph, "--tree", "--callgraph" },
 		{ view->tree && view->details, "--tree", "--details" },

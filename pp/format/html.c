@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The page of pp/page/, around the data that its types.js describes. */
+#include "libdb/notes.h"
 #include "libutil/text.h"
 #include "pp/format/export.h"
 #include "pp/format/facts.h"
@@ -37,6 +38,23 @@ static void write_notes(struct pp_json *json, const struct pp_profile *profile,
 	pp_json_number(json, "shortStacks", profile->stacks.cut);
 }
 
+static void write_labels(struct pp_json *json, const struct pp_profile *profile)
+{
+	pp_json_array(json, "labels");
+	op_vec_for_each(session, &profile->sessions) {
+		op_vec_for_each(label,
+				&odb_session_tables(session->db)->labels) {
+			OP_AUTO(free)
+			char *text = op_format("%s=%s", (*label)->key,
+					       (*label)->value);
+
+			if (text && odb_label_is_users(*label))
+				pp_json_text(json, NULL, text);
+		}
+	}
+	pp_json_end(json);
+}
+
 static void write_origin(struct pp_json *json, const struct pp_profile *profile)
 {
 	const struct odb_interval *machine =
@@ -45,6 +63,7 @@ static void write_origin(struct pp_json *json, const struct pp_profile *profile)
 	pp_json_text(json, "host", machine->host);
 	pp_json_text(json, "cpu", machine->cpu_label);
 	pp_json_text(json, "kernel", machine->kernel_release);
+	write_labels(json, profile);
 	pp_json_array(json, "sessions");
 	op_vec_for_each(session, &profile->sessions)
 		pp_json_text(json, NULL, op_base_name(session->path));

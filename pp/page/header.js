@@ -21,6 +21,7 @@ function describeSide(side, title) {
 	const start = side.spans.reduce((first, [time]) => Math.min(first, time || Infinity), Infinity);
 	const facts = Object.entries({
 		Session: side.sessions.join(", "),
+		Labels: side.labels.join(", "),
 		Recorded: start < Infinity && new Date(start).toLocaleString(),
 		Events: side.events.map(({ name }) => name).join(", "),
 		Host: side.host,

@@ -8,6 +8,7 @@
  * @property {?string} cpu
  * @property {?string} kernel
  * @property {string[]} sessions
+ * @property {string[]} labels
  * @property {Note[]} losses
  * @property {Note[]} stackNotes
  * @property {Note[]} nameNotes
