@@ -192,6 +192,10 @@ static struct op_error *check_mix(const struct request *request)
 		  "--details" },
 		{ request->query.by && view->callgraph, "--by", "--callgraph" },
 		{ request->query.by && request->format->saves, "--by", SAVING },
+		{ request->query.by && request->absolute.option &&
+			  !request->query.groups_only &&
+			  !writes_stacks(request),
+		  "--by with --symbols", request->absolute.option },
 		{ request->query.by && xml, "--by", "--xml" },
 		{ view->tree && view->callgraph, "--tree", "--callgraph" },
 		{ view->tree && view->details, "--tree", "--details" },

@@ -135,7 +135,8 @@ struct op_error *pp_sessions_narrow(const struct pp_spec *spec,
 	if (spec->values[PP_TAG_SINCE].count ||
 	    spec->values[PP_TAG_UNTIL].count)
 		op_vec_for_each(session, sessions)
-			OP_TRY(narrow(spec, session));
+			OP_TRY(session->narrowed ? NULL :
+						   narrow(spec, session));
 	return NULL;
 }
 

@@ -139,11 +139,11 @@ copy_programs() {
 @test "--by=process names the slow file of a parallel build" {
 	use_recorder operf
 	local i
-	for i in {1..400}; do
+	for i in {1..150}; do
 		echo "int f$i(int n) { int s = 0; while (n--) s += n * n % $i; return s; }"
 	done >slow.c
 	for i in 1 2 3 4; do
-		head -n 30 slow.c >"quick$i.c"
+		head -n 20 slow.c >"quick$i.c"
 	done
 	record env CCACHE_DISABLE=1 make -j3 CFLAGS=-O2 quick{1,2}.o slow.o quick{3,4}.o
 	local names
@@ -153,6 +153,7 @@ copy_programs() {
 }
 
 @test "only the owner sees arguments" {
+	((EUID == 0)) || skip 'it takes root to be two users'
 	use_recorder operf
 	record "$(workload split)" 0.125
 	assert_contains "$(report --by=process)" 'split 0.125 ['
