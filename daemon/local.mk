@@ -66,6 +66,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/log.h \
 	daemon/machine.c \
 	daemon/machine.h \
+	daemon/privilege/blocked.c \
+	daemon/privilege/blocked.h \
 	daemon/privilege/broker.c \
 	daemon/privilege/broker.h \
 	daemon/privilege/mapped.h \

@@ -62,10 +62,23 @@ void opd_site_free(struct opd_site *site)
 	free(site);
 }
 
-/* The last digits of a time are as good as a random number. */
+bool opd_site_extends(const struct opd_site *site, const struct opd_site *outer)
+{
+	if (site->count < outer->count || site->cut != outer->cut)
+		return false;
+
+	const struct opd_frame *frames =
+		site->frames + site->count - outer->count;
+	for (size_t i = 0; i < outer->count; i++)
+		if (frames[i].image != outer->frames[i].image ||
+		    frames[i].offset != outer->frames[i].offset)
+			return false;
+	return true;
+}
+
 static uint64_t round_weight(const struct opd_wait *wait)
 {
-	uint64_t dither = wait->start_ns * 0x9e3779b97f4a7c15ULL >> 32;
+	uint64_t dither = opd_scramble(wait->start_ns);
 
 	return (wait->weight_ns + dither % ODB_OFF_CPU_PERIOD_NS) /
 	       ODB_OFF_CPU_PERIOD_NS;

@@ -16,6 +16,12 @@
 void opd_waits_add_events(struct opd_collector *collector,
 			  const char *description);
 
+/** The last digits of a time, made into as good as a random number. */
+static inline uint64_t opd_scramble(uint64_t time_ns)
+{
+	return time_ns * 0x9e3779b97f4a7c15ULL >> 24;
+}
+
 /** Where a thread left its CPU. It holds its images. */
 struct opd_site;
 
@@ -23,6 +29,10 @@ struct opd_site;
 struct opd_site *opd_site_new(const struct opd_sample *sample);
 /** NULL is allowed. */
 void opd_site_free(struct opd_site *site);
+
+/** Whether @site is @outer, but for further frames at its inner end. */
+bool opd_site_extends(const struct opd_site *site,
+		      const struct opd_site *outer);
 
 /** A wait or a part of one, or several at one site. Pointers are borrowed. */
 struct opd_wait {

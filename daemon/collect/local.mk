@@ -19,10 +19,12 @@ daemon_libdaemon_a_SOURCES += \
 daemon_libdaemon_a_SOURCES += \
 	daemon/collect/perf.c \
 	daemon/collect/perf.h \
+	daemon/collect/perf-census.c \
 	daemon/collect/perf-cpus.c \
 	daemon/collect/perf-drain.c \
 	daemon/collect/perf-losses.c \
 	daemon/collect/perf-pace.c \
+	daemon/collect/perf-pools.c \
 	daemon/collect/perf-rights.c \
 	daemon/collect/perf-relay.c \
 	daemon/collect/perf-relay.h \
@@ -33,8 +35,13 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/collect/perf-sideband.h \
 	daemon/collect/perf-source.c \
 	daemon/collect/perf-stack.c \
+	daemon/collect/perf-strides.c \
+	daemon/collect/perf-switches.c \
 	daemon/collect/perf-system.c \
 	daemon/collect/perf-tree.c \
+	daemon/collect/perf-waiters.c \
+	daemon/collect/perf-waits.c \
+	daemon/collect/perf-waits.h \
 	daemon/collect/tracer.c \
 	daemon/collect/tracer.h \
 	daemon/privilege/mapped.c

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Sizes and maps the two rings of each CPU. */
+/* Sizes and maps the rings of each CPU. */
 #include <errno.h>
 
 #include "daemon/collect/perf.h"
@@ -140,6 +140,39 @@ static void close_cpu(struct opd_perf_cpu *cpu)
 	opd_relay_remove(cpu->lane);
 	opd_perf_ring_unmap(&cpu->samples);
 	opd_perf_ring_unmap(&cpu->side.ring);
+	opd_relay_remove(cpu->wait_lane);
+	opd_perf_ring_unmap(&cpu->wait_stacks);
+	opd_perf_ring_unmap(&cpu->switches.ring);
+}
+
+static int open_watched_ring(const struct opd_perf *perf, int cpu,
+			     uint64_t size, struct opd_perf_ring *ring)
+{
+	int result = open_ring(perf, cpu, size, size / 4, ring);
+
+	return result ?: opd_perf_watch(perf->collector.fd, ring->fd);
+}
+
+/* A flood of switches must cost no sample, and one of stacks no switch. */
+static int open_wait_rings(struct opd_perf *perf, struct opd_perf_cpu *cpu)
+{
+	uint64_t size = perf->sample_ring_size;
+	if (!perf->waits.stacks)
+		return open_watched_ring(perf, cpu->number, size / 2,
+					 &cpu->switches.ring);
+
+	int result =
+		open_watched_ring(perf, cpu->number, size, &cpu->switches.ring) ?:
+			open_watched_ring(perf, cpu->number, size,
+					  &cpu->wait_stacks);
+	if (result)
+		return result;
+
+	cpu->wait_lane = opd_relay_add(perf->relay, &cpu->wait_stacks);
+	if (!cpu->wait_lane)
+		return -ENOMEM;
+	opd_lane_yield(cpu->wait_lane);
+	return 0;
 }
 
 int opd_perf_add_cpu(struct opd_perf *perf, int number)
@@ -160,6 +193,8 @@ int opd_perf_add_cpu(struct opd_perf *perf, int number)
 	if (!result)
 		result = opd_perf_watch(perf->pace.sideband_fd,
 					cpu.side.ring.fd);
+	if (!result && perf->config.off_cpu)
+		result = open_wait_rings(perf, &cpu);
 	if (!result && !op_vec_push(&perf->cpus, cpu))
 		result = -ENOMEM;
 	if (result)

@@ -17,6 +17,7 @@ static void read_samples(struct opd_perf *perf, uint64_t time_ns)
 {
 	op_vec_for_each(cpu, &perf->cpus)
 		opd_perf_read_samples(perf, cpu, time_ns);
+	opd_perf_read_switches(perf, time_ns);
 }
 
 /* The CPU with the oldest side-band record before @time_ns, or NULL. */
@@ -98,8 +99,14 @@ static void free_rings(struct opd_perf *perf, bool urgent)
 
 		busy |= ring->head != ring->freed;
 		urgent |= ring->head - ring->freed > ring->size / 16;
-		opd_sideband_free(&cpu->side, &perf->maps);
+		opd_sideband_free(&cpu->side, opd_maps_distrusted(&perf->maps));
 		free_samples(perf, cpu);
+		if (perf->config.off_cpu)
+			opd_sideband_free(&cpu->switches,
+					  opd_perf_waits_in_gap(&perf->waits));
+		/* A wait whose stack found no room is as one not sampled. */
+		if (cpu->wait_lane)
+			opd_lane_turn(cpu->wait_lane);
 	}
 	if (busy)
 		opd_jit_alert(perf->pipeline.jit);
@@ -145,6 +152,10 @@ static void refresh(struct opd_perf *perf)
 			opd_lane_refresh(cpu->lane);
 		else
 			opd_perf_ring_refresh(&cpu->samples);
+		if (perf->config.off_cpu)
+			opd_sideband_refresh(&cpu->switches);
+		if (cpu->wait_lane)
+			opd_lane_refresh(cpu->wait_lane);
 	}
 }
 
@@ -164,6 +175,7 @@ uint64_t opd_perf_begin_round(struct opd_perf *perf)
 
 	if (perf->cpus_came) {
 		opd_perf_read_until(perf, now_ns - HOTPLUG_NS);
+		opd_perf_waits_lose(perf, now_ns - HOTPLUG_NS);
 		opd_maps_distrust(&perf->maps);
 	}
 	return now_ns;
@@ -179,10 +191,14 @@ void opd_perf_end_round(struct opd_perf *perf, uint64_t time_ns)
 		recover(perf, perf->cpus_came ?
 				      "a CPU came online" :
 				      "records of mappings were lost");
+	opd_perf_waits_end_round(perf, time_ns);
 	opd_maps_sweep(&perf->maps, time_ns);
 }
 
-void opd_perf_drain(struct opd_perf *perf)
+uint64_t opd_perf_drain(struct opd_perf *perf)
 {
-	opd_perf_end_round(perf, opd_perf_begin_round(perf));
+	uint64_t time_ns = opd_perf_begin_round(perf);
+
+	opd_perf_end_round(perf, time_ns);
+	return time_ns;
 }

@@ -27,6 +27,7 @@ struct opd_lane {
 	LIST_ENTRY(opd_lane) link;
 	struct opd_perf_ring ring;
 	STAILQ_HEAD(, queued) queue;
+	size_t queued_max; /* of all the queues */
 	bool was_full;
 };
 
@@ -94,7 +95,8 @@ static void relieve(struct opd_relay *relay, struct opd_lane *lane)
 	if (ring->head - ring->freed < ring->size / 4)
 		return;
 	secure_stack(relay);
-	while (ring->tail != ring->head && relay->queued_size < QUEUED_MAX &&
+	while (ring->tail != ring->head &&
+	       relay->queued_size < lane->queued_max &&
 	       queue_record(relay, lane))
 		;
 	turn(lane);
@@ -172,11 +174,19 @@ struct opd_lane *opd_relay_add(struct opd_relay *relay,
 
 	lane->relay = relay;
 	lane->ring = *ring;
+	lane->queued_max = QUEUED_MAX;
 	STAILQ_INIT(&lane->queue);
 	pthread_mutex_lock(&relay->lock);
 	LIST_INSERT_HEAD(&relay->lanes, lane, link);
 	pthread_mutex_unlock(&relay->lock);
 	return lane;
+}
+
+void opd_lane_yield(struct opd_lane *lane)
+{
+	pthread_mutex_lock(&lane->relay->lock);
+	lane->queued_max = QUEUED_MAX / 2;
+	pthread_mutex_unlock(&lane->relay->lock);
 }
 
 static void take_queued(struct opd_relay *relay, struct opd_lane *lane)

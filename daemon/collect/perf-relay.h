@@ -39,6 +39,9 @@ struct opd_lane *opd_relay_add(struct opd_relay *relay,
 /** A NULL @lane is allowed. */
 void opd_relay_remove(struct opd_lane *lane);
 
+/** Have @lane leave half of the room in the queues to others. */
+void opd_lane_yield(struct opd_lane *lane);
+
 /** As opd_perf_ring_refresh(). */
 void opd_lane_refresh(struct opd_lane *lane);
 

@@ -144,6 +144,9 @@ struct op_error *opd_perf_check_rights(struct opd_perf *perf)
 		OP_TRY(check_event(perf, &perf->events[i].event, &online));
 		perf->records[i] = opd_event_record(&perf->events[i].event);
 	}
+	perf->waits.stacks = perf->config.off_cpu &&
+			     !try_attr(perf, opd_perf_switches_attr(true),
+				       OP_MAX(sched_getcpu(), 0));
 	return NULL;
 }
 
@@ -155,5 +158,11 @@ void opd_perf_tell_limits(const struct opd_perf *perf)
 				0, "to see it, run as root or set that to 1",
 				"kernel %s is not sampled, since kernel.perf_event_paranoid is %ld",
 				perf->config.events->clock ? "time" : "code",
+				op_perf_paranoia()));
+	if (perf->config.off_cpu && !perf->waits.stacks)
+		op_warn(perf->pipeline.user,
+			op_error_new(
+				0, "for stacks, run as root or set that to 1",
+				"waits are recorded by thread, with no stacks: they begin in the kernel, and kernel.perf_event_paranoid is %ld",
 				op_perf_paranoia()));
 }

@@ -146,6 +146,29 @@ static void place(struct opd_perf *perf, struct opd_live_process *process,
 	}
 }
 
+bool opd_perf_place(struct opd_perf *perf, struct opd_live_thread *thread,
+		    const struct opd_perf_sample *record,
+		    struct opd_sample *ret)
+{
+	*ret = (struct opd_sample){
+		.time_ns = record->time_ns,
+		.weight = 1,
+		.thread = thread ? counted_thread(perf, thread) : NULL,
+	};
+	if (!ret->thread)
+		return false;
+
+	struct opd_live_process *process = thread->process;
+	if (process->program_state == OPD_PROGRAM_AWAITED && !process->space)
+		foresee_program(perf, process);
+	ret->application =
+		opd_maps_application(&perf->maps, process, ret->time_ns);
+	opd_jit_see(perf->pipeline.jit, ret->thread->process, process->exec_ns,
+		    process->exec_ns);
+	place(perf, process, record, ret);
+	return true;
+}
+
 static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			 const struct opd_perf_sample *record)
 {
@@ -164,29 +187,16 @@ static void count_sample(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 	     is_surplus(perf, cpu, thread, index, record->id)))
 		return;
 
-	struct opd_sample sample = {
-		.time_ns = record->time_ns,
-		.weight = 1,
-		.thread = thread ? counted_thread(perf, thread) : NULL,
-		.cpu = cpu->number,
-		.event = index,
-	};
+	struct opd_sample sample;
 	perf->pipeline.ledger->taken++;
-	if (!sample.thread) {
+	if (!opd_perf_place(perf, thread, record, &sample)) {
 		perf->pipeline.ledger->lost[ODB_LOSS_MEMORY]++;
 		return;
 	}
-
-	struct opd_live_process *process = thread->process;
-	if (process->program_state == OPD_PROGRAM_AWAITED && !process->space)
-		foresee_program(perf, process);
-	sample.application =
-		opd_maps_application(&perf->maps, process, sample.time_ns);
-	opd_jit_see(perf->pipeline.jit, sample.thread->process,
-		    process->exec_ns, process->exec_ns);
-	place(perf, process, record, &sample);
+	sample.cpu = cpu->number;
+	sample.event = index;
 	if (perf->config.stack_depth)
-		opd_perf_trace(perf, process, record, &sample);
+		opd_perf_trace(perf, thread->process, record, &sample);
 	opd_counts_add(perf->pipeline.counts, &sample);
 }
 

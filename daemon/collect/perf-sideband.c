@@ -59,12 +59,12 @@ void opd_sideband_refresh(struct opd_sideband *side)
 	look_for_gap(side, side->ring.freed);
 }
 
-void opd_sideband_free(struct opd_sideband *side, const struct opd_maps *maps)
+void opd_sideband_free(struct opd_sideband *side, bool recovering)
 {
 	uint64_t freed = side->ring.freed;
 
 	opd_perf_ring_free(&side->ring);
-	if (opd_maps_distrusted(maps))
+	if (recovering)
 		side->gap = 0;
 	else
 		look_for_gap(side, freed);

@@ -24,8 +24,8 @@ void opd_sideband_refresh(struct opd_sideband *side);
 void opd_sideband_step(struct opd_sideband *side, struct opd_maps *maps,
 		       struct opd_perf_scratch *scratch);
 
-/** End the round. If @maps is distrusted, the caller then recovers it. */
-void opd_sideband_free(struct opd_sideband *side, const struct opd_maps *maps);
+/** End the round. If @recovering, the caller then reads /proc anew. */
+void opd_sideband_free(struct opd_sideband *side, bool recovering);
 
 /**
  * Look a little ahead for the next file that the process @tgid maps. Returns

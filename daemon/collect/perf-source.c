@@ -50,7 +50,6 @@ static int open_into(const struct opd_perf *perf, struct perf_event_attr attr,
 	int cgroup_fd = attr.sample_period ? perf->config.cgroup_fd : 0;
 
 	attr.inherit = tid > 0;
-	attr.enable_on_exec = perf->config.start_on_exec;
 	attr.read_format = READ_FORMAT;
 
 	OP_AUTO(close)
@@ -76,6 +75,7 @@ static int open_counter(struct opd_perf *perf, const struct opd_perf_cpu *cpu,
 	struct perf_event_attr attr =
 		opd_perf_sampling_attr(&event->event, counter);
 	attr.disabled = !perf->sampling;
+	attr.enable_on_exec = perf->config.start_on_exec;
 	if (perf->config.stack_depth)
 		opd_perf_ask_for_stacks(perf, &attr);
 
@@ -99,10 +99,46 @@ struct opd_perf_event *opd_perf_event_of(struct opd_perf *perf, uint64_t id)
 	return op_map_get(&perf->by_id, &id, sizeof(id));
 }
 
+/* Sets *@ret to a descriptor or -errno. Returns 0 or -errno. */
+static int open_wait_event(const struct opd_perf *perf,
+			   const struct opd_perf_cpu *cpu, pid_t tid,
+			   unsigned int stride, int *ret)
+{
+	bool switches = stride == OPD_STRIDES;
+	bool wanted = switches || stride == perf->waits.budget.stride;
+	struct perf_event_attr attr =
+		switches ? opd_perf_switches_attr(perf->waits.stacks) :
+			   opd_perf_stride_attr(perf, stride);
+
+	attr.disabled = !(wanted && perf->sampling);
+	attr.enable_on_exec = wanted && perf->config.start_on_exec;
+	*ret = open_into(perf, attr, tid, cpu->number,
+			 switches ? &cpu->switches.ring : &cpu->wait_stacks);
+	return OP_MIN(*ret, 0);
+}
+
+/* Returns 0 or -errno. */
+static int open_wait_events(const struct opd_perf *perf,
+			    const struct opd_perf_cpu *cpu, pid_t tid,
+			    struct opd_perf_source *source)
+{
+	for (unsigned int i = 0; perf->waits.stacks && i < OPD_STRIDES; i++) {
+		int result = open_wait_event(perf, cpu, tid, i,
+					     &source->stride_fds[i]);
+		if (result)
+			return result;
+	}
+	return open_wait_event(perf, cpu, tid, OPD_STRIDES,
+			       &source->switches_fd);
+}
+
 static void close_source(struct opd_perf_source *source)
 {
 	for (size_t i = 0; i < OP_EVENTS_MAX; i++)
 		op_close(&source->counters[i].fd);
+	for (size_t i = 0; i < OPD_STRIDES; i++)
+		op_close(&source->stride_fds[i]);
+	op_close(&source->switches_fd);
 	op_close(&source->sideband_fd);
 }
 
@@ -113,11 +149,14 @@ int opd_perf_add_source(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 
 	/* A tree is followed all the time: /proc would not show its orphans. */
 	side.disabled = tid > 0 ? perf->config.start_on_exec : !perf->sampling;
+	side.enable_on_exec = perf->config.start_on_exec;
 
 	/* In this order, no thread can inherit a counter alone. */
 	struct opd_perf_source source = {
-		.sideband_fd =
-			open_into(perf, side, tid, cpu->number, &cpu->side.ring)
+		.sideband_fd = open_into(perf, side, tid, cpu->number,
+					 &cpu->side.ring),
+		.switches_fd = -1,
+		.stride_fds = { [0 ... OPD_STRIDES - 1] = -1 },
 	};
 	if (source.sideband_fd < 0)
 		return source.sideband_fd;
@@ -129,6 +168,8 @@ int opd_perf_add_source(struct opd_perf *perf, struct opd_perf_cpu *cpu,
 			result = open_counter(perf, cpu, tid, &perf->events[i],
 					      &source.counters[i].fd);
 	}
+	if (!result && perf->config.off_cpu)
+		result = open_wait_events(perf, cpu, tid, &source);
 	if (!result && !op_vec_push(&cpu->sources, source))
 		result = -ENOMEM;
 	if (result)
@@ -142,7 +183,8 @@ void opd_perf_remove_sources(struct opd_perf_cpu *cpu, size_t keep)
 		close_source(&cpu->sources.at[--cpu->sources.count]);
 }
 
-static bool switch_source(const struct opd_perf_source *source, bool sideband,
+static bool switch_source(const struct opd_perf *perf,
+			  const struct opd_perf_source *source, bool sideband,
 			  bool on)
 {
 	unsigned long request = on ? PERF_EVENT_IOC_ENABLE :
@@ -154,14 +196,14 @@ static bool switch_source(const struct opd_perf_source *source, bool sideband,
 		if (source->counters[i].fd >= 0 &&
 		    ioctl(source->counters[i].fd, request, 0) < 0)
 			return false;
-	return true;
+	return opd_perf_switch_waits(perf, source, on);
 }
 
 struct op_error *opd_perf_switch(struct opd_perf *perf, bool sideband, bool on)
 {
 	op_vec_for_each(cpu, &perf->cpus)
 		op_vec_for_each(source, &cpu->sources)
-			if (!switch_source(source, sideband, on))
+			if (!switch_source(perf, source, sideband, on))
 				return op_error_new(
 					errno, "start the recorder again",
 					"cannot turn sampling %s on CPU %d",

@@ -41,16 +41,21 @@ size_t opd_perf_longest_chain(size_t depth)
 		      depth + 1);
 }
 
+void opd_perf_ask_for_registers(struct perf_event_attr *attr)
+{
+	attr->sample_type |= PERF_SAMPLE_REGS_USER;
+	attr->sample_regs_user = REGISTER_MASK;
+}
+
 void opd_perf_ask_for_stacks(const struct opd_perf *perf,
 			     struct perf_event_attr *attr)
 {
-	attr->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
-			     PERF_SAMPLE_STACK_USER;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER;
 	attr->exclude_callchain_user = 1;
 	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	attr->sample_max_stack = perf->longest_chain;
-	attr->sample_regs_user = REGISTER_MASK;
 	attr->sample_stack_user = STACK_BYTES;
+	opd_perf_ask_for_registers(attr);
 }
 
 struct opd_record_parts
@@ -148,4 +153,50 @@ void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 		opd_tracer_trace(&perf->tracer, &capture, sample);
 		piece.bytes = opd_relay_stack(perf->relay, &piece.size);
 	}
+}
+
+void opd_perf_copy_registers(const struct opd_perf_sample *record,
+			     struct opd_perf_registers *ret)
+{
+	const uint64_t *abi = (const uint64_t *)(record + 1);
+
+	ret->abi = *abi;
+	if (*abi)
+		memcpy(ret->values, abi + 1,
+		       __builtin_popcountll(REGISTER_MASK) * sizeof(*abi));
+}
+
+void opd_perf_user_place(const struct opd_perf_registers *registers,
+			 uint64_t *pc, uint64_t *sp)
+{
+	*pc = registers->abi ? registers->values[PC_AT] : 0;
+	*sp = registers->abi ? registers->values[SP_AT] : 0;
+}
+
+struct opd_site *opd_perf_user_site(struct opd_perf *perf,
+				    const struct opd_waiter *waiter,
+				    const void *bytes, size_t size)
+{
+	struct opd_live_thread *thread = opd_waiter_thread(perf, waiter);
+	struct opd_stack_piece piece = { .bytes = bytes, .size = size };
+	struct opd_snapshot user = { .pieces = &piece, .piece_count = 1 };
+	if (!thread ||
+	    !take_user((const uint64_t *)&waiter->registers, &user, &piece))
+		return NULL;
+
+	const struct opd_perf_sample record = {
+		.header.misc = PERF_RECORD_MISC_USER,
+		.address = user.pc,
+		.time_ns = waiter->began_ns,
+	};
+	const struct opd_capture capture = {
+		.user = &user,
+		.process = thread->process,
+		.program = thread->process->exec_ns,
+	};
+	struct opd_sample sample;
+	if (!opd_perf_place(perf, thread, &record, &sample))
+		return NULL;
+	opd_tracer_trace(&perf->tracer, &capture, &sample);
+	return opd_site_new(&sample);
 }

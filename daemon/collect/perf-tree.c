@@ -51,7 +51,8 @@ static bool has_room(const struct attachment *state)
 {
 	const struct opd_perf *perf = state->perf;
 	const struct opd_perf_cpu *cpu = &perf->cpus.at[perf->cpus.count - 1];
-	size_t each = perf->config.event_count + 1;
+	size_t each = perf->config.event_count + 1 + perf->config.off_cpu +
+		      (perf->waits.stacks ? OPD_STRIDES : 0);
 	struct rlimit limit;
 
 	if (!state->attached || getrlimit(RLIMIT_NOFILE, &limit) < 0)
@@ -59,6 +60,23 @@ static bool has_room(const struct attachment *state)
 
 	size_t used = cpu->sources.at[state->attached - 1].sideband_fd + each;
 	return used + each * perf->cpus.count + SPARE_FDS <= limit.rlim_cur;
+}
+
+/* No record would end a wait of such a thread. Returns 0 or -ENOMEM. */
+static int note_unwatched(struct opd_perf *perf, uint32_t tid)
+{
+	return op_tally_add(&perf->waits.unwatched, tid, 1) ? 0 : -ENOMEM;
+}
+
+static int skip_process(struct opd_perf *perf, uint32_t tgid)
+{
+	OP_AUTO(op_vec_release) opd_pids tids = { 0 };
+
+	opd_proc_list_threads(perf->pipeline.opener, tgid, &tids);
+	op_vec_for_each(tid, &tids)
+		if (note_unwatched(perf, *tid))
+			return -ENOMEM;
+	return 0;
 }
 
 /* Returns 0, also if there is nothing to do, or -errno. */
@@ -78,7 +96,7 @@ static int attach_thread(struct attachment *state, uint32_t tgid, uint32_t tid)
 		return -ENOMEM;
 	if (!has_room(state)) {
 		state->left_out++;
-		return 0;
+		return note_unwatched(perf, tid);
 	}
 
 	int result = add_sources(perf, (pid_t)tid);
@@ -119,9 +137,11 @@ static int attach_round(struct attachment *state)
 			continue;
 
 		int result = attach_process(state, *tgid);
-		if (*tgid != root && (result == -EACCES || result == -EPERM))
+		if (*tgid != root && (result == -EACCES || result == -EPERM)) {
 			state->refused++;
-		else if (result)
+			result = skip_process(state->perf, *tgid);
+		}
+		if (result)
 			return result;
 	}
 	return state->attached ? 0 : -ESRCH;

@@ -30,6 +30,7 @@ static struct op_error *start_system(struct opd_perf *perf)
 	perf->hotplug_checked_ns = 0;
 	if (opd_perf_follow_hotplug(perf, op_monotonic_ns()))
 		opd_perf_read_maps(perf);
+	opd_perf_waits_start(perf);
 	return NULL;
 }
 
@@ -45,6 +46,7 @@ static struct op_error *perf_start(struct opd_collector *collector)
 		OP_TRY(switch_samples(perf, true));
 	perf->awaits_exec = false;
 	perf->sampling = true;
+	opd_perf_waits_start(perf);
 	return NULL;
 }
 
@@ -52,6 +54,7 @@ static struct op_error *perf_stop(struct opd_collector *collector)
 {
 	struct opd_perf *perf = perf_of(collector);
 
+	opd_perf_waits_settle(perf, true);
 	OP_TRY(switch_samples(perf, false));
 	perf->sampling = perf->awaits_exec = false;
 	return perf->config.target ? NULL : opd_perf_switch(perf, true, false);
@@ -60,6 +63,8 @@ static struct op_error *perf_stop(struct opd_collector *collector)
 /* No descriptor of a profiled file is ever kept, so there is none to close. */
 static struct op_error *perf_drain(struct opd_collector *collector, bool settle)
 {
+	if (settle)
+		opd_perf_waits_settle(perf_of(collector), false);
 	opd_perf_drain(perf_of(collector));
 	if (settle)
 		opd_perf_count_missed(perf_of(collector));
@@ -78,6 +83,7 @@ static bool perf_target_is_gone(struct opd_collector *collector)
 
 static void free_perf(struct opd_perf *perf)
 {
+	opd_perf_waits_close(perf);
 	opd_perf_remove_cpus(perf);
 	opd_relay_close(perf->relay);
 	op_map_release(&perf->by_id, NULL);
@@ -125,6 +131,7 @@ static struct opd_perf *new_perf(const struct opd_pipeline *pipeline,
 		perf->events[i].event = config->events[i];
 	perf->awaits_exec = config->start_on_exec;
 	perf->hotplug_fd = perf->pace.sideband_fd = perf->pace.timer_fd = -1;
+	perf->waits.budget.timer_fd = -1;
 	opd_maps_init(&perf->maps, pipeline->images, pipeline->opener,
 		      opd_kernel_image(pipeline->kernel));
 	perf->tracer.pipeline = &perf->pipeline;
@@ -158,6 +165,7 @@ struct op_error *opd_perf_open(const struct opd_pipeline *pipeline,
 	raise_descriptor_limit();
 	OP_TRY(opd_perf_check_rights(perf));
 	OP_TRY(opd_perf_pace_open(perf));
+	OP_TRY(opd_perf_waits_open(perf));
 	if (config->stack_depth)
 		OP_TRY(opd_relay_open(opd_perf_split_record, &perf->relay));
 	OP_TRY(opd_perf_add_cpus(perf));

@@ -6,6 +6,7 @@
 #include "daemon/collect/collector.h"
 #include "daemon/collect/perf-relay.h"
 #include "daemon/collect/perf-sideband.h"
+#include "daemon/collect/perf-waits.h"
 #include "daemon/collect/tracer.h"
 
 /** One event of a source. */
@@ -18,6 +19,7 @@ struct opd_perf_counter {
 struct opd_perf_source {
 	int sideband_fd;
 	struct opd_perf_counter counters[OP_EVENTS_MAX];
+	int switches_fd, stride_fds[OPD_STRIDES]; /* for waits; or -1 */
 };
 
 /** What read() gives for each of them. */
@@ -43,6 +45,13 @@ struct opd_perf_cpu {
 		loss_checks; /* how many more drains must look for losses */
 	uint64_t throttled_ns[OP_EVENTS_MAX]; /* since when; 0 if it is not */
 	struct opd_perf_sample last;
+
+	/* For waits: */
+	struct opd_sideband switches;
+	struct opd_perf_ring wait_stacks; /* read through @wait_lane */
+	struct opd_lane *wait_lane;
+	struct opd_perf_registers registers; /* of the thread that is leaving */
+	uint32_t registers_tid, left_tid;
 };
 
 /** Keeps a storm of side-band records from waking the recorder without end. */
@@ -57,7 +66,7 @@ struct opd_perf {
 	struct opd_pipeline pipeline;
 	struct opd_collector_config config;
 	struct opd_perf_event events[OP_EVENTS_MAX];
-	struct odb_event records[OP_EVENTS_MAX];
+	struct odb_event records[OPD_EVENTS_MAX];
 	struct op_map by_id; /* to @events, from the kernel's id of a counter */
 	bool kernel_denied; /* some event is left with user code alone */
 	bool opened; /* privilege is gone */
@@ -68,6 +77,7 @@ struct opd_perf {
 	OP_VEC(struct opd_perf_cpu) cpus;
 	uint64_t sample_ring_size, sideband_ring_size;
 	struct opd_perf_pace pace;
+	struct opd_perf_waits waits;
 	struct opd_relay *relay; /* only with stacks */
 	int hotplug_fd;
 	uint64_t hotplug_checked_ns;
@@ -196,6 +206,20 @@ void opd_perf_ask_for_stacks(const struct opd_perf *perf,
 
 opd_record_split opd_perf_split_record;
 
+/** For samples that have the user registers, and nothing else of a stack. */
+void opd_perf_ask_for_registers(struct perf_event_attr *attr);
+void opd_perf_copy_registers(const struct opd_perf_sample *record,
+			     struct opd_perf_registers *ret);
+
+/** Set *@pc and *@sp, to 0 if there are none. */
+void opd_perf_user_place(const struct opd_perf_registers *registers,
+			 uint64_t *pc, uint64_t *sp);
+
+/** The user frames of @waiter, from @size @bytes of its stack; or NULL. */
+struct opd_site *opd_perf_user_site(struct opd_perf *perf,
+				    const struct opd_waiter *waiter,
+				    const void *bytes, size_t size);
+
 /** Give @sample, otherwise complete, the stack of the relay's @record. */
 void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 		    const struct opd_perf_sample *record,
@@ -203,7 +227,8 @@ void opd_perf_trace(struct opd_perf *perf, struct opd_live_process *process,
 
 /* perf-drain.c and perf-sample.c: */
 
-void opd_perf_drain(struct opd_perf *perf);
+/** Returns the time up to which it has read. */
+uint64_t opd_perf_drain(struct opd_perf *perf);
 
 /** A drain in steps. The first returns the time up to which it can read. */
 uint64_t opd_perf_begin_round(struct opd_perf *perf);
@@ -212,6 +237,14 @@ void opd_perf_end_round(struct opd_perf *perf, uint64_t time_ns);
 
 /** Read from /proc all that is being recorded, and trust the maps again. */
 void opd_perf_read_maps(struct opd_perf *perf);
+
+/**
+ * Make *@ret a sample of @thread, which may be NULL, at the place and time of
+ * @record. False without memory.
+ */
+bool opd_perf_place(struct opd_perf *perf, struct opd_live_thread *thread,
+		    const struct opd_perf_sample *record,
+		    struct opd_sample *ret);
 
 /** Count the samples of @cpu that were taken before @time_ns. */
 void opd_perf_read_samples(struct opd_perf *perf, struct opd_perf_cpu *cpu,

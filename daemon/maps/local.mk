@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 daemon_libdaemon_a_SOURCES += \
+	daemon/maps/cgroup.c \
+	daemon/maps/cgroup.h \
 	daemon/maps/files.c \
 	daemon/maps/files.h \
 	daemon/maps/maps.c \

@@ -13,7 +13,8 @@ enum {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
-	STAT_START = 22
+	STAT_START = 22,
+	STAT_CPU = 39
 };
 enum {
 	TASK_EXITING = 0x4,
@@ -82,14 +83,16 @@ static bool parse_task(char *text, struct opd_proc_task *task)
 	memcpy(task->name, name + 1,
 	       OP_MIN(rest - name - 1, OPD_COMM_SIZE - 1));
 	rest += 2;
+	task->runnable = *rest == 'R';
 
-	uint64_t fields[STAT_START + 1];
-	for (int i = STAT_STATE; i <= STAT_START; i++) {
+	uint64_t fields[STAT_CPU + 1];
+	for (int i = STAT_STATE; i <= STAT_CPU; i++) {
 		if (!rest)
 			return false;
 		fields[i] = strtoull(strsep(&rest, " "), NULL, 10);
 	}
 	task->parent = fields[STAT_PARENT];
+	task->cpu = fields[STAT_CPU];
 	task->exiting = fields[STAT_FLAGS] & TASK_EXITING;
 	task->in_kernel = fields[STAT_FLAGS] & TASK_IN_KERNEL;
 	task->start_ticks = fields[STAT_START];

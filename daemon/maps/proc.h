@@ -18,8 +18,9 @@ bool opd_region_is_anonymous(const struct opd_region *region);
 struct opd_proc_task {
 	uint64_t start_ticks; /* since boot */
 	uint32_t parent;
+	uint32_t cpu; /* where it last ran */
 	bool in_kernel; /* a kernel thread */
-	bool exiting;
+	bool exiting, runnable;
 	char name[OPD_COMM_SIZE];
 };
 

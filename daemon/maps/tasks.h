@@ -46,6 +46,7 @@ struct opd_live_thread {
 	/* For the collector. A new name clears @counted. */
 	struct opd_thread *counted;
 	uint64_t counted_round;
+	struct opd_waiter *waiter; /* it outlives the thread */
 	uint64_t *sources; /* freed with the thread */
 };
 

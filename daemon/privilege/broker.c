@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <xxhash.h>
 
+#include "daemon/privilege/blocked.h"
 #include "daemon/privilege/mapped.h"
 #include "daemon/privilege/protocol.h"
 #include "libop/layout.h"
@@ -113,6 +114,8 @@ static int perform(const struct opd_broker *broker, struct opd_request *request,
 					 name);
 	case OPD_REQUEST_PERF_EVENT:
 		return open_perf_event(request);
+	case OPD_REQUEST_STACK:
+		return opd_copy_blocked_stack(request->pid);
 	case OPD_REQUEST_OPEN:
 		return is_ours(name) ? dir->open(dir, name, request->flags,
 						 request->mode) :

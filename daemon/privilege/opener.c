@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 
 #include "daemon/privilege/protocol.h"
 #include "libutil/file.h"
@@ -184,6 +185,20 @@ int opd_compare_page(struct opd_opener *opener, uint32_t pid, uint64_t address,
 				       .hash = hash };
 
 	return ask(opener, &request, "", "");
+}
+
+ssize_t opd_read_blocked_stack(struct opd_opener *opener, uint32_t tid,
+			       void *bytes, size_t size, uint64_t *sp)
+{
+	struct opd_request request = { .type = OPD_REQUEST_STACK,
+				       .pid = (pid_t)tid };
+	OP_AUTO(close) int fd = ask(opener, &request, "", "");
+	if (fd < 0)
+		return fd;
+
+	const struct iovec parts[] = { { sp, sizeof(*sp) }, { bytes, size } };
+	ssize_t got = preadv(fd, parts, OP_COUNT(parts), 0);
+	return got < (ssize_t)sizeof(*sp) ? -EIO : got - (ssize_t)sizeof(*sp);
 }
 
 int opd_open_perf_event(struct opd_opener *opener,

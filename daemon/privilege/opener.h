@@ -78,6 +78,14 @@ int opd_ask_runtime(struct opd_opener *opener,
 OP_MUST_CHECK int opd_compare_page(struct opd_opener *opener, uint32_t pid,
 				   uint64_t address, uint64_t hash);
 
+/**
+ * Copy at most @size bytes of the user stack of the blocked thread @tid, from
+ * *@sp, which this sets. Returns how many, or -errno.
+ */
+OP_MUST_CHECK ssize_t opd_read_blocked_stack(struct opd_opener *opener,
+					     uint32_t tid, void *bytes,
+					     size_t size, uint64_t *sp);
+
 /** perf_event_open(2), for a CPU that came online late. */
 OP_MUST_CHECK int opd_open_perf_event(struct opd_opener *opener,
 				      const struct perf_event_attr *attr,

@@ -21,6 +21,7 @@ enum opd_request_type {
 	OPD_REQUEST_RUNTIME,
 	OPD_REQUEST_READY,
 	OPD_REQUEST_COMPARE,
+	OPD_REQUEST_STACK,
 };
 
 struct opd_request {
