@@ -243,7 +243,9 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	if (!config->start_on_exec) {
 		OP_TRY(open_session(recorder));
 		if (samples_kernel(collector))
-			opd_kernel_prepare(recorder->pipeline.kernel);
+			opd_kernel_prepare(
+				recorder->pipeline.kernel,
+				op_settings_stack_depth(config->settings));
 	}
 
 	recorder->interval = opd_machine_interval(&recorder->machine);

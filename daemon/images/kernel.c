@@ -255,10 +255,12 @@ static void prepare_text(struct opd_kernel *kernel)
 	op_warn(kernel->log, op_error_wrap(err, "cannot name the kernel"));
 }
 
-void opd_kernel_prepare(struct opd_kernel *kernel)
+void opd_kernel_prepare(struct opd_kernel *kernel, bool for_stacks)
 {
 	if (!kernel->unplaced)
 		prepare_text(kernel);
+	if (for_stacks) /* the first question reads the list */
+		opd_kernel_is_entry(kernel, kernel->image, 0);
 	take_changes(kernel, true);
 	if (kernel->text.size)
 		read_modules(kernel);

@@ -60,6 +60,6 @@ bool opd_kernel_is_entry(struct opd_kernel *kernel,
 			 const struct opd_image *image, uint64_t offset);
 
 /** Read the symbols now, lest that work be in the profile. */
-void opd_kernel_prepare(struct opd_kernel *kernel);
+void opd_kernel_prepare(struct opd_kernel *kernel, bool for_stacks);
 
 #endif
