@@ -259,8 +259,8 @@ static struct op_error *parse(struct request *request)
 	if (request->command->answered)
 		return NULL;
 	request->baseline.series = query->spec.series =
-		request->absolute.option;
-	if (request->absolute.option)
+		request->absolute.option || request->format->saves;
+	if (query->spec.series)
 		OP_TRY(pp_series_expand(&words));
 	OP_TRY(pp_sides_parse(&words, &request->baseline, &query->spec,
 			      &request->compares));
@@ -316,7 +316,7 @@ static struct op_error *load(const struct request *request,
 			     request->format->needs;
 
 	OP_TRY(pp_options_choose_directory(request->command, query));
-	if (request->absolute.option)
+	if (query->spec.series)
 		OP_TRY(pp_series_open(query, warnings, &profile->sessions));
 
 	struct op_error *err = pp_profile_load(query, needs, warnings, profile);

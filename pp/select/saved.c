@@ -6,6 +6,7 @@
 #include "libdb/saved.h"
 #include "libutil/text.h"
 #include "pp/select/list.h"
+#include "pp/select/paths.h"
 
 struct opener {
 	const struct pp_spec *spec;
@@ -18,8 +19,8 @@ static bool is_chosen(const struct pp_spec *spec, const char *name)
 {
 	const struct op_strings *wanted = &spec->values[PP_TAG_SESSION];
 
-	return (!wanted->count || op_strings_contain(wanted, name)) &&
-	       !op_strings_contain(&spec->values[PP_TAG_SESSION_EXCLUDE], name);
+	return (!wanted->count || pp_paths_match(wanted, name)) &&
+	       !pp_paths_match(&spec->values[PP_TAG_SESSION_EXCLUDE], name);
 }
 
 static struct op_error *take(void *context, const char *name,
@@ -43,6 +44,15 @@ static struct op_error *take(void *context, const char *name,
 	return session->path && session->store ? NULL : op_error_nomem();
 }
 
+static bool matches_any(char **pattern, const struct op_strings *names)
+{
+	op_vec_for_each(name, names)
+		if (pp_paths_match(&(struct op_strings){ pattern, 1, 1 },
+				   *name))
+			return true;
+	return false;
+}
+
 static struct op_error *check_choice(const struct opener *opener)
 {
 	OP_AUTO(pp_list_release) struct pp_list known = { 0 };
@@ -50,7 +60,7 @@ static struct op_error *check_choice(const struct opener *opener)
 	op_vec_for_each(name, &opener->names)
 		pp_list_add(&known, *name);
 	op_vec_for_each(name, &opener->spec->values[PP_TAG_SESSION])
-		if (!op_strings_contain(&opener->names, *name))
+		if (!matches_any(name, &opener->names))
 			return op_error_advise(
 				op_error_new(
 					0, NULL,
@@ -72,6 +82,11 @@ struct op_error *pp_saved_sessions_open(const struct pp_spec *spec,
 	const struct odb_saved_sink sink = { take, &opener, warnings };
 	struct op_error *err = NULL;
 
+	if (pp_spec_archive(spec))
+		return op_error_new(
+			0,
+			"save the archive with --format=profile, and name both files",
+			"an archive and a saved profile cannot be added up");
 	op_vec_for_each(file, &spec->values[PP_TAG_PROFILE]) {
 		opener.file = *file;
 		err = err ?: odb_saved_read(*file, &sink);

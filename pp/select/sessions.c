@@ -90,7 +90,8 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 	bool any = false;
 
 	if (pp_spec_is_saved(&query->spec))
-		return pp_saved_sessions_open(&query->spec, warnings, sessions);
+		return pp_saved_sessions_open(&query->spec, warnings, sessions) ?:
+			       pp_sessions_narrow(&query->spec, sessions);
 
 	OP_AUTO(free) char *dir = pp_query_directory(query);
 	if (!dir)

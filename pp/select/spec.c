@@ -309,6 +309,7 @@ struct op_error *pp_spec_inherit(struct pp_spec *spec,
 	for (enum pp_tag tag = PP_TAG_PATH + 1; tag < PP_TAGS; tag++)
 		settled[tag] = spec->words[tag].count && !tags[tag].excludes;
 	settled[PP_TAG_PROFILE] |= settled[PP_TAG_ARCHIVE];
+	settled[PP_TAG_ARCHIVE] = settled[PP_TAG_PROFILE];
 	op_vec_for_each(word, words)
 		if (!settled[tag_of(*word)])
 			OP_TRY(pp_spec_add(spec, *word));

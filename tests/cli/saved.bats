@@ -11,7 +11,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cp "$(workload lines)" prog
 	for name in first current; do
-		operf --callgraph ./prog 0.3 2>/dev/null >&2
+		operf --callgraph --label work=3 ./prog 0.3 2>/dev/null >&2
 		[[ $name == current ]] || mv oprofile_data/samples/{current,$name}
 	done
 	opreport --format=profile -o one.profile 2>/dev/null
@@ -32,7 +32,7 @@ teardown() {
 report() {
 	local words
 	read -ra words <<<"$*"
-	opreport "${words[@]}" 2>/dev/null | gzip -cdf | od -c
+	opreport "${words[@]}" 2>/dev/null | gzip -cdf | cat -v
 	return "${PIPESTATUS[0]}"
 }
 
@@ -62,7 +62,8 @@ refused() {
 	assert_contains "$output" '[inlined]'
 	assert_same '' profile:one.profile '' -l '-l -f' "-d -g $own" -c --tree \
 		'--tree=bottom-up --inlines' "-l -g --inlines $own" '-c --inlines' \
-		--format={folded,pprof,speedscope} '--format=folded --inlines' '--format=csv -l'
+		--format={folded,pprof,speedscope} '--format=folded --inlines' '--format=csv -l' \
+		--by={thread,process,command} '-l comm:prog'
 }
 
 @test "the page has the session's data" {
@@ -97,6 +98,53 @@ refused() {
 	refused 'choose from first, current' opreport both session:third
 	assert_same '{ session:first } { session:current }' \
 		'both { session:first } { session-exclude:first }' -l
+}
+
+@test "a file is a baseline, with its labels and its noise" {
+	cp -r oprofile_data/samples/{first,fifth}
+	cp -r oprofile_data/samples/{current,copy}
+	opreport --format=profile -o old 'session:f*'
+	opreport --format=profile -o new 'session:c*'
+	assert_same '{ session:first,fifth } { session:copy,current }' '{ old session:first,fifth } { new }' \
+		'--absolute --format=csv' '--per=work --format=csv' '--absolute --format=folded'
+	run -0 opreport --fail-if-slower=50 '{' old '}' '{' new '}'
+	refused 'cannot be added up' opreport --absolute '{' old archive:. '}' '{' new '}'
+}
+
+@test "stripped functions pair up across a rebuild" {
+	for build in 1 2; do
+		echo "void pad(void) { __asm__(\".zero $((build * 256))\"); }
+		static __attribute__((noipa)) void hidden(void) { for (volatile long i = 0; i < 100000000; i++); }
+		int main(void) { hidden(); }" | gcc -O0 -rdynamic -s -x c -o rebuilt -
+		operf --callgraph ./rebuilt
+		opreport --format=profile -o "$build"
+	done
+	rm rebuilt
+	run -0 --separate-stderr opreport --absolute --format=csv lib-image:rebuilt '{' 1 '}' '{' 2 '}'
+	assert_equal "$(grep -c func@ <<<"$output")" 1
+}
+
+@test "a window is taken from a file, and a file from a window" {
+	first=$(opreport -n -l 2>/dev/null)
+	opcontrol --config=settings --session-dir=oprofile_data --mark=again
+	operf --append --callgraph "$prog" 0.1
+	opreport --format=profile -o whole
+	opreport --format=profile -o early until:again
+	run -0 --separate-stderr opreport -n -l early
+	assert_equal "$output" "$first"
+	assert_same since:again 'whole since:again' -l --format=folded
+}
+
+@test "waits keep their time and their kinds" {
+	operf --off-cpu sh -c "sleep 0.2; $prog 0.1"
+	opreport --format=profile -o waits
+	run -0 opreport --format=csv waits event:OFF_CPU unit-mask:1
+	assert_contains "$output" OFF_CPU
+	# The ledger counts waits, not their microseconds.
+	opreport --format=profile -o running event:TIMER
+	total=$(opreport --format=json running | jq '.columns[0].total, .sessions[0].ledger.stored' | uniq | wc -l)
+	assert_equal "$total" 1
+	assert_same '' waits '-l --format=csv' '--tree event:OFF_CPU' --format=pprof '--by=process --format=csv'
 }
 
 @test "only what is selected is saved" {
