@@ -110,7 +110,8 @@ struct pp_change pp_change_of_part(const struct pp_comparison *comparison,
 				   const struct pp_reading *whole, double risk)
 {
 	return pp_change_between(part, comparison->run_counts,
-				 risk * pp_share_of(comparison, part, whole));
+				 risk * pp_share_of(comparison, part, whole),
+				 PP_DRIFT);
 }
 
 /* Time comes first, whether running or waiting; then each other event. */

@@ -43,9 +43,9 @@ struct pp_cost {
 	const struct pp_image *image; /* in the last run that has it */
 	char *name, *mangled; /* NULL where no symbol covers the code */
 	const char *file; /* only where it tells namesakes apart */
-	/* Of stripped code in several builds: */
-	char *caller; /* the nearest that has a name, or NULL */
-	bool several; /* functions could not be told apart */
+	char *caller; /* of stripped code: the nearest that has a name, or NULL
+		       */
+	bool several; /* stripped functions that cannot be told apart */
 	struct pp_reading *readings; /* by run */
 	struct pp_change change;
 	bool blamed; /* by the gate */

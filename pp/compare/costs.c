@@ -18,14 +18,15 @@ struct site {
 struct key {
 	const struct pp_lineage *lineage;
 	const struct pp_meter *meter;
-	XXH128_hash_t stem, file, caller;
-	uint64_t depth; /* in stripped functions, from the caller */
+	XXH128_hash_t stem, file;
+	uint64_t depth; /* if not 0, it is that far below the one of @stem */
 };
 
 struct entry {
 	size_t cost; /* its index plus 1 */
 	size_t run; /* the latest that has it */
 	const struct pp_symbol *symbol; /* in that run */
+	double heaviest; /* the amount of the stack that gave its caller */
 };
 
 /* What all runs together know of the functions of one stem. */
@@ -172,9 +173,8 @@ static bool name_cost(const struct pp_view *view, struct pp_cost *cost,
 	return cost->name && cost->mangled;
 }
 
-/* NULL without memory. */
-static struct pp_cost *add_cost(struct pp_comparison *comparison,
-				const struct pp_meter *meter)
+static bool add_cost(struct pp_comparison *comparison,
+		     const struct pp_meter *meter)
 {
 	struct pp_cost cost = { .meter = meter,
 				.readings = calloc(comparison->runs.count,
@@ -182,56 +182,78 @@ static struct pp_cost *add_cost(struct pp_comparison *comparison,
 
 	if (!cost.readings || !op_vec_push(&comparison->costs, cost)) {
 		free(cost.readings);
-		return NULL;
+		return false;
 	}
 	for (size_t i = 0; i < comparison->runs.count; i++)
 		cost.readings[i].grain = meter->readings[i].grain;
-	return &comparison->costs.at[comparison->costs.count - 1];
+	return true;
 }
 
-/* The cost of the function of @frame in @run. NULL without memory. */
-static struct pp_cost *cost_of(struct finder *finder, size_t run,
-			       const struct pp_frame *frame,
-			       const struct pp_meter *meter)
+/* One stack of one run, at the function that it is charged to. */
+struct charge {
+	size_t run;
+	const struct pp_meter *meter;
+	double amount;
+	struct site site;
+	const struct pp_symbol *caller; /* of a stripped function, or NULL */
+	uint64_t depth;
+	bool moved; /* it is stripped, in an image of several builds */
+	const char *file;
+};
+
+static struct key key_of(const struct finder *finder, struct charge *charge)
+{
+	struct key key = key_by_name(finder, charge->site);
+
+	key.meter = charge->meter;
+	charge->moved = key.lineage->rebuilt &&
+			pp_symbol_is_nameless(charge->site.symbol);
+	if (charge->moved) {
+		key.stem = charge->caller ? stem_of(charge->caller) :
+					    (XXH128_hash_t){ 0 };
+		key.depth = charge->depth;
+		return key;
+	}
+	charge->file = telling_file(finder, charge->site);
+	if (charge->file)
+		key.file = XXH3_128bits(charge->file, strlen(charge->file));
+	return key;
+}
+
+static bool describe(const struct pp_view *view, struct pp_cost *cost,
+		     struct entry *entry, const struct charge *charge)
+{
+	if (charge->caller && charge->amount > entry->heaviest) {
+		entry->heaviest = charge->amount;
+		free(cost->caller);
+		cost->caller = shown_name(view, charge->caller);
+		if (!cost->caller)
+			return false;
+	}
+	if (entry->symbol == charge->site.symbol)
+		return true;
+	cost->several |= charge->moved &&
+			 (!charge->caller ||
+			  (entry->symbol && entry->run == charge->run));
+	cost->file = charge->file;
+	entry->symbol = charge->site.symbol;
+	entry->run = charge->run;
+	return name_cost(view, cost, charge->site);
+}
+
+static bool add_charge(struct finder *finder, struct charge *charge)
 {
 	struct pp_comparison *comparison = finder->comparison;
-	struct site site = site_of(frame);
-	struct key key = key_by_name(finder, site);
-	bool moved = key.lineage->rebuilt && pp_symbol_is_nameless(site.symbol);
-	const char *file = moved ? NULL : telling_file(finder, site);
-	const struct pp_symbol *caller =
-		moved ? named_caller(&comparison->runs.at[run].profile, frame,
-				     &key.depth) :
-			NULL;
-
-	key.meter = meter;
-	if (moved)
-		key.stem = (XXH128_hash_t){ 0 };
-	if (caller)
-		key.caller = stem_of(caller);
-	if (file)
-		key.file = XXH3_128bits(file, strlen(file));
-
+	struct key key = key_of(finder, charge);
 	struct entry *entry = op_map_ensure(&finder->entries, &key, sizeof(key),
 					    sizeof(*entry));
-	if (!entry || (!entry->cost && !add_cost(comparison, meter)))
-		return NULL;
+	if (!entry || (!entry->cost && !add_cost(comparison, charge->meter)))
+		return false;
 	entry->cost = entry->cost ?: comparison->costs.count;
 
 	struct pp_cost *cost = &comparison->costs.at[entry->cost - 1];
-	if (entry->symbol == site.symbol)
-		return cost;
-	cost->several |= moved &&
-			 (!caller || (entry->symbol && entry->run == run));
-	cost->file = file;
-	entry->symbol = site.symbol;
-	entry->run = run;
-	if (caller && !cost->caller)
-		cost->caller = shown_name(comparison->view, caller);
-	return name_cost(comparison->view, cost, site) &&
-			       (!caller || cost->caller) ?
-		       cost :
-		       NULL;
+	cost->readings[charge->run].amount += charge->amount;
+	return describe(comparison->view, cost, entry, charge);
 }
 
 /* A list of symbols may have the whole name, or that of the row. */
@@ -262,12 +284,17 @@ static bool add_stack(struct finder *finder, size_t index,
 	     !is_listed(&view->include_symbols, name)))
 		return true;
 
-	struct pp_cost *cost = cost_of(finder, index, frame, meter);
-	if (cost)
-		cost->readings[index].amount +=
-			(double)stack->count *
-			(double)(stack->column->period ?: 1) / run->work;
-	return cost;
+	struct charge charge = {
+		.run = index,
+		.meter = meter,
+		.amount = (double)stack->count *
+			  (double)(stack->column->period ?: 1) / run->work,
+		.site = site_of(frame),
+	};
+	if (pp_symbol_is_nameless(charge.site.symbol))
+		charge.caller =
+			named_caller(&run->profile, frame, &charge.depth);
+	return add_charge(finder, &charge);
 }
 
 static bool find(struct finder *finder)

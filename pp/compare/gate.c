@@ -67,7 +67,7 @@ static bool rest_is_faster(const struct trial *trial,
 	}
 
 	struct pp_change rest = pp_change_between(
-		trial->scratch, comparison->run_counts, EXCUSE_RISK);
+		trial->scratch, comparison->run_counts, EXCUSE_RISK, PP_DRIFT);
 	return pp_growth(&rest) < -rest.noise;
 }
 
@@ -91,7 +91,8 @@ static bool outgrows_rest(const struct trial *trial, const struct pp_cost *cost)
 	struct pp_change ratio = pp_change_between(
 		trial->scratch, comparison->run_counts,
 		trial->risk *
-			pp_share_of(comparison, cost->readings, trial->whole));
+			pp_share_of(comparison, cost->readings, trial->whole),
+		0);
 	return is_worse(trial, &ratio);
 }
 

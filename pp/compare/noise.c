@@ -3,8 +3,11 @@
 
 #include <math.h>
 
-/* The share by which lone runs are taken to vary, as a standard deviation. */
-#define ASSUMED_SPREAD 0.02
+/*
+ * An even timer counts better than Poisson. Where the spread of runs tells the
+ * noise, this much of the counting variance still guards against chance ties.
+ */
+#define COUNTING_FLOOR 0.25
 #define BISECTIONS 40
 
 /*
@@ -76,7 +79,8 @@ static double counting_variance(const struct summary *a,
 }
 
 struct pp_change pp_change_between(const struct pp_reading *readings,
-				   const size_t runs[PP_SIDES], double risk)
+				   const size_t runs[PP_SIDES], double risk,
+				   double drift)
 {
 	struct summary a = summarize(readings, runs[PP_BEFORE]);
 	struct summary b =
@@ -84,12 +88,17 @@ struct pp_change pp_change_between(const struct pp_reading *readings,
 	size_t degrees = runs[PP_BEFORE] + runs[PP_AFTER] - PP_SIDES;
 	double variance = counting_variance(&a, &b), spread = 0;
 
-	if (degrees)
+	if (degrees) {
 		spread = pp_critical_value(risk, degrees) *
 			 sqrt((a.squares + b.squares) / (double)degrees *
 			      (1 / a.runs + 1 / b.runs));
-	else
-		variance += 2 * pow(ASSUMED_SPREAD * a.mean, 2);
+		variance *= COUNTING_FLOOR;
+	} else {
+		variance += 2 * pow(drift * a.mean, 2);
+	}
+	/* No change exceeds the larger mean, so more noise would say no more.
+	 */
+	spread = fmin(spread, fmax(a.mean, b.mean));
 	return (struct pp_change){
 		.before = a.mean,
 		.after = b.mean,

@@ -12,6 +12,9 @@ enum pp_side {
 	PP_SIDES
 };
 
+/** How much a machine's speed is taken to vary, where nothing tells. */
+#define PP_DRIFT 0.02
+
 /** What one run measured, and how much of that one sample stands for. */
 struct pp_reading {
 	double amount, grain;
@@ -26,9 +29,12 @@ struct pp_change {
  * Compare the first @runs[PP_BEFORE] of @readings with the rest. If nothing has
  * changed, the mean grows by more than the noise with a chance of @risk at
  * most.
+ * One run a side has no spread: its standard deviation is taken to be the share
+ * @drift of its amount.
  */
 struct pp_change pp_change_between(const struct pp_reading *readings,
-				   const size_t runs[PP_SIDES], double risk);
+				   const size_t runs[PP_SIDES], double risk,
+				   double drift);
 
 /** Whether there are enough @runs to tell how runs differ. */
 static inline bool pp_spread_is_known(const size_t runs[PP_SIDES])

@@ -81,9 +81,27 @@ static void print_function(FILE *out, const struct pp_cost *cost)
 	}
 }
 
+/* Sessions of different directories may have one name. */
+static bool names_differ(const struct pp_comparison *comparison)
+{
+	op_vec_for_each(run, &comparison->runs) {
+		const char *path = pp_run_session(run)->path;
+
+		for (const struct pp_run *other = comparison->runs.at;
+		     other < run; other++)
+			if (op_text_equal(
+				    op_base_name(path),
+				    op_base_name(pp_run_session(other)->path)))
+				return false;
+	}
+	return true;
+}
+
 static void print_sessions(FILE *out, const struct pp_comparison *comparison)
 {
 	const struct pp_run *run = comparison->runs.at;
+	bool brief = !comparison->view->long_filenames &&
+		     names_differ(comparison);
 
 	for (enum pp_side side = 0; side < PP_SIDES; side++) {
 		fputs(side == PP_BEFORE ? "Before:" : "After: ", out);
@@ -91,9 +109,7 @@ static void print_sessions(FILE *out, const struct pp_comparison *comparison)
 			const char *path = pp_run_session(run)->path;
 
 			fputs(i ? ", " : " ", out);
-			op_print_text(out, comparison->view->long_filenames ?
-						   path :
-						   op_base_name(path));
+			op_print_text(out, brief ? op_base_name(path) : path);
 			if (comparison->per)
 				fprintf(out, " (%.15g)", run->work);
 			run++;

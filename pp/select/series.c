@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/select/series.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <string.h>
@@ -81,22 +82,28 @@ static bool is_excluded(const struct pp_spec *spec, const char *name)
 	return false;
 }
 
-static bool add_by_path(struct op_strings *names, const char *pattern)
+static struct op_error *add_by_path(struct op_strings *names,
+				    const char *pattern)
 {
 	OP_AUTO(op_strings_release) struct op_strings paths = { 0 };
 
 	if (!add_paths(&paths, "", pattern))
-		return false;
+		return op_error_nomem();
 	op_vec_for_each(path, &paths) {
 		OP_AUTO(free)
 		char *current = op_format(
 			"%s/" OP_SAMPLES_DIR "/" OP_CURRENT_SESSION, *path);
 
+		if (!exists(*path))
+			return op_error_new(
+				errno,
+				"give the path of a session, or of a directory that was recorded to",
+				"cannot open %s", *path);
 		if (!current ||
 		    !op_strings_add(names, exists(current) ? current : *path))
-			return false;
+			return op_error_nomem();
 	}
-	return true;
+	return NULL;
 }
 
 static bool add_by_name(struct op_strings *names, const char *dir,
@@ -129,10 +136,12 @@ static struct op_error *open_in_archive(struct pp_query query,
 	if (!dir)
 		return op_error_nomem();
 
-	op_vec_for_each(name, &values[PP_TAG_SESSION])
-		if (!(strchr("/.", **name) ? add_by_path(&names, *name) :
-					     add_by_name(&names, dir, *name)))
+	op_vec_for_each(name, &values[PP_TAG_SESSION]) {
+		if (strchr("/.", **name))
+			OP_TRY(add_by_path(&names, *name));
+		else if (!add_by_name(&names, dir, *name))
 			return op_error_nomem();
+	}
 	op_vec_for_each(name, &names)
 		if (is_excluded(&query.spec, *name) &&
 		    !op_strings_add(&excluded, *name))

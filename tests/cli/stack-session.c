@@ -5,6 +5,8 @@
  * with SEPARATE, a number of enum op_separate. Each line of the input is
  * "COUNT TID APPLICATION FRAME...", from the outermost frame. A FRAME is
  * "FILE:OFFSET", or first "cut:CAUSE". A COUNT that ends in '!' has no stack.
+ * A line "event NAME PERIOD MASK" is for the lines after it, and "lost COUNT"
+ * loses samples.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +14,7 @@
 
 #include "libdb/writer.h"
 #include "libutil/file.h"
+#include "libutil/text.h"
 
 struct session {
 	struct odb_writer *writer;
@@ -103,7 +106,7 @@ static struct op_error *put_line(struct session *session, char *line)
 	counts.image = frame.image;
 	OP_TRY(put_count(session, &counts,
 			 (struct op_count){ frame.offset, count }));
-	session->ledger.taken = session->ledger.stored += count;
+	session->ledger.stored += count;
 	counts.kind = ODB_STACKS;
 	counts.image = 0;
 	return stacked ? put_count(session, &counts,
@@ -111,22 +114,48 @@ static struct op_error *put_line(struct session *session, char *line)
 			 NULL;
 }
 
+static struct op_error *put_event(struct session *session, char *line)
+{
+	struct odb_event event = { .name = strsep(&line, " ") };
+
+	event.period = strtoull(line ?: "", &line, 10);
+	event.unit_mask = strtoull(line, NULL, 10);
+	if (odb_event_is_wait(&event) || strcmp(event.name, "TIMER") == 0)
+		event.unit = ODB_UNIT_NANOSECONDS;
+	OP_TRY(odb_put_event(session->writer, &event));
+	session->counts.event = event.id;
+	return NULL;
+}
+
+static struct op_error *read_line(struct session *session, char *line)
+{
+	const char *lost = op_skip_prefix(line, "lost ");
+
+	if (lost) {
+		session->ledger.lost[ODB_LOSS_OVERFLOW] =
+			strtoull(lost, NULL, 10);
+		return NULL;
+	}
+	if (op_skip_prefix(line, "event "))
+		return put_event(session, line + strlen("event "));
+	if (!session->counts.event)
+		OP_TRY(put_event(session, (char[]){ "TIMER 1000000 0" }));
+	return put_line(session, line);
+}
+
 static struct op_error *write_session(struct session *session)
 {
 	OP_AUTO(op_dir_close) struct op_dir *dir = NULL;
 	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
 	OP_AUTO(free) char *line = NULL;
-	struct odb_event event = { .name = "TIMER",
-				   .period = 1000000,
-				   .unit = ODB_UNIT_NANOSECONDS };
 
 	OP_TRY(op_dir_open(".", &dir));
 	OP_TRY(odb_writer_open(dir, "current", 0, &writer));
-	OP_TRY(odb_put_event(writer, &event));
 	session->writer = writer;
-	session->counts.event = event.id;
 	for (size_t size = 0; getline(&line, &size, stdin) > 0;)
-		OP_TRY(put_line(session, line));
+		OP_TRY(read_line(session, line));
+	session->ledger.taken =
+		session->ledger.stored + odb_ledger_lost(&session->ledger);
 	return odb_writer_commit(writer, &session->ledger);
 }
 

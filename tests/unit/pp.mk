@@ -12,3 +12,6 @@ tests_unit_test_pp_calls_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
 check_PROGRAMS += tests/unit/test-pp-stacks
 tests_unit_test_pp_stacks_SOURCES = tests/unit/test-pp-stacks.c $(LIBDB_FIXTURE)
 tests_unit_test_pp_stacks_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/unit/test-pp-compare
+tests_unit_test_pp_compare_LDADD = $(PP_LIBS) $(CMOCKA_LIBS)
