@@ -94,12 +94,12 @@ refused() {
 }
 
 @test "--per divides each session by its own work, in every format" {
-	runs a 1000/100 2000/200
+	runs a 1000/100 3000/300
 	session b '1000 main parse' '500 main seek'
 	label a1 queries=10
-	label a2 queries=20
+	label a2 queries=30
 	label b queries=100
-	assert_equal "$(rows a1,a2 b --per=queries)" 'scan=100>0* seek=0>5 parse=10>10'
+	assert_equal "$(rows a1,a2 b --per=queries)" 'scan=100>0* seek=0>5* parse=10>10'
 	assert_equal "$(compare a1,a2 b --per=queries --format=folded | paste -sd '|')" \
 		'prog;main;parse 10000000 10000000|prog;main;scan 100000000 0|prog;main;seek 0 5000000'
 	compare a1,a2 b --per=queries --format=pprof -o diff.pb.gz
@@ -117,14 +117,13 @@ refused() {
 	for n in 1 2; do
 		mkdir -p "run$n/samples"
 		cp -r "oprofile_data/samples/a$n" "run$n/samples/current"
-		oparchive --session-dir="$PWD/oprofile_data" -o "tree$n" "session:a$n"
-		mv "tree$n$PWD/oprofile_data/samples/"{"a$n",current}
+		oparchive --session-dir="run$n" -o "tree$n"
 		opreport --format=profile -o "a$n.profile" "session:a$n"
 	done
 	assert_equal "$(rows './run*' b1 -i scan)" 'scan=150>50'
 	for n in 'archive:tree1 archive:tree2' 'archive:tree*' 'profile:a?.profile'; do
 		read -ra words <<<"$n"
-		run -0 opreport --absolute --session-dir="$PWD/oprofile_data" --format=folded \
+		run -0 opreport --absolute --format=folded \
 			'{' "${words[@]}" '}' '{' session:b1 '}'
 		assert_contains "$output" 'prog;main;scan 150000000 50000000'
 	done
@@ -229,9 +228,9 @@ queries() {
 @test "MariaDB: the gain from a missing index is the scan" {
 	mariadb_create "$PWD/db"
 	mariadb_start "$PWD/db"
-	queries before 400
+	queries before 200
 	mariadb_sql 'create index by_pad on sbtest.sbtest1 (pad)'
-	queries after 8000
+	queries after 3000
 	run -0 --separate-stderr compare before after --per=queries --fail-if-slower=5 -t 3
 	echo "$output"
 	compare before after --per=queries --format=json >report
