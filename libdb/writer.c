@@ -39,7 +39,6 @@ static struct op_error *resume(struct odb_writer *writer)
 	const struct odb_folder *folder = &writer->folder;
 	struct odb_commit *commit = &writer->commit;
 
-	*commit = (struct odb_commit){ 0 };
 	OP_TRY(odb_commit_read(folder, commit));
 	commit->state.next_serial = OP_MAX(commit->state.next_serial, 1);
 	if (commit->health == ODB_COMMIT_NONE)
@@ -56,15 +55,24 @@ static struct op_error *resume(struct odb_writer *writer)
 	return NULL;
 }
 
-struct op_error *odb_writer_open_memory(struct odb_writer **ret)
+/* NULL without memory. */
+static struct odb_writer *new_writer(void)
 {
 	struct odb_writer *writer = calloc(1, sizeof(*writer));
+
+	if (writer)
+		writer->registry.commit = writer->placement.commit =
+			&writer->commit;
+	return writer;
+}
+
+struct op_error *odb_writer_open_memory(struct odb_writer **ret)
+{
+	struct odb_writer *writer = new_writer();
 	if (!writer)
 		return op_error_nomem();
 
 	writer->commit.state.next_serial = 1;
-	writer->registry.commit = &writer->commit;
-	writer->placement.commit = &writer->commit;
 	*ret = writer;
 	return NULL;
 }
@@ -77,8 +85,9 @@ const struct odb_bytes *odb_writer_files(const struct odb_writer *writer)
 struct op_error *odb_writer_open(struct op_dir *dir, const char *name,
 				 unsigned int flags, struct odb_writer **ret)
 {
-	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
-	OP_TRY(odb_writer_open_memory(&writer));
+	OP_AUTO(odb_writer_close) struct odb_writer *writer = new_writer();
+	if (!writer)
+		return op_error_nomem();
 
 	writer->prefix = op_format(OP_SAMPLES_DIR "/%s/", name);
 	if (!writer->prefix)

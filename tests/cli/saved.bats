@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # opreport --format=profile, and what the tools make of the file.
-# shellcheck disable=SC2154 # run sets $stderr
+# shellcheck disable=SC2016,SC2154 # run sets $stderr
 load ../lib/common
 load ../lib/classic
 load ../lib/generated
@@ -38,14 +38,14 @@ report() {
 
 # assert_same SESSION SAVED OPTIONS...: the reports agree, once all else is gone.
 assert_same() {
-	local options expected=() actual
-	for options in "${@:3}"; do expected+=("$(report "$options" "$1")"); done
+	local options reports=() actual
+	for options in "${@:3}"; do reports+=("$(report "$options" "$1")"); done
 	rm -r oprofile_data
 	mv "$prog"{,.away}
 	for options in "${@:3}"; do
 		actual=$(report "$options" "$2")
-		[[ $actual == "${expected[0]}" ]] || fail "opreport $options differs"
-		expected=("${expected[@]:1}")
+		[[ $actual == "${reports[0]}" ]] || fail "opreport $options differs"
+		reports=("${reports[@]:1}")
 	done
 }
 
