@@ -36,7 +36,8 @@ setup() {
 
 @test "a saved profile of format 1 reports as it did" {
 	run -0 --separate-stderr opreport --details --debug-info --inlines stored/saved.profile
-	assert_equal "$output" "$(<stored/saved-details.txt)"
+	assert_equal "$(grep -v ^Label: <<<"$output")" "$(<stored/saved-details.txt)"
+	assert_contains "$output" $'Label: run=first\nLabel: run=second'
 	assert_equal "$stderr" ''
 	run -0 --separate-stderr opreport --format=folded --inlines stored/saved.profile session:second
 	assert_equal "$output" "$(<stored/saved-folded.txt)"
