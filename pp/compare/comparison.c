@@ -65,6 +65,13 @@ static struct op_error *add_run(struct pp_comparison *comparison,
 					       warnings, &run->profile);
 	if (!err && comparison->per)
 		err = read_work(run, comparison->per);
+	if (!err && comparison->per && pp_run_session(run)->narrowed)
+		op_warn(warnings,
+			op_error_new(
+				0,
+				"save each part as a session with its own label",
+				"the label '%s' counts the work of the whole session, not of since: and until:",
+				comparison->per));
 	return op_error_wrap(err, "session %s", pp_run_session(run)->path);
 }
 

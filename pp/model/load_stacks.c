@@ -129,7 +129,9 @@ struct op_error *pp_stacks_expect(struct pp_stack_loader *loader,
 				  struct pp_slice *slice)
 {
 	struct pp_stacks *stacks = &loader->frames.profile->stacks;
-	if (!(group.separate & ODB_STACKED))
+	/* A group that is one symbol has no callers. */
+	if (!(group.separate & ODB_STACKED) ||
+	    slice->image->record->kind == PP_IMAGE_GROUP)
 		return add_unrecorded(loader, &group, slice);
 
 	struct owner *owner = make_owner(loader, &group, slice);

@@ -134,6 +134,9 @@ copy_programs() {
 	local sides=('{' session:previous '}' '{' '}')
 	assert_equal "$(json '.rows[0] | [.application, .presence]' --by=process "${sides[@]}")" '["./first 0.3","both"]'
 	assert_equal "$(json '.rows[0] | [.application, .symbol, .presence]' -l --by=thread "${sides[@]}")" '["first","sixty","both"]'
+	run report --by=command --absolute "${sides[@]}"
+	assert_contains "$output" first
+	refute_contains "$output" sixty
 }
 
 @test "--by=process names the slow file of a parallel build" {

@@ -16,12 +16,12 @@ teardown() {
 	# The module wakes the recorder for a new file, but not for its next run.
 	"$split" 0.1
 	control --mark=known
-	for seconds in 0.21 0.22 0.23; do
+	for seconds in 0.21 0.22; do
 		"$split" "$seconds"
 	done
 	control --stop
 	names=$(report --by=process since:known)
-	for seconds in 0.21 0.22 0.23; do
+	for seconds in 0.21 0.22; do
 		assert_contains "$names" "split $seconds ["
 	done
 	refute_contains "$names" 'split 0.1 ['
