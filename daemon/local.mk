@@ -62,6 +62,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/jit/runtime.h \
 	daemon/health.c \
 	daemon/health.h \
+	daemon/idleness.c \
+	daemon/idleness.h \
 	daemon/log.c \
 	daemon/log.h \
 	daemon/machine.c \

@@ -10,6 +10,7 @@
 
 #include "daemon/counts.h"
 #include "daemon/health.h"
+#include "daemon/idleness.h"
 #include "daemon/jit/jit.h"
 #include "daemon/machine.h"
 #include "daemon/privilege/split.h"
@@ -35,6 +36,7 @@ struct opd_recorder {
 	struct odb_ledger ledger; /* since the last commit */
 	struct op_event_choice choice;
 	struct opd_health health;
+	struct opd_idleness idleness; /* during @interval */
 	struct opd_machine machine;
 	struct odb_interval
 		interval; /* the latest; it ends at the last flush */
@@ -201,6 +203,7 @@ void opd_recorder_close(struct opd_recorder *recorder)
 	opd_kernel_free(recorder->pipeline.kernel);
 	opd_images_free(recorder->pipeline.images);
 	opd_copier_free(recorder->copier);
+	opd_idleness_begin(&recorder->idleness, 0);
 	free(recorder);
 }
 
@@ -256,6 +259,8 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 		OP_TRY(collector->ops->start(collector));
 	set_busy(recorder, true);
 	begin_spans(recorder);
+	opd_idleness_begin(&recorder->idleness,
+			   config->settings->off_cpu ? 0 : config->target);
 	opd_health_update(&recorder->health, true);
 	opd_jit_alert(recorder->pipeline.jit);
 	recorder->running = recorder->started = recorder->unsaved = true;
@@ -289,6 +294,7 @@ static struct op_error *commit(struct opd_recorder *recorder)
 		interval->start_ms = start_ms = end_ms;
 	}
 	interval->end_ms = end_ms;
+	opd_idleness_describe(&recorder->idleness, interval);
 
 	OP_TRY(open_session(recorder));
 	op_warn(recorder->failing ? NULL : recorder->pipeline.log,
@@ -305,6 +311,7 @@ static void close_session(struct opd_recorder *recorder)
 	odb_writer_close(OP_MOVE(recorder->writer));
 	opd_threads_forget_ids(recorder->pipeline.threads);
 	opd_stacks_restart(stacks_of(recorder));
+	opd_idleness_begin(&recorder->idleness, recorder->idleness.root);
 	recorder->interval.id = 0;
 	recorder->interval.start_ms = recorder->interval.end_ms;
 }
@@ -493,7 +500,7 @@ static void flush_on_time(struct opd_recorder *recorder)
 	recorder->failing = failing;
 }
 
-/* Each of these two is UINT64_MAX for never. */
+/* Each of these is UINT64_MAX for never. */
 static uint64_t flush_due_ns(const struct opd_recorder *recorder)
 {
 	if (!recorder->held && opd_stacks_are_crowded(stacks_of(recorder)))
@@ -508,12 +515,19 @@ static uint64_t names_due_ns(const struct opd_recorder *recorder)
 	return opd_jit_due_ns(recorder->pipeline.jit, recorder->running);
 }
 
+static uint64_t look_due_ns(const struct opd_recorder *recorder)
+{
+	return recorder->running ? opd_idleness_due_ns(&recorder->idleness) :
+				   UINT64_MAX;
+}
+
 /* Milliseconds until something is due, for poll(). */
 static int time_to_wait(const struct opd_recorder *recorder)
 {
 	uint64_t now = op_monotonic_ns();
 	uint64_t due = OP_MIN(flush_due_ns(recorder), names_due_ns(recorder));
 
+	due = OP_MIN(due, look_due_ns(recorder));
 	if (due == UINT64_MAX)
 		return -1;
 	return now >= due ? 0 : (int)((due - now - 1) / OP_NS_PER_MS) + 1;
@@ -524,6 +538,12 @@ static struct op_error *do_what_is_due(struct opd_recorder *recorder,
 {
 	uint64_t now = op_monotonic_ns();
 
+	if (now >= look_due_ns(recorder))
+		opd_idleness_look(&recorder->idleness,
+				  recorder->pipeline.opener,
+				  recorder->health.committed.taken +
+					  recorder->ledger.taken,
+				  recorder->config->settings->frequency_hz);
 	if (now >= flush_due_ns(recorder)) {
 		flush_on_time(recorder);
 	} else if (now >= names_due_ns(recorder)) {

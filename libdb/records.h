@@ -77,6 +77,13 @@ struct odb_image {
 	const struct odb_names *names;
 };
 
+static inline bool odb_image_is_kernel(const struct odb_image *image)
+{
+	return image->kind == ODB_IMAGE_KERNEL ||
+	       image->kind == ODB_IMAGE_MODULE ||
+	       image->kind == ODB_IMAGE_KERNEL_CODE;
+}
+
 enum odb_unit {
 	ODB_UNIT_EVENTS = 0,
 	ODB_UNIT_NANOSECONDS = 1,
@@ -135,6 +142,11 @@ struct odb_interval {
 	const char *cpu_label; /* for people: the model's name */
 	const char *cpu_type; /* the classic name, such as "timer" */
 	uint64_t cpu_count, cpu_khz; /* 0 if unknown */
+	/*
+	 * For how long the threads of @target were watched, and for how much of
+	 * that those that work were neither running nor waiting for a CPU.
+	 */
+	uint64_t watched_ms, idle_ms;
 };
 
 /** A later label replaces an earlier one with the same key. */

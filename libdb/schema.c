@@ -74,6 +74,7 @@ static const struct odb_field interval_fields[] = {
 	TEXT(7, interval, kernel_release), TEXT(8, interval, architecture),
 	TEXT(9, interval, cpu_label),	   TEXT(10, interval, cpu_type),
 	NUMBER(11, interval, cpu_count),   NUMBER(12, interval, cpu_khz),
+	NUMBER(13, interval, watched_ms),  NUMBER(14, interval, idle_ms),
 };
 
 static const struct odb_field label_fields[] = {

@@ -13,7 +13,6 @@
 #include "libutil/text.h"
 
 #define MAX_BUFFER_SAMPLES UINT32_MAX
-#define MAX_CALLGRAPH_DEPTH 1024
 
 /* The member of @settings that @setting describes. */
 #define MEMBER(type, settings, setting) \
@@ -391,7 +390,7 @@ const struct op_setting op_setting_table[] = {
 	{ .option = "callgraph", .letter = 'c', .argument = "DEPTH",
 	  .help = "record call stacks of up to DEPTH frames; 0 for none",
 	  .key = "CALLGRAPH", .label = "Call-graph depth", .unset = "0",
-	  NUMBER(callgraph_depth, 0, MAX_CALLGRAPH_DEPTH) },
+	  NUMBER(callgraph_depth, 0, OP_MAX_STACK_DEPTH) },
 	{ .option = "off-cpu",
 	  .help = "record where threads wait too, with call stacks",
 	  .key = "OFF_CPU", .word = "1", .label = "Off-CPU time",
@@ -486,7 +485,7 @@ struct op_error *op_settings_set(struct op_settings *settings,
 uint64_t op_settings_stack_depth(const struct op_settings *settings)
 {
 	if (settings->off_cpu && !settings->callgraph_depth)
-		return MAX_CALLGRAPH_DEPTH;
+		return OP_MAX_STACK_DEPTH;
 	return settings->callgraph_depth;
 }
 

@@ -9,6 +9,8 @@
 #include "libutil/error.h"
 #include "libutil/vec.h"
 
+#define OP_MAX_STACK_DEPTH 1024
+
 #define OP_DEFAULT_FREQUENCY_HZ 1000
 #define OP_MAX_FREQUENCY_HZ 100000
 

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+dist_doc_DATA += doc/slow.md
 noinst_LIBRARIES += pp/libpp.a
 pp_libpp_a_SOURCES = \
 	pp/annotate/annotate.c \
@@ -121,6 +122,8 @@ pp_libpp_a_SOURCES = \
 	pp/model/report.h \
 	pp/model/row.c \
 	pp/model/row.h \
+	pp/model/sleepers.c \
+	pp/model/sleepers.h \
 	pp/model/sort.c \
 	pp/model/sort.h \
 	pp/model/stack_arcs.c \
@@ -133,6 +136,10 @@ pp_libpp_a_SOURCES = \
 	pp/model/unnamed.h \
 	pp/model/view.c \
 	pp/model/view.h \
+	pp/model/wait_sites.c \
+	pp/model/wait_sites.h \
+	pp/model/waits.c \
+	pp/model/waits.h \
 	pp/select/archived.c \
 	pp/select/archived.h \
 	pp/select/command.c \

@@ -127,6 +127,7 @@ static struct op_error *parse(struct pp_command *command,
 	OP_TRY(check(request));
 	/* The annotation adds applications up, after -x has told them apart. */
 	query->merge &= ~PP_MERGE_LIB;
+	query->show_sleepers |= request->view.include_symbols.count > 0;
 	query->search.addresses = request->assembly;
 	/* The listing itself says which files it lacks. */
 	query->search.kernel_lines_optional = !request->source;
@@ -164,8 +165,9 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 			  pp_listing_wants_colour(stdout),
 	};
 
-	struct op_error *err = pp_profile_load(&request->query, PP_NEED_OFFSETS,
-					       &warnings, &profile);
+	struct op_error *err = pp_profile_load(
+		&request->query, PP_NEED_OFFSETS | PP_NEED_ONE_AXIS, &warnings,
+		&profile);
 	pp_sessions_warn_of_losses(&profile.sessions, &losses);
 	OP_TRY(err);
 	if (request->format == PP_ANNOTATE_TEXT)

@@ -19,6 +19,8 @@ static const struct pp_option options[] = {
 	  offsetof(struct request, output_file), pp_set_text },
 	{ "threshold", 't', "PERCENT", "leave out the symbols below this share",
 	  offsetof(struct request, threshold), pp_set_percentage },
+	{ "show-sleepers", 0, NULL, PP_SHOW_SLEEPERS_HELP,
+	  offsetof(struct request, query.show_sleepers), NULL },
 	{ 0 },
 };
 
@@ -46,7 +48,8 @@ static struct op_error *convert(const struct request *request)
 	OP_AUTO(pp_profile_release) struct pp_profile profile = { 0 };
 	OP_AUTO(pp_gmon_release) struct pp_gmon gmon = { 0 };
 
-	OP_TRY(pp_profile_load(&request->query, PP_NEED_OFFSETS | PP_NEED_ARCS,
+	OP_TRY(pp_profile_load(&request->query,
+			       PP_NEED_OFFSETS | PP_NEED_ARCS | PP_NEED_RUNNING,
 			       &warnings, &profile));
 	pp_sessions_warn_of_losses(&profile.sessions, &losses);
 	pp_windows_print(stderr, PROGRAM ": ", &profile.sessions);

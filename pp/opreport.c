@@ -80,6 +80,8 @@ static const struct pp_option options[] = {
 	  NULL },
 	{ "accumulated", 'a', NULL, "show running totals",
 	  REQUEST(view.accumulated), NULL },
+	{ "seconds", 0, NULL, "show time, not samples", REQUEST(query.seconds),
+	  NULL },
 	{ "global-percent", '%', NULL,
 	  "nested rows are shares of the grand total",
 	  REQUEST(view.global_percent), NULL },
@@ -151,9 +153,13 @@ static void complete_view(struct request *request)
 					PP_MERGE_TGID;
 	if (request->query.by)
 		complete_groups(request);
+	if (request->absolute.gate ||
+	    (request->absolute.option && !writes_stacks(request)))
+		request->query.merge |= PP_SPLIT_WAITS;
 	/* Such a format has the callers whether or not they are asked for. */
 	view->callgraph &= !writes_stacks(request);
 	view->addresses |= view->details;
+	request->query.show_sleepers |= view->include_symbols.count > 0;
 	search->inline_calls = view->callgraph || view->tree ||
 			       writes_stacks(request);
 	/* In a difference, their files tell namesakes apart. */
@@ -283,7 +289,8 @@ static struct op_error *check_callers(const struct request *request,
 			0,
 			"--callgraph shows any arcs that it has; for a tree, " RECORD_STACKS,
 			"a classic session has no stacks");
-	if (view->tree && !profile->stacks.recorded)
+	if (view->tree && !profile->stacks.recorded &&
+	    !profile->stacks.waits.unrecorded)
 		return op_error_new(
 			0, RECORD_STACKS,
 			"no stacks were recorded with these samples");
@@ -310,10 +317,12 @@ static struct op_error *load(const struct request *request,
 {
 	const struct pp_view *view = &request->view;
 	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
-	unsigned int needs = (view->symbols ? PP_NEED_OFFSETS : 0) |
-			     (view->callgraph ? PP_NEED_ARCS : 0) |
-			     (view->tree ? PP_NEED_STACKS : 0) |
-			     request->format->needs;
+	unsigned int needs =
+		(view->symbols ? PP_NEED_OFFSETS : 0) |
+		(view->callgraph ? PP_NEED_ARCS : 0) |
+		(view->tree ? PP_NEED_STACKS : 0) |
+		(request->format->needs_axis ? PP_NEED_ONE_AXIS : 0) |
+		request->format->needs;
 
 	OP_TRY(pp_options_choose_directory(request->command, query));
 	if (query->spec.series)
@@ -327,7 +336,8 @@ static struct op_error *load(const struct request *request,
 	size_t events = request->absolute.option ?
 				request->comparison.meters.count :
 				profile->columns.count;
-	if (!err && request->format->one_event && events > 1)
+	if (!err && request->format->one_event && events > 1 &&
+	    !profile->waits.wall_time)
 		return op_error_new(
 			0, "choose one with event:NAME, count:N or unit-mask:N",
 			"--format=%s holds one event, and these samples have %zu",

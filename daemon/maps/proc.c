@@ -48,6 +48,21 @@ void opd_proc_list_threads(struct opd_opener *opener, uint32_t tgid,
 	list_numbers(opd_open_system(opener, "/proc/%u/task", tgid), pids);
 }
 
+void opd_proc_list_children(struct opd_opener *opener, uint32_t tgid,
+			    uint32_t tid, opd_pids *pids)
+{
+	size_t size;
+	OP_AUTO(free)
+	char *text = opd_read_system(opener, &size, "/proc/%u/task/%u/children",
+				     tgid, tid);
+	uint64_t pid;
+
+	for (char *rest = text; rest;)
+		if (op_parse_u64(strsep(&rest, " "), 10, &pid) &&
+		    !op_vec_push(pids, pid))
+			return;
+}
+
 void opd_proc_list_tree(struct opd_opener *opener, uint32_t root,
 			opd_pids *pids)
 {

@@ -30,6 +30,8 @@ typedef OP_VEC(uint32_t) opd_pids;
 void opd_proc_list(struct opd_opener *opener, opd_pids *pids);
 void opd_proc_list_threads(struct opd_opener *opener, uint32_t tgid,
 			   opd_pids *pids);
+void opd_proc_list_children(struct opd_opener *opener, uint32_t tgid,
+			    uint32_t tid, opd_pids *pids);
 /** @root and its descendants, parents first. */
 void opd_proc_list_tree(struct opd_opener *opener, uint32_t root,
 			opd_pids *pids);

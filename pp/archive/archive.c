@@ -126,7 +126,9 @@ struct op_error *pp_archive_make(struct pp_archive *archive,
 	struct pp_profile *profile = &archive->profile;
 	OP_AUTO(close) int lock = -1;
 
-	OP_TRY(pp_profile_load(archive->query, PP_NEED_OFFSETS | PP_NEED_ARCS,
+	OP_TRY(pp_profile_load(archive->query,
+			       PP_NEED_OFFSETS | PP_NEED_ARCS |
+				       PP_NEED_AS_STORED,
 			       archive->warnings, profile));
 	OP_TRY(check_names(&profile->sessions));
 	if (directory)

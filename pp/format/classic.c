@@ -7,7 +7,11 @@
 #include "libdb/notes.h"
 #include "libop/event.h"
 #include "libutil/text.h"
+#include "pp/format/facts.h"
 #include "pp/select/window.h"
+
+#define SAMPLES_WIDTH 8
+#define US_PER_S 1e6
 
 const char *pp_classic_percent(uint64_t part, uint64_t whole,
 			       char buffer[PP_LABEL_SIZE])
@@ -24,6 +28,41 @@ const char *pp_classic_percent(uint64_t part, uint64_t whole,
 	return buffer;
 }
 
+const char *pp_classic_count(const struct pp_profile *profile,
+			     const struct pp_column *column, uint64_t count,
+			     char buffer[PP_LABEL_SIZE])
+{
+	if (!count)
+		return "0";
+	if (profile->in_time)
+		snprintf(buffer, PP_LABEL_SIZE, "%.6f",
+			 pp_column_seconds(column, count));
+	else
+		snprintf(buffer, PP_LABEL_SIZE, "%" PRIu64, count);
+	return buffer;
+}
+
+const char *pp_classic_unit(const struct pp_profile *profile,
+			    const struct pp_column *column)
+{
+	if (odb_event_is_wait(column->event))
+		return profile->in_time ? "wait seconds" : "wait usecs";
+	return profile->in_time ? "seconds" : "samples";
+}
+
+int pp_classic_excess(const struct pp_profile *profile,
+		      const struct pp_column *column)
+{
+	char buffer[PP_LABEL_SIZE];
+	if (!profile->in_time && !odb_event_is_wait(column->event))
+		return 0;
+
+	int title = strlen(pp_classic_unit(profile, column));
+	int total = strlen(
+		pp_classic_count(profile, column, column->total, buffer));
+	return OP_MAX(title, total) + 1 - SAMPLES_WIDTH;
+}
+
 static void print_cpu(FILE *out, const struct odb_interval *machine)
 {
 	fputs("CPU: ", out);
@@ -35,10 +74,23 @@ static void print_cpu(FILE *out, const struct odb_interval *machine)
 	fputc('\n', out);
 }
 
-static void print_event(FILE *out, const struct pp_column *column)
+static void print_waits(FILE *out, const struct pp_waits *waits)
+{
+	fprintf(out,
+		"Waiting time (" ODB_OFF_CPU
+		"): %.3f s blocked, %.3f s preempted\n",
+		waits->blocked_us / US_PER_S, waits->preempted_us / US_PER_S);
+}
+
+static void print_event(FILE *out, const struct pp_profile *profile,
+			const struct pp_column *column)
 {
 	const struct odb_event *event = column->event;
 
+	if (odb_event_is_wait(event)) {
+		print_waits(out, &profile->waits);
+		return;
+	}
 	if (strcmp(event->name, OP_EVENT_TIMER) == 0) {
 		fputs("Profiling through timer interrupt\n", out);
 		return;
@@ -74,13 +126,13 @@ void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
 
 	print_cpu(out, profile->machine);
 	if (axis->legend)
-		print_event(out, profile->columns.at[0]);
+		print_event(out, profile, profile->columns.at[0]);
 	op_vec_for_each(column, &profile->columns) {
 		if (axis->legend)
 			fprintf(out, "%s %s\n", axis->legend,
 				pp_axis_value(axis, *column, buffer));
 		else
-			print_event(out, *column);
+			print_event(out, profile, *column);
 	}
 	pp_classic_sessions(out, profile, false);
 }

@@ -17,4 +17,17 @@ void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
 void pp_classic_sessions(FILE *out, const struct pp_profile *profile,
 			 bool baseline);
 
+/** @count of @column as text: in seconds, if @profile is in time. */
+const char *pp_classic_count(const struct pp_profile *profile,
+			     const struct pp_column *column, uint64_t count,
+			     char buffer[PP_LABEL_SIZE]);
+
+/** What those are, as a title. */
+const char *pp_classic_unit(const struct pp_profile *profile,
+			    const struct pp_column *column);
+
+/** By how much such a column is wider than one of samples. */
+int pp_classic_excess(const struct pp_profile *profile,
+		      const struct pp_column *column);
+
 #endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A report as one table, with a record for each row in each column. Every
- * report has the same fields; doc/oprofile-reports.5 is the contract.
+ * report has the same fields, but for those of time; doc/oprofile-reports.5 is
+ * the contract.
  */
 #include "pp/format/csv_writer.h"
 #include "pp/format/facts.h"
@@ -16,6 +17,7 @@
 	"presence,baseline_samples,baseline_percent,baseline_total,change_percent," \
 	"instruction,source,inlined,"                                               \
 	"depth,total_samples,total_percent"
+#define TIME_TITLES ",waits_in,seconds,total_seconds,baseline_seconds"
 #define DIFFERENCE_FIELDS 5
 #define TREE_FIELDS 3
 
@@ -86,6 +88,27 @@ static void write_node(struct pp_csv *csv, const struct pp_row *row,
 	pp_csv_real(csv, pp_percent(measure->with_callees, measure->total));
 }
 
+static bool has_time_fields(const struct pp_report *report)
+{
+	return report->profile->in_time || report->profile->waits.calls.count;
+}
+
+static void write_seconds(struct pp_csv *csv, const struct pp_report *report,
+			  size_t index, const struct pp_measure *measure)
+{
+	const struct pp_column *column = report->profile->columns.at[index];
+	const bool known[] = { true, report->view->tree, report->baseline };
+	const uint64_t counts[] = { measure->samples, measure->with_callees,
+				    measure->baseline_samples };
+
+	for (size_t i = 0; i < OP_COUNT(counts); i++) {
+		if (report->profile->in_time && known[i])
+			pp_csv_real(csv, pp_column_seconds(column, counts[i]));
+		else
+			pp_csv_empty(csv);
+	}
+}
+
 /* A row with no samples at all has a record too, in the first column. */
 static void write_row(struct table *table, const char *kind, uint64_t parent,
 		      const struct pp_row *row)
@@ -112,6 +135,10 @@ static void write_row(struct table *table, const char *kind, uint64_t parent,
 		pp_csv_text(csv, row->source);
 		pp_csv_number_unless(csv, facts.inlined, 0);
 		write_node(csv, row, &measure);
+		if (has_time_fields(report)) {
+			pp_csv_text(csv, facts.waits_in);
+			write_seconds(csv, report, column, &measure);
+		}
 		pp_csv_end_record(csv);
 	}
 }
@@ -141,7 +168,8 @@ static struct op_error *write_csv(FILE *out, const struct pp_report *report)
 	struct table table = { .csv = { .out = out }, .report = report };
 
 	if (!report->view->no_header) {
-		fputs(TITLES, out);
+		fputs(has_time_fields(report) ? TITLES TIME_TITLES : TITLES,
+		      out);
 		pp_csv_end_record(&table.csv);
 	}
 	op_vec_for_each(row, &report->rows)

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/format/facts.h"
 
+#include <math.h>
+
+#include "libutil/clock.h"
+
 static const char *kind_of(const struct pp_image *image)
 {
 	static const char *const kinds[] = {
@@ -54,8 +58,12 @@ struct pp_facts pp_facts_of(const struct pp_report *report,
 
 	if (pp_row_is_named(row))
 		add_symbol(&facts, row->symbol, report->view);
-	if (row->image == pp_cut_image())
+	if (row->image == pp_cut_image() ||
+	    row->image == report->profile->waits.preempted)
 		facts.symbol = row->symbol->name;
+	if (!report->view->tree)
+		facts.waits_in = pp_waits_calls_of(
+			&report->profile->waits, row->application, row->symbol);
 	if (row->place) {
 		facts.has_address = true;
 		facts.address = row->place->address;
@@ -110,4 +118,11 @@ const char *pp_column_unit(const struct pp_column *column)
 		return NULL;
 	return column->event->unit == ODB_UNIT_NANOSECONDS ? "nanoseconds" :
 							     "events";
+}
+
+double pp_column_seconds(const struct pp_column *column, uint64_t count)
+{
+	if (!column->period || column->event->unit != ODB_UNIT_NANOSECONDS)
+		return NAN;
+	return (double)count * column->period / OP_NS_PER_S;
 }

@@ -15,6 +15,7 @@ bool pp_row_is_named(const struct pp_row *row);
 struct pp_facts {
 	const char *application, *image, *image_kind;
 	const char *symbol, *mangled;
+	const char *waits_in; /* see pp_waits_calls_of() */
 	bool inlined, has_address;
 	uint64_t address, size;
 	struct pp_location location;
@@ -45,5 +46,8 @@ struct pp_rows pp_row_images(const struct pp_row *row);
 
 /** What the period of @column is a number of; NULL if it is not known. */
 const char *pp_column_unit(const struct pp_column *column);
+
+/** The time that @count stands for; NAN if the event of @column has none. */
+double pp_column_seconds(const struct pp_column *column, uint64_t count);
 
 #endif

@@ -35,10 +35,18 @@ struct pp_field {
 	size_t (*print)(FILE *out, const struct cursor *at);
 };
 
-static size_t print_number(FILE *out, uint64_t number)
+static const struct pp_column *column_at(const struct cursor *at)
 {
-	return number ? fprintf(out, "%" PRIu64, number) :
-			fputc('0', out) != EOF;
+	return at->fields->report->profile->columns.at[at->column];
+}
+
+static size_t print_number(FILE *out, const struct cursor *at, uint64_t number)
+{
+	char buffer[PP_LABEL_SIZE];
+
+	return op_print_text(out,
+			     pp_classic_count(at->fields->report->profile,
+					      column_at(at), number, buffer));
 }
 
 static size_t print_share(FILE *out, const struct cursor *at, uint64_t part)
@@ -64,14 +72,14 @@ static size_t address(FILE *out, const struct cursor *at)
 
 static size_t samples(FILE *out, const struct cursor *at)
 {
-	return print_number(out, at->count);
+	return print_number(out, at, at->count);
 }
 
 static size_t running_samples(FILE *out, const struct cursor *at)
 {
 	return at->row->presence == PP_ONLY_FIRST ?
 		       op_print_text(out, VANISHED) :
-		       print_number(out, at->running);
+		       print_number(out, at, at->running);
 }
 
 static size_t percent(FILE *out, const struct cursor *at)
@@ -86,7 +94,7 @@ static size_t running_percent(FILE *out, const struct cursor *at)
 
 static size_t total_samples(FILE *out, const struct cursor *at)
 {
-	return print_number(out, pp_cells_get(&at->row->total, at->column));
+	return print_number(out, at, pp_cells_get(&at->row->total, at->column));
 }
 
 static size_t total_percent(FILE *out, const struct cursor *at)
@@ -116,6 +124,16 @@ static size_t line(FILE *out, const struct cursor *at)
 
 	return file ? length + fprintf(out, ":%" PRIu32, location->line) :
 		      length;
+}
+
+static size_t calls(FILE *out, const struct cursor *at)
+{
+	const struct pp_row *row = at->row;
+
+	return op_print_text(
+		out,
+		pp_waits_calls_of(&at->fields->report->profile->waits, row->application, row->symbol) ?:
+			"-");
 }
 
 static size_t image(FILE *out, const struct cursor *at)
@@ -148,6 +166,11 @@ static bool is_tree(const struct pp_report *report)
 static bool is_list(const struct pp_report *report)
 {
 	return !is_tree(report);
+}
+
+static bool has_calls(const struct pp_report *report)
+{
+	return is_list(report) && report->profile->waits.names.count;
 }
 
 static bool has_addresses(const struct pp_report *report)
@@ -244,6 +267,7 @@ static const struct pp_field table[] = {
 	{ "cum. %", 11, COLUMN, has_running_totals, running_percent },
 	{ "diff %", 10, COLUMN, has_changes, change },
 	{ "linenr info", 28, PLACE, has_lines, line },
+	{ "waits in", 25, NAME, has_calls, calls },
 	{ "image name", 25, NAME, has_dependent_rows, image },
 	{ "app name", 25, NAME, has_several_applications, application },
 	{ "symbol name", 0, NAME, NULL, symbol },
@@ -307,6 +331,28 @@ static const char *title_of(const struct pp_field *field,
 	return field->title;
 }
 
+static bool is_count(const struct pp_field *field)
+{
+	return field->print == samples || field->print == running_samples ||
+	       field->print == total_samples;
+}
+
+static size_t print_title(FILE *out, const struct cursor *at,
+			  const struct pp_field *field)
+{
+	if (!is_count(field))
+		return op_print_text(out, title_of(field, at->fields->report));
+
+	const struct pp_profile *profile = at->fields->report->profile;
+	const char *unit = pp_classic_unit(profile, column_at(at));
+	if (!is_tree(at->fields->report))
+		return fprintf(out, "%s%s",
+			       field->print == samples ? "" : "cum. ", unit);
+	return fprintf(out, "%s%s",
+		       odb_event_is_wait(column_at(at)->event) ? "wait " : "",
+		       field->title);
+}
+
 /* A field's padding is only owed, in *@blanks, since the last has none. */
 static void print_fields(FILE *out, const struct cursor *at, size_t start,
 			 size_t end, size_t *blanks)
@@ -318,11 +364,11 @@ static void print_fields(FILE *out, const struct cursor *at, size_t start,
 		for (; *blanks; --*blanks)
 			putc_unlocked(' ', out);
 
-		size_t length =
-			at->row ? field->print(out, at) :
-				  op_print_text(out,
-						title_of(field,
-							 at->fields->report));
+		size_t length = at->row ? field->print(out, at) :
+					  print_title(out, at, field);
+		if (is_count(field))
+			width += pp_classic_excess(at->fields->report->profile,
+						   column_at(at));
 		*blanks = length < width ? width - length : 1;
 	}
 }

@@ -278,7 +278,8 @@ static struct op_error *write_folded(FILE *out, const struct pp_report *report)
 }
 
 const struct pp_format pp_format_folded = { .name = "folded",
-					    .needs = PP_NEED_STACKS,
+					    .needs = PP_NEED_STACKS |
+						     PP_NEED_WALL_TIME,
 					    .compares = true,
 					    .one_event = true,
 					    .write = write_folded };

@@ -34,8 +34,14 @@ static void write_notes(struct pp_json *json, const struct pp_profile *profile,
 	pp_json_array(json, "nameNotes");
 	pp_profile_warn_of_unnamed(profile, search, &notes);
 	pp_json_end(json);
-	pp_json_number(json, "stacks", profile->stacks.recorded);
-	pp_json_number(json, "shortStacks", profile->stacks.cut);
+	pp_json_number(json, "stacks", profile->stacks.samples.recorded);
+	pp_json_number(json, "shortStacks", profile->stacks.samples.cut);
+	pp_json_bool(json, "hasStacks", profile->stacks.recorded);
+	pp_json_array(json, "waitNotes");
+	pp_waits_warn(profile, &notes);
+	pp_sessions_warn_of_idleness(&profile->sessions, &notes);
+	pp_json_end(json);
+	pp_json_number(json, "sleepers", profile->waits.folded_threads);
 }
 
 static void write_labels(struct pp_json *json, const struct pp_profile *profile)
@@ -74,25 +80,20 @@ static void write_events(struct pp_json *json, const struct pp_profile *profile)
 {
 	pp_json_array(json, "events");
 	op_vec_for_each(column, &profile->columns) {
+		bool waits = odb_event_is_wait((*column)->event);
 		char label[PP_LABEL_SIZE];
 
 		pp_json_object(json, NULL);
 		pp_json_text(json, "name",
 			     pp_event_label(profile, *column, label));
-		pp_json_text(json, "measure", "samples");
+		pp_json_text(json, "measure",
+			     waits || profile->in_time ? "time" : "samples");
+		pp_json_bool(json, "waits", waits);
 		pp_json_number(json, "period", (*column)->period);
 		pp_json_text(json, "unit", pp_column_unit(*column));
 		pp_json_end(json);
 	}
 	pp_json_end(json);
-}
-
-static bool is_kernel(const struct pp_image *image)
-{
-	uint64_t kind = image->record->kind;
-
-	return kind == ODB_IMAGE_KERNEL || kind == ODB_IMAGE_MODULE ||
-	       kind == ODB_IMAGE_KERNEL_CODE;
 }
 
 static void write_images(struct pp_json *json, const struct pp_profile *profile,
@@ -103,7 +104,8 @@ static void write_images(struct pp_json *json, const struct pp_profile *profile,
 		pp_json_object(json, NULL);
 		pp_json_text(json, "name",
 			     pp_image_name(*image, view->long_filenames));
-		pp_json_bool(json, "kernel", is_kernel(*image));
+		pp_json_bool(json, "kernel",
+			     odb_image_is_kernel((*image)->record));
 		pp_json_end(json);
 	}
 	pp_json_end(json);

@@ -67,14 +67,16 @@ static bool write_count(struct writer *writer,
 	const struct pp_stack *stack = count->stack;
 	size_t application = stack->application->index;
 	uint32_t node = node_of(writer, application, count->path);
+	uint32_t site = node_of(writer, application,
+				writer->paths->of_node[stack->site - 1]);
 	size_t thread = kind_of(&writer->threads, stack, application,
 				(uintptr_t)stack->thread);
 	size_t span =
 		kind_of(&writer->spans, stack, stack->start_ms, stack->end_ms);
-	const uint64_t fields[] = {
-		node,	  stack->column->index, thread - 1,
-		span - 1, instruction,		stack->count
-	};
+	const uint64_t fields[] = { node,	 stack->column->index,
+				    thread - 1,	 span - 1,
+				    instruction, stack->count,
+				    node - site };
 
 	for (size_t i = 0; i < OP_COUNT(fields); i++)
 		pp_json_number(writer->json, NULL, fields[i]);
@@ -150,7 +152,7 @@ struct op_error *pp_html_stacks(struct pp_json *json,
 	pp_json_array(json, "counts");
 	op_vec_for_each(count, &paths->counts) {
 		const struct pp_place *place = pp_frame_place(
-			&profile->stacks.frames.at[count->stack->node - 1]);
+			&profile->stacks.frames.at[count->stack->site - 1]);
 
 		if (!write_count(&writer, count,
 				 op_tally_get(numbers, (uintptr_t)place)))

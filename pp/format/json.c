@@ -7,6 +7,22 @@
 
 #define SCHEMA_VERSION 1
 
+static void write_seconds(struct pp_json *json, const struct pp_report *report,
+			  size_t index, const struct pp_measure *measure)
+{
+	const struct pp_column *column = report->profile->columns.at[index];
+
+	pp_json_real(json, "seconds",
+		     pp_column_seconds(column, measure->samples));
+	if (report->view->tree)
+		pp_json_real(json, "total_seconds",
+			     pp_column_seconds(column, measure->with_callees));
+	if (report->baseline)
+		pp_json_real(json, "baseline_seconds",
+			     pp_column_seconds(column,
+					       measure->baseline_samples));
+}
+
 static void write_count(struct pp_json *json, const struct pp_report *report,
 			const struct pp_row *row, size_t column)
 {
@@ -30,6 +46,8 @@ static void write_count(struct pp_json *json, const struct pp_report *report,
 					measure.baseline_total));
 		pp_json_real(json, "change_percent", measure.change);
 	}
+	if (report->profile->in_time)
+		write_seconds(json, report, column, &measure);
 	pp_json_end(json);
 }
 
@@ -70,6 +88,8 @@ static void open_row(struct pp_json *json, const struct pp_report *report,
 		pp_json_number_unless(json, "size", facts.size, 0);
 		write_address(json, &facts);
 	}
+	if (facts.waits_in)
+		pp_json_text(json, "waits_in", facts.waits_in);
 	if (facts.presence)
 		pp_json_text(json, "presence", facts.presence);
 	write_counts(json, report, row);

@@ -103,6 +103,16 @@ static void write_column(struct pp_json *json, const struct pp_column *column,
 	pp_json_end(json);
 }
 
+static void write_waits(struct pp_json *json, const struct pp_waits *waits)
+{
+	pp_json_object(json, "waits");
+	pp_json_number(json, "blocked_us", waits->blocked_us);
+	pp_json_number(json, "preempted_us", waits->preempted_us);
+	pp_json_number(json, "folded_threads", waits->folded_threads);
+	pp_json_number(json, "folded_us", waits->folded_us);
+	pp_json_end(json);
+}
+
 void pp_json_profile(struct pp_json *json, const struct pp_profile *profile,
 		     const uint64_t *totals)
 {
@@ -111,6 +121,8 @@ void pp_json_profile(struct pp_json *json, const struct pp_profile *profile,
 	op_vec_for_each(session, &profile->sessions)
 		write_session(json, session);
 	pp_json_end(json);
+	if (profile->waits.calls.count || profile->waits.folded_threads)
+		write_waits(json, &profile->waits);
 	pp_json_array(json, "columns");
 	op_vec_for_each(column, &profile->columns)
 		write_column(json, *column, totals[(*column)->index]);

@@ -6,6 +6,7 @@
 #include "libdb/saved.h"
 #include "libutil/text.h"
 #include "pp/format/format.h"
+#include "pp/model/load.h"
 #include "pp/model/load_arcs.h"
 #include "pp/symbols/generated.h"
 #include "pp/symbols/naming.h"
@@ -148,6 +149,7 @@ static struct op_error *write_profile(FILE *out, const struct pp_report *report)
 
 const struct pp_format pp_format_profile = {
 	.name = "profile",
+	.needs = PP_NEED_AS_STORED,
 	.binary = true,
 	.saves = true,
 	.write = write_profile,

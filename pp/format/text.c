@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The classic layouts: the summary, and the table of symbols with what is
  * nested in it. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "libutil/text.h"
@@ -10,17 +9,20 @@
 #include "pp/format/format.h"
 
 #define SUMMARY_NAME_WIDTH 17
+#define COUNT_WIDTH 9
 #define RULE_WIDTH 79
 
-static void print_column_name(FILE *out, const struct pp_axis *axis,
+static void print_column_name(FILE *out, const struct pp_report *report,
 			      const struct pp_column *column)
 {
+	const struct pp_axis *axis = report->axis;
 	char value[PP_LABEL_SIZE], name[2 * PP_LABEL_SIZE];
 	int length = snprintf(name, sizeof(name), "%s%s%s",
 			      axis->legend ? axis->tag : "",
 			      axis->legend ? ":" : "",
 			      pp_axis_value(axis, column, value));
 
+	fprintf(out, "%*s", pp_classic_excess(report->profile, column), "");
 	if (length > SUMMARY_NAME_WIDTH)
 		memcpy(name + SUMMARY_NAME_WIDTH - 3, "...", sizeof("..."));
 	else
@@ -29,20 +31,34 @@ static void print_column_name(FILE *out, const struct pp_axis *axis,
 	fputc('|', out);
 }
 
+static void print_column_unit(FILE *out, const struct pp_report *report,
+			      const struct pp_column *column)
+{
+	fprintf(out, "%*s|      %%|",
+		COUNT_WIDTH + pp_classic_excess(report->profile, column),
+		pp_classic_unit(report->profile, column));
+}
+
+static void print_column_rule(FILE *out, const struct pp_report *report,
+			      const struct pp_column *column)
+{
+	for (int i = pp_classic_excess(report->profile, column);
+	     i >= -SUMMARY_NAME_WIDTH; i--)
+		fputc('-', out);
+}
+
 static void print_summary_titles(FILE *out, const struct pp_report *report,
 				 const char *indent)
 {
-	static const char *const lines[] = { NULL, "  samples|      %|",
-					     "------------------" };
+	static void (*const lines[])(FILE *, const struct pp_report *,
+				     const struct pp_column *) = {
+		print_column_name, print_column_unit, print_column_rule
+	};
 
 	for (size_t i = 0; i < OP_COUNT(lines); i++) {
 		fputs(indent, out);
-		op_vec_for_each(column, &report->profile->columns) {
-			if (lines[i])
-				fputs(lines[i], out);
-			else
-				print_column_name(out, report->axis, *column);
-		}
+		op_vec_for_each(column, &report->profile->columns)
+			lines[i](out, report, *column);
 		fputc('\n', out);
 	}
 }
@@ -52,7 +68,7 @@ static void print_summary_row(FILE *out, const struct pp_report *report,
 			      const struct pp_row *row,
 			      const struct pp_row *parent)
 {
-	char buffer[PP_LABEL_SIZE];
+	char number[PP_LABEL_SIZE], buffer[PP_LABEL_SIZE];
 
 	op_vec_for_each(column, &report->profile->columns) {
 		size_t i = (*column)->index;
@@ -60,7 +76,11 @@ static void print_summary_row(FILE *out, const struct pp_report *report,
 		uint64_t whole = parent ? pp_cells_get(&parent->cells, i) :
 					  (*column)->total;
 
-		fprintf(out, "%9" PRIu64 " %s ", count,
+		fprintf(out, "%*s %s ",
+			COUNT_WIDTH +
+				pp_classic_excess(report->profile, *column),
+			pp_classic_count(report->profile, *column, count,
+					 number),
 			pp_classic_percent(count, whole, buffer));
 	}
 	op_print_text(out,

@@ -201,6 +201,9 @@ static bool queue_children(struct tree *tree, struct pp_row row)
 			row.application = row.image;
 		row.cells = node->self;
 		row.total = node->total;
+		row.rank =
+			pp_cells_rank(tree->inverted ? &row.cells : &row.total,
+				      tree->report->profile);
 		if (!op_vec_push(&tree->pending, row))
 			return false;
 		node->self = node->total = (struct pp_cells){ 0 };

@@ -166,7 +166,7 @@ static int by_count(const struct pp_row *a, const struct pp_row *b)
 	uint64_t first = pp_cells_get(&a->cells, 0);
 	uint64_t second = pp_cells_get(&b->cells, 0);
 
-	return OP_COMPARE(first, second);
+	return OP_COMPARE(a->rank, b->rank) ?: OP_COMPARE(first, second);
 }
 
 static int by_position(const struct pp_row *a, const struct pp_row *b)
@@ -186,7 +186,8 @@ static int as_callees(const void *a, const void *b)
 	return by_count(b, a) ?: by_position(a, b);
 }
 
-static bool arrange(struct pp_row *block, double threshold)
+static bool arrange(struct pp_row *block, const struct pp_profile *profile,
+		    double threshold)
 {
 	const struct bar callers = { &block->callers_sum, threshold };
 	const struct bar callees = { &block->callees_sum, threshold };
@@ -199,6 +200,8 @@ static bool arrange(struct pp_row *block, double threshold)
 	if (any_reaches(&block->callers, &callers))
 		pp_rows_filter(&block->callers, reaches, &callers);
 	pp_rows_filter(&block->callees, reaches, &callees);
+	pp_rows_rank(&block->callers, profile);
+	pp_rows_rank(&block->callees, profile);
 	op_vec_sort(&block->callers, as_callers);
 	op_vec_sort(&block->callees, as_callees);
 	return true;
@@ -213,6 +216,6 @@ struct op_error *pp_calls_attach(const struct pp_profile *profile,
 
 	op_map_release(&graph.blocks, free);
 	op_vec_for_each(row, rows)
-		ok = ok && arrange(row, view->threshold);
+		ok = ok && arrange(row, profile, view->threshold);
 	return ok ? NULL : op_error_nomem();
 }

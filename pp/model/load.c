@@ -5,6 +5,8 @@
 #include "pp/model/groups.h"
 #include "pp/model/load_arcs.h"
 #include "pp/model/load_stacks.h"
+#include "pp/model/sleepers.h"
+#include "pp/model/wait_sites.h"
 #include "pp/select/mismatch.h"
 #include "pp/symbols/generated.h"
 
@@ -22,6 +24,7 @@ struct loader {
 	struct op_map owners;
 	struct pp_stack_loader stacks;
 	struct pp_grouper grouper;
+	const struct odb_frame *call; /* see pp_wait_sites_scan() */
 };
 
 struct pp_column pp_column_of(const struct odb_group *group, unsigned int merge)
@@ -36,7 +39,8 @@ struct pp_column pp_column_of(const struct odb_group *group, unsigned int merge)
 		.cpu = PP_ALL,
 	};
 
-	if (!(merge & PP_MERGE_UNIT_MASK))
+	if (!(merge & PP_MERGE_UNIT_MASK) &&
+	    (merge & PP_SPLIT_WAITS || !odb_event_is_wait(group->event)))
 		column.unit_mask = group->event->unit_mask;
 	if (threads && !(merge & PP_MERGE_TGID))
 		column.tgid = group->thread->tgid;
@@ -90,7 +94,9 @@ static struct op_error *find_slice(struct loader *loader,
 	if (!found) {
 		struct pp_subject subject = pp_subject_of(group);
 
-		found = pp_query_matches(loader->query, &subject) ?
+		found = pp_query_matches(loader->query, &subject) &&
+					!pp_waits_hide(&loader->profile->waits,
+						       group) ?
 				(void *)make_slice(loader, group, &subject) :
 				loader;
 		if (!found ||
@@ -102,20 +108,38 @@ static struct op_error *find_slice(struct loader *loader,
 }
 
 static bool add_count(struct pp_slice *slice, const struct odb_group *group,
-		      struct op_count count)
+		      struct op_count *count)
 {
 	if (slice->image->record->kind == PP_IMAGE_GROUP)
-		count.key = 0;
+		count->key = 0;
 	if (pp_is_generated(slice->image->record) &&
-	    !pp_generated_key(slice->image, group, &count.key))
+	    !pp_generated_key(slice->image, group, &count->key))
 		return false;
-	return op_tally_add(&slice->counts, count.key, count.count);
+	return op_tally_add(&slice->counts, count->key, count->count);
+}
+
+static bool add_wait(const struct loader *loader, const struct pp_slice *slice,
+		     const struct odb_group *group, struct op_count count)
+{
+	const struct pp_session *session = loader->session;
+	const struct odb_frame *call = loader->call;
+	struct pp_image *called =
+		call ? pp_profile_image(loader->profile,
+					odb_session_image(session->db,
+							  call->image),
+					session->store) :
+		       NULL;
+
+	return (called || !call) &&
+	       pp_waits_add(loader->profile, group, slice, count, called, call);
 }
 
 static struct op_error *load_group(void *context, struct odb_group *group)
 {
 	struct loader *loader = context;
 	struct pp_slice *slice = NULL;
+	bool wait = odb_event_is_wait(group->event) &&
+		    !(loader->needs & PP_NEED_AS_STORED);
 	struct op_count count;
 
 	OP_TRY(find_slice(loader, group, &slice));
@@ -124,7 +148,9 @@ static struct op_error *load_group(void *context, struct odb_group *group)
 	while (slice && odb_group_next(group, &count)) {
 		slice->total = op_add_saturating(slice->total, count.count);
 		if (loader->needs & PP_NEED_OFFSETS &&
-		    !add_count(slice, group, count))
+		    !add_count(slice, group, &count))
+			return op_error_nomem();
+		if (wait && !add_wait(loader, slice, group, count))
 			return op_error_nomem();
 	}
 	return NULL;
@@ -159,7 +185,10 @@ static struct op_error *load_session(struct loader *loader,
 						    loader->warnings) :
 				    NULL;
 	if (!err)
-		err = odb_session_scan(session->db, &scan);
+		err = loader->needs & PP_NEED_AS_STORED ?
+			      odb_session_scan(session->db, &scan) :
+			      pp_wait_sites_scan(session->db, &scan,
+						 &loader->call);
 	if (!err)
 		err = pp_stacks_load(&loader->stacks);
 	pp_stack_loader_release(&loader->stacks);
@@ -168,27 +197,72 @@ static struct op_error *load_session(struct loader *loader,
 	return err;
 }
 
+/* Fold sleepers away, and fit running and waiting together to the output. */
+static struct op_error *plan_waits(struct pp_query *query, unsigned int needs,
+				   struct pp_profile *profile)
+{
+	struct pp_survey survey = { 0 };
+
+	if (!(needs & PP_NEED_AS_STORED))
+		OP_TRY(pp_sleepers_survey(query, profile, &survey));
+	if (!survey.waits || !survey.running)
+		return NULL;
+
+	bool timed = !survey.several_running &&
+		     survey.running->unit == ODB_UNIT_NANOSECONDS;
+	if (needs & PP_NEED_ONE_AXIS)
+		query->merge |= PP_MERGE_CPU | PP_MERGE_TID | PP_MERGE_TGID;
+	profile->waits.without_waits = needs & PP_NEED_RUNNING;
+	profile->waits.without_running = needs & PP_NEED_WALL_TIME && !timed;
+	profile->waits.wall_time = needs & PP_NEED_WALL_TIME && timed;
+	profile->in_time |= profile->waits.wall_time;
+	return NULL;
+}
+
+static struct op_error *check_timed(const struct pp_profile *profile)
+{
+	op_vec_for_each(column, &profile->columns) {
+		const struct odb_event *event = (*column)->event;
+
+		if (!event->period || event->unit != ODB_UNIT_NANOSECONDS)
+			return op_error_new(
+				0,
+				"leave out --seconds, select another with event:NAME, or record with --event=TIMER",
+				"the samples of %s stand for no known time",
+				event->name);
+	}
+	return NULL;
+}
+
 struct op_error *pp_profile_load(const struct pp_query *query,
 				 unsigned int needs,
 				 const struct op_warnings *warnings,
 				 struct pp_profile *profile)
 {
-	struct loader loader = { .query = query,
+	struct pp_query fitted = *query;
+	struct loader loader = { .query = &fitted,
 				 .needs = needs,
 				 .warnings = warnings,
-				 .grouper = { .query = query,
+				 .grouper = { .query = &fitted,
 					      .profile = profile },
 				 .profile = profile };
 
 	if (!profile->sessions.count)
 		OP_TRY(pp_sessions_open(query, warnings, &profile->sessions));
+	if (!(needs & PP_NEED_AS_STORED))
+		pp_sessions_warn_of_idleness(&profile->sessions, warnings);
+	profile->in_time = query->seconds;
+	OP_TRY(plan_waits(&fitted, needs, profile));
 	op_vec_for_each(session, &profile->sessions)
 		OP_TRY(load_session(&loader, session));
 	if (!profile->slices.count)
 		return pp_explain_mismatch(query, &profile->sessions);
 	if (needs & PP_NEED_ARCS)
 		op_vec_for_each(session, &profile->sessions)
-			OP_TRY(pp_arcs_load(query, session, profile));
+			OP_TRY(pp_arcs_load(&fitted, session, profile));
+	if (query->seconds)
+		OP_TRY(check_timed(profile));
 	pp_profile_finish(profile, warnings);
+	pp_waits_warn(profile, warnings);
 	return NULL;
 }

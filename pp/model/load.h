@@ -15,6 +15,12 @@ enum pp_needs {
 	/* With stacks: those of two threads, or two time spans, stay apart. */
 	PP_NEED_THREADS = 8,
 	PP_NEED_TIMES = 16,
+	/* Of running and waiting together, the output has room for: */
+	PP_NEED_ONE_AXIS = 1 << 8, /* a column each, so threads are merged */
+	PP_NEED_WALL_TIME = 1 << 9, /* their sum in time, or else the waits */
+	PP_NEED_RUNNING = 1 << 10, /* the running alone */
+	/* Waits stay in the scheduler, and none is folded away. */
+	PP_NEED_AS_STORED = 1 << 11,
 };
 
 /** The column of @group, less what @merge, an enum pp_merge, removes. */

@@ -50,21 +50,16 @@ bool pp_group_selected(const struct pp_query *query,
 					 pp_query_matches(query, &subject);
 }
 
-static bool in_kernel(const struct odb_image *image)
-{
-	return image->kind == ODB_IMAGE_KERNEL ||
-	       image->kind == ODB_IMAGE_MODULE ||
-	       image->kind == ODB_IMAGE_KERNEL_CODE;
-}
-
 static bool enters_kernel(const struct odb_group *group)
 {
-	return in_kernel(group->callee) && !in_kernel(group->image);
+	return odb_image_is_kernel(group->callee) &&
+	       !odb_image_is_kernel(group->image);
 }
 
 static unsigned int separation_of(const struct odb_image *image)
 {
-	return in_kernel(image) ? OP_SEPARATE_KERNEL : OP_SEPARATE_LIB;
+	return odb_image_is_kernel(image) ? OP_SEPARATE_KERNEL :
+					    OP_SEPARATE_LIB;
 }
 
 static void note_separation(struct loader *loader,

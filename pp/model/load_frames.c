@@ -246,6 +246,15 @@ uint32_t pp_frames_lone(struct pp_frame_loader *loader,
 	return share(loader, frame);
 }
 
+uint32_t pp_frames_preempted(struct pp_frame_loader *loader, uint32_t node)
+{
+	struct pp_frame frame = {
+		.parent = node, .image = pp_preempted_image(loader->profile)
+	};
+
+	return node && frame.image ? share(loader, frame) : 0;
+}
+
 static void free_tree(void *tree)
 {
 	op_vec_release((struct tree *)tree);

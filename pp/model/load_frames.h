@@ -42,6 +42,9 @@ uint32_t pp_frames_load(struct pp_frame_loader *loader,
 uint32_t pp_frames_lone(struct pp_frame_loader *loader,
 			const struct odb_group *when, struct pp_frame frame);
 
+/** PP_PREEMPTED_NAME, as a callee of @node. */
+uint32_t pp_frames_preempted(struct pp_frame_loader *loader, uint32_t node);
+
 void pp_frame_loader_release(struct pp_frame_loader *loader);
 
 #endif

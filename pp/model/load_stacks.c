@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/model/load_stacks.h"
 
+#include "libop/settings.h"
 #include "pp/model/load.h"
+#include "pp/model/wait_sites.h"
 
 /* The samples of one image, application, event, thread and CPU. */
 struct owner {
 	struct pp_stack like;
+	struct pp_cuts *cuts; /* of its kind of event */
+	bool preempted; /* its stacks are to end in a frame that says so */
 	struct op_tally expected, found; /* of those with stacks, by offset */
 	uint64_t start_ms, end_ms; /* around all that are expected */
 	/* Of the stacks in the last time span that it was asked for. */
@@ -42,9 +46,11 @@ static bool classify(struct pp_stack_loader *loader, struct owner *owner,
 /* False without memory, as when there is no @node. */
 static bool add_stack(struct pp_stack_loader *loader, struct owner *owner,
 		      const struct odb_group *when, uint32_t node,
-		      uint64_t count)
+		      uint32_t site, uint64_t count)
 {
-	if (!node || !classify(loader, owner, when))
+	if (owner->preempted)
+		node = pp_frames_preempted(&loader->frames, node);
+	if (!node || !site || !classify(loader, owner, when))
 		return false;
 
 	struct pp_stacks *stacks = &loader->frames.profile->stacks;
@@ -59,6 +65,7 @@ static bool add_stack(struct pp_stack_loader *loader, struct owner *owner,
 
 	struct pp_stack *stack = &stacks->counts.at[number - 1];
 	stack->node = node;
+	stack->site = site;
 	stack->count = op_add_saturating(stack->count, count);
 	return true;
 }
@@ -73,10 +80,18 @@ static bool add_lone(struct pp_stack_loader *loader, struct owner *owner,
 				  .offset = count.key,
 				  .cut = cut };
 
-	return !count.count ||
-	       add_stack(loader, owner, when,
-			 pp_frames_lone(&loader->frames, when, frame),
-			 count.count);
+	if (!count.count)
+		return true;
+
+	uint32_t node = pp_frames_lone(&loader->frames, when, frame);
+	return add_stack(loader, owner, when, node, node, count.count);
+}
+
+static struct pp_cuts *cuts_of(struct pp_stacks *stacks,
+			       const struct odb_group *group)
+{
+	return odb_event_is_wait(group->event) ? &stacks->waits :
+						 &stacks->samples;
 }
 
 static struct owner *make_owner(struct pp_stack_loader *loader,
@@ -101,6 +116,10 @@ static struct owner *make_owner(struct pp_stack_loader *loader,
 		.thread = loader->needs & PP_NEED_THREADS ? group->thread :
 							    NULL,
 	};
+	owner->cuts = cuts_of(&loader->frames.profile->stacks, group);
+	owner->preempted = loader->needs & PP_NEED_STACKS &&
+			   odb_event_is_wait(group->event) &&
+			   group->event->unit_mask == ODB_WAIT_PREEMPTED;
 	owner->start_ms = UINT64_MAX;
 	return owner->like.application ? owner : NULL;
 }
@@ -109,15 +128,15 @@ static struct op_error *add_unrecorded(struct pp_stack_loader *loader,
 				       struct odb_group *group,
 				       struct pp_slice *slice)
 {
-	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+	struct pp_cuts *cuts = cuts_of(&loader->frames.profile->stacks, group);
 	bool wanted = loader->needs & PP_NEED_STACKS;
 	struct owner *owner = wanted ? make_owner(loader, group, slice) : NULL;
 
 	if (wanted && !owner)
 		return op_error_nomem();
 	for (struct op_count count; odb_group_next(group, &count);) {
-		stacks->unrecorded =
-			op_add_saturating(stacks->unrecorded, count.count);
+		cuts->unrecorded =
+			op_add_saturating(cuts->unrecorded, count.count);
 		if (owner && !add_lone(loader, owner, group, count, PP_WHOLE))
 			return op_error_nomem();
 	}
@@ -141,8 +160,9 @@ struct op_error *pp_stacks_expect(struct pp_stack_loader *loader,
 	owner->start_ms = OP_MIN(owner->start_ms, group.start_ms);
 	owner->end_ms = OP_MAX(owner->end_ms, group.end_ms);
 	while (odb_group_next(&group, &count)) {
-		stacks->recorded =
-			op_add_saturating(stacks->recorded, count.count);
+		stacks->recorded = true;
+		owner->cuts->recorded =
+			op_add_saturating(owner->cuts->recorded, count.count);
 		if (!op_tally_add(&owner->expected, count.key, count.count))
 			return op_error_nomem();
 	}
@@ -155,12 +175,23 @@ static uint64_t missing(const struct owner *owner, uint64_t offset)
 	       op_tally_get(&owner->found, offset);
 }
 
-static void note_cut(struct pp_stacks *stacks, enum pp_cut cut, uint64_t count)
+static void note_cut(struct pp_stacks *stacks, struct pp_cuts *cuts,
+		     enum pp_cut cut, uint64_t count)
 {
-	if (cut == PP_WHOLE)
+	if (cut == PP_WHOLE || !count)
 		return;
-	stacks->cut = op_add_saturating(stacks->cut, count);
-	stacks->cut_by[cut] = op_add_saturating(stacks->cut_by[cut], count);
+	stacks->cut = true;
+	cuts->cut = op_add_saturating(cuts->cut, count);
+	cuts->cut_by[cut] = op_add_saturating(cuts->cut_by[cut], count);
+}
+
+static size_t depth_of(const struct odb_group *group, uint32_t node)
+{
+	size_t depth = 0;
+
+	for (; node; node = group->frames[node - 1].parent)
+		depth += group->frames[node - 1].kind != ODB_FRAME_CUT;
+	return depth;
 }
 
 /* A selected function keeps its callees in code that is not selected. */
@@ -196,33 +227,69 @@ static struct op_error *add_passage(struct pp_stack_loader *loader,
 	return NULL;
 }
 
+static bool moves_to_site(const struct pp_stack_loader *loader,
+			  const struct odb_group *group)
+{
+	return !(loader->needs & PP_NEED_AS_STORED) &&
+	       odb_event_is_wait(group->event);
+}
+
+/* @site is the node of @group that the flat samples have. */
+static struct op_error *load_stack(struct pp_stack_loader *loader,
+				   const struct odb_group *group,
+				   struct op_count count, uint32_t site)
+{
+	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+	const struct odb_frame *inner = &group->frames[site - 1];
+	struct pp_owner_key key = pp_owner_key_of(group, inner->image);
+	struct owner *owner = op_map_get(&loader->owners, &key, sizeof(key));
+	if (!owner && loader->frames.query)
+		return add_passage(loader, group,
+				   (struct op_count){ site, count.count });
+	if (!owner || inner->kind == ODB_FRAME_CUT)
+		return NULL;
+
+	uint64_t offset = moves_to_site(loader, group) ?
+				  pp_stored_offset(inner) :
+				  inner->offset;
+	uint64_t wanted = missing(owner, offset);
+	uint64_t taken = OP_MIN(count.count, wanted);
+	if (!taken)
+		return NULL;
+
+	/* A call graph ends at the site, whose own time the wait is. */
+	uint32_t node = pp_frames_load(
+		&loader->frames, group,
+		loader->needs & PP_NEED_STACKS ? count.key : site);
+	if (!add_stack(loader, owner, group, node,
+		       site == count.key ?
+			       node :
+			       pp_frames_load(&loader->frames, group, site),
+		       taken) ||
+	    !op_tally_add(&owner->found, offset, taken))
+		return op_error_nomem();
+
+	enum pp_cut cut = stacks->frames.at[node - 1].cut;
+	note_cut(stacks, owner->cuts, cut, taken);
+	if (cut == PP_CUT_DEPTH && !stacks->could_be_deeper)
+		stacks->could_be_deeper = depth_of(group, count.key) <
+					  OP_MAX_STACK_DEPTH;
+	return NULL;
+}
+
 static struct op_error *load_group(void *context, struct odb_group *group)
 {
 	struct pp_stack_loader *loader = context;
-	struct pp_stacks *stacks = &loader->frames.profile->stacks;
+	const struct odb_session *db = loader->frames.session->db;
+	bool moves = moves_to_site(loader, group);
 
-	for (struct op_count count; odb_group_next(group, &count);) {
-		const struct odb_frame *inner = &group->frames[count.key - 1];
-		struct pp_owner_key key = pp_owner_key_of(group, inner->image);
-		struct owner *owner =
-			op_map_get(&loader->owners, &key, sizeof(key));
-		if (!owner && loader->frames.query)
-			OP_TRY(add_passage(loader, group, count));
-		if (!owner || inner->kind == ODB_FRAME_CUT)
-			continue;
-
-		uint64_t wanted = missing(owner, inner->offset);
-		uint64_t taken = OP_MIN(count.count, wanted);
-		if (!taken)
-			continue;
-
-		uint32_t node =
-			pp_frames_load(&loader->frames, group, count.key);
-		if (!add_stack(loader, owner, group, node, taken) ||
-		    !op_tally_add(&owner->found, inner->offset, taken))
-			return op_error_nomem();
-		note_cut(stacks, stacks->frames.at[node - 1].cut, taken);
-	}
+	if (pp_waits_hide(&loader->frames.profile->waits, group))
+		return NULL;
+	for (struct op_count count; odb_group_next(group, &count);)
+		OP_TRY(load_stack(
+			loader, group, count,
+			moves ? pp_wait_site_of(db, group, count.key).node :
+				count.key));
 	return NULL;
 }
 
@@ -237,8 +304,8 @@ static bool add_missing(struct pp_stack_loader *loader, struct owner *owner)
 
 		if (!add_lone(loader, owner, &when, lost, PP_CUT_LOST))
 			return false;
-		note_cut(&loader->frames.profile->stacks, PP_CUT_LOST,
-			 lost.count);
+		note_cut(&loader->frames.profile->stacks, owner->cuts,
+			 PP_CUT_LOST, lost.count);
 	}
 	return true;
 }

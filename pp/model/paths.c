@@ -117,7 +117,7 @@ static bool add_count(struct builder *builder, const struct pp_stack *stack)
 	struct pp_paths *paths = builder->paths;
 	struct pp_path_count count = { paths->of_node[stack->node - 1], stack };
 	const struct pp_function *function =
-		pp_path_function(paths, count.path);
+		pp_path_function(paths, paths->of_node[stack->site - 1]);
 
 	return !pp_view_shows(builder->view, function->symbol->name) ||
 	       op_vec_push(&paths->counts, count);

@@ -190,6 +190,8 @@ static bool scale_to_common_periods(struct pp_profile *profile)
 		struct pp_column *column = (*at)->column;
 		uint64_t period = (*at)->period;
 
+		if (profile->in_time)
+			period = OP_MIN(period, ODB_OFF_CPU_PERIOD_NS);
 		if (period && (!column->period || period < column->period))
 			column->period = period;
 	}
@@ -219,6 +221,23 @@ static void total_application(struct pp_slice *const *slices, size_t count)
 			slices[i]->column->total, slices[i]->total);
 }
 
+/* By time if every event has one, and else by share. */
+static void weigh_columns(struct pp_profile *profile)
+{
+	bool waits = false, running = false, timed = true;
+
+	op_vec_for_each(column, &profile->columns) {
+		const struct odb_event *event = (*column)->event;
+
+		*(odb_event_is_wait(event) ? &waits : &running) = true;
+		timed &= event->unit == ODB_UNIT_NANOSECONDS;
+	}
+	op_vec_for_each(at, &profile->columns)
+		if (waits && running)
+			(*at)->weight = timed ? (double)(*at)->period :
+						1.0 / OP_MAX((*at)->total, 1);
+}
+
 void pp_profile_finish(struct pp_profile *profile,
 		       const struct op_warnings *warnings)
 {
@@ -226,7 +245,7 @@ void pp_profile_finish(struct pp_profile *profile,
 	for (size_t i = 0; i < profile->columns.count; i++)
 		profile->columns.at[i]->index = i;
 	op_vec_sort(&profile->slices, by_owner);
-	if (scale_to_common_periods(profile))
+	if (scale_to_common_periods(profile) && !profile->in_time)
 		op_warn(warnings,
 			op_error_new(
 				0, "counts are scaled to the highest",
@@ -240,6 +259,7 @@ void pp_profile_finish(struct pp_profile *profile,
 			end++;
 		total_application(slices + first, end - first);
 	}
+	weigh_columns(profile);
 }
 
 struct op_error *pp_profile_name(struct pp_profile *profile,
@@ -260,8 +280,11 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 		if (profile->machine)
 			(*image)->kernel_release =
 				profile->machine->kernel_release;
-	return pp_name_images(profile->images.at, profile->images.count, search,
-			      warnings);
+	if (!pp_waits_want_calls(&profile->waits))
+		return op_error_nomem();
+	OP_TRY(pp_name_images(profile->images.at, profile->images.count, search,
+			      warnings));
+	return pp_waits_name_calls(&profile->waits) ? NULL : op_error_nomem();
 }
 
 void pp_profile_release(struct pp_profile *profile)
@@ -270,6 +293,7 @@ void pp_profile_release(struct pp_profile *profile)
 		op_tally_release(&(*slice)->counts);
 	op_vec_for_each(image, &profile->images)
 		pp_image_release(*image);
+	pp_waits_release(&profile->waits);
 	op_vec_release(&profile->arcs);
 	op_vec_release(&profile->stacks.frames);
 	op_vec_release(&profile->stacks.counts);

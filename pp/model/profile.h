@@ -11,6 +11,7 @@
 #include "libutil/map.h"
 #include "pp/model/arcs.h"
 #include "pp/model/stacks.h"
+#include "pp/model/waits.h"
 #include "pp/select/sessions.h"
 #include "pp/symbols/image.h"
 
@@ -26,6 +27,9 @@ struct pp_column {
 	uint64_t total;
 	uint64_t period; /* what one of its counts stands for */
 	bool several_applications;
+	/* Of one count, where running and waiting rank rows together; else 0.
+	 */
+	double weight;
 };
 
 /** The samples that one application has in one image and one column. */
@@ -52,6 +56,8 @@ struct pp_profile {
 	struct pp_arcs arcs; /* empty if they were not loaded */
 	struct pp_stacks stacks; /* likewise */
 	struct op_map group_map; /* the records of groups.h, by name */
+	struct pp_waits waits;
+	bool in_time; /* once finished, every count is a microsecond */
 	struct op_map image_map, column_map,
 		slice_map; /* these own the items */
 };
@@ -74,7 +80,8 @@ struct pp_slice *pp_profile_slice(struct pp_profile *profile,
 
 /**
  * Put columns and slices in order, and total them. Where a column was sampled
- * at several rates, its counts are scaled to the highest, with a warning.
+ * at several rates, its counts are scaled to the highest, with a warning;
+ * or if the profile is to be in time, to microseconds.
  */
 void pp_profile_finish(struct pp_profile *profile,
 		       const struct op_warnings *warnings);

@@ -38,7 +38,10 @@ static bool change_reaches_threshold(const struct pp_row *row,
 	return false;
 }
 
-/* A symbol may reach it in any column; an application, only in the first. */
+/*
+ * A symbol may reach it in any column; an application, only in those that rank
+ * it.
+ */
 static bool share_reaches_threshold(const struct pp_row *row,
 				    const void *context)
 {
@@ -47,19 +50,21 @@ static bool share_reaches_threshold(const struct pp_row *row,
 	op_vec_for_each(cell, &row->cells) {
 		uint64_t total = report->totals[cell->column];
 
-		if ((row->symbol || cell->column == 0) &&
+		if ((row->symbol || cell->column == 0 ||
+		     report->profile->columns.at[cell->column]->weight > 0) &&
 		    pp_percent(cell->count, total) >= report->view->threshold)
 			return true;
 	}
 	return report->view->threshold == 0;
 }
 
-static void arrange_children(struct pp_row *row, const struct pp_view *view)
+static void arrange_children(struct pp_row *row, const struct pp_report *report)
 {
 	if (row->children.count == 1 &&
 	    row->children.at[0].image == row->application)
 		pp_rows_release(&row->children);
-	pp_rows_sort(&row->children, view);
+	pp_rows_rank(&row->children, report->profile);
+	pp_rows_sort(&row->children, report->view);
 }
 
 static bool is_shown(const struct pp_row *row, const void *view)
@@ -106,10 +111,11 @@ struct op_error *pp_report_build(struct pp_report *report)
 		       report->baseline ? change_reaches_threshold :
 					  share_reaches_threshold,
 		       report);
+	pp_rows_rank(&report->rows, report->profile);
 	pp_rows_sort(&report->rows, view);
 	if (!view->symbols)
 		op_vec_for_each(row, &report->rows)
-			arrange_children(row, view);
+			arrange_children(row, report);
 	return view->details ? pp_details_add(report->profile, &report->rows) :
 			       NULL;
 }

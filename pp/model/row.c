@@ -29,6 +29,22 @@ uint64_t pp_cells_get(const struct pp_cells *cells, size_t column)
 		       0;
 }
 
+double pp_cells_rank(const struct pp_cells *cells,
+		     const struct pp_profile *profile)
+{
+	double rank = 0;
+
+	op_vec_for_each(cell, cells)
+		rank += cell->count * profile->columns.at[cell->column]->weight;
+	return rank;
+}
+
+void pp_rows_rank(struct pp_rows *rows, const struct pp_profile *profile)
+{
+	op_vec_for_each(row, rows)
+		row->rank = pp_cells_rank(pp_row_counts(row), profile);
+}
+
 double pp_percent(uint64_t part, uint64_t whole)
 {
 	return whole ? 100.0 * part / whole : 0;

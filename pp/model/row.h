@@ -35,6 +35,7 @@ struct pp_row {
 	const char *instruction; /* at @place, in an assembly listing */
 	const char *source; /* the text of its line, in annotated source */
 	struct pp_cells cells;
+	double rank; /* see pp_cells_rank(); it sorts before the counts */
 	struct pp_rows children; /* the parts that it is made of, if shown */
 	/* In a call graph, in the order shown. The callees include itself. */
 	struct pp_rows callers, callees;
@@ -54,6 +55,13 @@ OP_MUST_CHECK bool pp_cells_add(struct pp_cells *cells, size_t column,
 				uint64_t count);
 
 uint64_t pp_cells_get(const struct pp_cells *cells, size_t column);
+
+/** What @cells weigh, where @profile has both running and waiting; else 0. */
+double pp_cells_rank(const struct pp_cells *cells,
+		     const struct pp_profile *profile);
+
+/** Set the rank of each of @rows by the counts that it shows. */
+void pp_rows_rank(struct pp_rows *rows, const struct pp_profile *profile);
 
 /** 0 if @whole is. */
 double pp_percent(uint64_t part, uint64_t whole);

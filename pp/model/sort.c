@@ -13,7 +13,7 @@ static int by_samples(const struct pp_row *a, const struct pp_row *b,
 	uint64_t first = pp_cells_get(total ? &a->total : pp_row_counts(a), 0);
 	uint64_t second = pp_cells_get(total ? &b->total : pp_row_counts(b), 0);
 
-	return OP_COMPARE(second, first);
+	return OP_COMPARE(b->rank, a->rank) ?: OP_COMPARE(second, first);
 }
 
 static int compare_images(const struct pp_image *a, const struct pp_image *b,

@@ -42,39 +42,55 @@ struct pp_image *pp_cut_image(void)
 static void warn_of_unrecorded(const struct pp_stacks *stacks,
 			       const struct op_warnings *warnings)
 {
-	if (stacks->recorded && stacks->unrecorded)
+	if (stacks->recorded && stacks->samples.unrecorded)
 		op_warn(warnings,
 			op_error_new(
 				0, "record all of a session with --callgraph",
 				"%" PRIu64
 				" samples were recorded without stacks, and show no callers",
-				stacks->unrecorded));
+				stacks->samples.unrecorded));
+}
+
+static const char *remedy_for(const struct pp_stacks *stacks, enum pp_cut cut)
+{
+	return cut == PP_CUT_DEPTH && !stacks->could_be_deeper ?
+		       "no greater depth can be recorded, but --tree=bottom-up shows their inner frames" :
+		       cuts[cut].remedy;
+}
+
+static void warn_of_cuts(const struct pp_stacks *stacks,
+			 const struct pp_cuts *counts, const char *what,
+			 const struct op_warnings *warnings)
+{
+	OP_AUTO(pp_list_release) struct pp_list causes = { 0 };
+	enum pp_cut chief = PP_WHOLE;
+
+	if (!counts->cut)
+		return;
+	for (enum pp_cut cut = PP_WHOLE; cut < PP_CUTS; cut++) {
+		if (!counts->cut_by[cut])
+			continue;
+
+		OP_AUTO(free)
+		char *cause = op_format("%" PRIu64 " %s", counts->cut_by[cut],
+					cuts[cut].cause);
+		pp_list_add(&causes, cause ?: cuts[cut].cause);
+		if (counts->cut_by[cut] > counts->cut_by[chief])
+			chief = cut;
+	}
+	op_warn(warnings,
+		op_error_new(0, remedy_for(stacks, chief),
+			     "%" PRIu64 " of %" PRIu64
+			     " %s stop short, under " PP_CUT_NAME ": %s",
+			     counts->cut, counts->recorded, what,
+			     pp_list_text(&causes)));
 }
 
 void pp_stacks_warn_of_cuts(const struct pp_stacks *stacks,
 			    const struct op_warnings *warnings)
 {
-	OP_AUTO(pp_list_release) struct pp_list causes = { 0 };
-	enum pp_cut chief = PP_WHOLE;
-
 	warn_of_unrecorded(stacks, warnings);
-	if (!stacks->cut)
-		return;
-	for (enum pp_cut cut = PP_WHOLE; cut < PP_CUTS; cut++) {
-		if (!stacks->cut_by[cut])
-			continue;
-
-		OP_AUTO(free)
-		char *cause = op_format("%" PRIu64 " %s", stacks->cut_by[cut],
-					cuts[cut].cause);
-		pp_list_add(&causes, cause ?: cuts[cut].cause);
-		if (stacks->cut_by[cut] > stacks->cut_by[chief])
-			chief = cut;
-	}
-	op_warn(warnings,
-		op_error_new(0, cuts[chief].remedy,
-			     "%" PRIu64 " of %" PRIu64
-			     " stacks stop short, under " PP_CUT_NAME ": %s",
-			     stacks->cut, stacks->recorded,
-			     pp_list_text(&causes)));
+	warn_of_cuts(stacks, &stacks->samples, "stacks", warnings);
+	warn_of_cuts(stacks, &stacks->waits,
+		     "microseconds of waits have stacks that", warnings);
 }

@@ -38,6 +38,7 @@ struct pp_frame {
 /** Several may have the same node and owners; they add up. */
 struct pp_stack {
 	uint32_t node; /* of the innermost frame */
+	uint32_t site; /* the node that @slice has: only for a wait, another */
 	struct pp_slice *slice; /* that has its samples */
 	struct pp_column *column;
 	struct pp_image *application; /* the program that the thread ran */
@@ -53,12 +54,18 @@ struct pp_passage {
 	uint64_t period, count; /* as in a slice */
 };
 
+/** Of some selected counts: those with a stack, without one, and cut. */
+struct pp_cuts {
+	uint64_t recorded, unrecorded, cut, cut_by[PP_CUTS];
+};
+
 struct pp_stacks {
 	OP_VEC(struct pp_frame) frames; /* only those that a stack uses */
 	OP_VEC(struct pp_stack) counts;
 	OP_VEC(struct pp_passage) passages; /* for stack_arcs.h */
-	/* Of the selected samples: those with a stack, without one, and cut. */
-	uint64_t recorded, unrecorded, cut, cut_by[PP_CUTS];
+	struct pp_cuts samples, waits;
+	bool recorded, cut; /* whether either has any such */
+	bool could_be_deeper; /* one was cut at less than the greatest depth */
 };
 
 /** The place that names @frame, which has an image, once that is named. */

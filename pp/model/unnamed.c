@@ -104,9 +104,10 @@ static void warn_of_images(const struct fault *faults, size_t count,
 	}
 }
 
-void pp_profile_warn_of_unnamed(const struct pp_profile *profile,
-				const struct pp_search *search,
-				const struct op_warnings *warnings)
+/* Of the waits, or of all else. A wait without a stack has no name to lack. */
+static void warn_of_unnamed(const struct pp_profile *profile, bool waits,
+			    const struct pp_search *search,
+			    const struct op_warnings *warnings)
 {
 	size_t images = profile->images.count, shown = 1;
 	OP_AUTO(free)
@@ -117,8 +118,12 @@ void pp_profile_warn_of_unnamed(const struct pp_profile *profile,
 
 	op_vec_for_each(slice, &profile->slices) {
 		struct fault *fault = &faults[(*slice)->image->index];
-		uint64_t count = count_unnamed(*slice);
+		if (odb_event_is_wait((*slice)->column->event) != waits ||
+		    (waits &&
+		     (*slice)->image->record->kind == ODB_IMAGE_UNKNOWN))
+			continue;
 
+		uint64_t count = count_unnamed(*slice);
 		fault->image = (*slice)->image;
 		fault->count = op_add_saturating(fault->count, count);
 		unnamed = op_add_saturating(unnamed, count);
@@ -133,7 +138,16 @@ void pp_profile_warn_of_unnamed(const struct pp_profile *profile,
 		shown++;
 	op_warn(warnings,
 		op_error_new(0, NULL,
-			     "%.1f%% of the samples lack a function's name:",
-			     pp_percent(unnamed, total)));
+			     "%.1f%% of the %s lack a function's name:",
+			     pp_percent(unnamed, total),
+			     waits ? "waits" : "samples"));
 	warn_of_images(faults, shown, total, search->root ?: "/", warnings);
+}
+
+void pp_profile_warn_of_unnamed(const struct pp_profile *profile,
+				const struct pp_search *search,
+				const struct op_warnings *warnings)
+{
+	warn_of_unnamed(profile, false, search, warnings);
+	warn_of_unnamed(profile, true, search, warnings);
 }

@@ -30,6 +30,15 @@ export function kindColour(kind, func) {
 }
 
 /**
+ * @param {number} waiting A share of wall time, from 0 to 1.
+ * @param {number} func Gives a shade.
+ * @returns {string}
+ */
+export function waitColour(waiting, func) {
+	return `color-mix(in oklab, ${kindColour("kernel", func)} ${100 * waiting}%, ${kindColour("program", func)})`;
+}
+
+/**
  * @param {number} change From -1, for what has vanished, to 1, for what is new.
  * @returns {string}
  */

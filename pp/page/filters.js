@@ -4,6 +4,7 @@
 /** @import { Filter } from "./totals.js" */
 /** @import { Side, Thread } from "./types.js" */
 import { byId, fill } from "./dom.js";
+import { firstMeasure, measuresOf } from "./measures.js";
 import { Timeline } from "./timeline.js";
 import { Field } from "./types.js";
 import { printable } from "./words.js";
@@ -60,16 +61,21 @@ export class Filters {
 	#thread = /** @type {HTMLSelectElement} */ (byId("thread"));
 	/** By side and thread. */
 	#owners;
+	/** By side. */
+	#measures;
 
 	/**
 	 * @param {Profile} profile
 	 * @param {() => void} onChange
 	 */
 	constructor({ sides, compares }, onChange) {
+		this.#measures = sides.map(measuresOf);
+		const [measures] = this.#measures;
+		const first = firstMeasure(measures);
 		this.#owners = sides.map((side) => {
 			const owners = side.threads.map((thread) => ownerOf(side, thread, compares));
 			for (let i = 0; i < side.counts.length; i += Field.SIZE)
-				owners[side.counts[i + Field.THREAD]].count += side.counts[i + Field.COUNT];
+				owners[side.counts[i + Field.THREAD]].count += side.counts[i + Field.COUNT] * measures[first].weights[side.counts[i + Field.EVENT]];
 			return owners;
 		});
 		this.timelines = sides.map(
@@ -80,14 +86,12 @@ export class Filters {
 			this.timelines.map(({ element }) => element),
 		);
 
-		const { events } = sides[0];
 		fill(
 			this.#event,
-			events.map(({ name }) => new Option(printable(name))),
+			measures.map(({ label }) => new Option(printable(label))),
 		);
-		this.#event.hidden = events.length < 2;
-		const timed = events.findIndex(({ unit }) => unit === "nanoseconds");
-		this.#event.selectedIndex = Math.max(timed, 0);
+		this.#event.hidden = measures.length < 2;
+		this.#event.selectedIndex = first;
 		offer(this.#process, "All processes", this.#owners.flat(), "process");
 		this.#offerThreads();
 		this.#event.onchange = this.#thread.onchange = onChange;
@@ -112,7 +116,7 @@ export class Filters {
 	get chosen() {
 		const [process, thread] = [this.#process.value, this.#thread.value];
 		return this.#owners.map((owners, side) => ({
-			event: this.#event.selectedIndex,
+			measure: this.#measures[side][this.#event.selectedIndex],
 			threads: owners.map(
 				(owner) =>
 					(!process || owner.process.key === process) &&

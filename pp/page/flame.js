@@ -3,7 +3,7 @@
 // that are scrolled to.
 /** @import { Totals } from "./totals.js" */
 /** @import { Box } from "./tree.js" */
-import { changeColour, kindColour, matchColour } from "./colours.js";
+import { changeColour, kindColour, matchColour, waitColour } from "./colours.js";
 import { byId, make, onKeys } from "./dom.js";
 import { Frame, layOut } from "./tree.js";
 import { ratio } from "./words.js";
@@ -179,8 +179,10 @@ export class Flame {
 	 * @param {Frame} frame
 	 * @returns {string}
 	 */
-	#colour({ totals, counts, func }) {
+	#colour(frame) {
+		const { totals, counts, func } = frame;
 		if (this.#matches?.[func]) return matchColour();
+		if (!totals.profile.compares && totals.filters[0].measure.wall) return waitColour(frame.waiting, func);
 		if (!totals.profile.compares) return kindColour(totals.profile.functions[func].kind, func);
 		return changeColour(
 			ratio(totals.change(counts), Math.max(totals.share(counts), totals.share(counts, 0))),

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What the page says of the recording: its title, its faults and its legend.
-/** @import { Kind, Profile } from "./profile.js" */
+/** @import { Kind } from "./profile.js" */
 /** @import { Totals } from "./totals.js" */
 /** @import { Side } from "./types.js" */
-import { changeColour, kindColour } from "./colours.js";
+import { changeColour, kindColour, waitColour } from "./colours.js";
 import { byId, fill, make } from "./dom.js";
 import { percent, printable } from "./words.js";
 
@@ -30,7 +30,7 @@ function describeSide(side, title) {
 	}).flatMap(([name, text]) =>
 		text ? [make("dt", "", name), make("dd", "", printable(text))] : [],
 	);
-	const notes = [...side.losses, ...side.stackNotes, ...side.nameNotes].map(({ cause, remedy }) =>
+	const notes = [...side.losses, ...side.stackNotes, ...side.nameNotes, ...side.waitNotes].map(({ cause, remedy }) =>
 		make("li", "", printable(remedy ? `${cause}; ${remedy}` : cause)),
 	);
 	return [make("h2", "", title), make("dl", "", ...facts), make("ul", "", ...notes)];
@@ -40,12 +40,14 @@ function describeSide(side, title) {
  * @param {Side} side
  * @returns {string[]} Its faults, in a few words each.
  */
-function faultsOf({ losses, stackNotes, nameNotes, stacks, shortStacks }) {
+function faultsOf({ losses, stackNotes, nameNotes, waitNotes, sleepers, stacks, shortStacks }) {
 	const faults = [];
 	if (losses.length) faults.push("samples lost");
 	if (shortStacks) faults.push(`${percent(shortStacks / stacks)} short stacks`);
 	else if (stackNotes.length) faults.push("stacks missing");
 	if (nameNotes.length) faults.push("names missing");
+	if (sleepers) faults.push(`${sleepers} ${sleepers > 1 ? "sleepers" : "sleeper"} folded away`);
+	if (waitNotes.length > Math.sign(sleepers)) faults.push("waits missing");
 	return faults;
 }
 
@@ -78,10 +80,10 @@ export function showHeader({ profile, total, last }) {
 }
 
 /**
- * @param {Profile} profile
+ * @param {Totals} totals
  * @returns {void}
  */
-export function showLegend({ compares, functions }) {
+export function showLegend({ profile: { compares, functions }, filters }) {
 	/** @type {Kind[]} */
 	const kinds = ["program", "library", "kernel"];
 	const entries = compares
@@ -90,7 +92,7 @@ export function showLegend({ compares, functions }) {
 				["same", changeColour(0)],
 				["larger share", changeColour(1)],
 			]
-		: kinds
+		: filters[0].measure.wall ? [["running", waitColour(0, 4)], ["waiting", waitColour(1, 4)]] : kinds
 				.filter((kind) => functions.some((func) => func.kind === kind))
 				.map((kind) => [kind, kindColour(kind, 4)]);
 	fill(

@@ -15,6 +15,7 @@ PAGE_FILES = \
 	pp/page/table.js \
 	pp/page/listing.js \
 	pp/page/details.js \
+	pp/page/measures.js \
 	pp/page/filters.js \
 	pp/page/header.js \
 	pp/page/main.js

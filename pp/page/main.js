@@ -103,7 +103,7 @@ class Page {
 	 */
 	#setTheme(dark) {
 		document.documentElement.classList.toggle("dark", dark);
-		showLegend(this.#profile);
+		showLegend(this.#totals);
 		this.#flame.draw();
 	}
 
@@ -140,6 +140,7 @@ class Page {
 	/** @returns {void} */
 	#filter() {
 		this.#totals = new Totals(this.#profile, this.#filters.chosen);
+		showLegend(this.#totals);
 		this.#show();
 	}
 

@@ -56,7 +56,7 @@ export class Profile {
 		const size = sides.reduce((sum, side) => sum + side.paths.length / 2, 1);
 		this.sides = sides;
 		this.compares = sides.length > 1;
-		this.hasStacks = sides.some((side) => side.stacks > 0);
+		this.hasStacks = sides.some((side) => side.hasStacks);
 		/** @type {Func[]} */
 		this.functions = [{ name: "all", signature: "all", image: "", kind: "root", listings: [] }];
 		/** @type {number[]} What to add to the numbers of a side's paths. */

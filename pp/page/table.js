@@ -2,7 +2,7 @@
 // The table of functions. It grows by a page of rows as it is scrolled.
 /** @import { Totals } from "./totals.js" */
 import { byId, fill, heatCell, make, onKeys } from "./dom.js";
-import { grouped, percent, points, ratio } from "./words.js";
+import { duration, grouped, percent, points, ratio } from "./words.js";
 
 const PAGE_ROWS = 100;
 
@@ -33,7 +33,7 @@ export function changeCell(change) {
  * @returns {Column[]} The first is the one to sort by at the start.
  */
 function makeColumns(totals) {
-	const { self, total, whole, profile, filters } = totals;
+	const { self, selfWaiting, total, whole, profile, filters } = totals;
 	/** @type {(title: string, key: (func: number) => number, cell: (value: number) => HTMLElement) => Column} */
 	const number = (title, key, cell) => ({
 		title,
@@ -63,16 +63,20 @@ function makeColumns(totals) {
 		key: (func) => profile.functions[func][style],
 		cell: (func) => make("td", style, profile.functions[func][style]),
 	});
-	const { measure } = profile.sides[0].events[filters[0].event];
+	const { event, wall } = filters[0].measure;
+	/** @type {(title: string, key: (func: number) => number) => Column} */
+	const sum = (title, key) =>
+		number(title, key, (count) =>
+			make("td", "number faint", event.measure === "time" ? duration(count * event.period) : grouped(count)),
+		);
+	const amounts = wall
+		? [sum("Running", (func) => self[0][func] - selfWaiting[func]), sum("Waiting", (func) => selfWaiting[func])]
+		: [sum(event.measure === "time" ? "Time" : "Samples", (func) => self[0][func])];
 	const numbers = profile.compares
 		? [change("Δ Self", self), share("Before", self, 0), share("After", self, 1)]
 		: [
 				share("Self", self, 0),
-				number(
-					measure[0].toUpperCase() + measure.slice(1),
-					(func) => self[0][func],
-					(count) => make("td", "number faint", grouped(count)),
-				),
+				...amounts,
 			];
 	if (profile.hasStacks)
 		numbers.push(profile.compares ? change("Δ Total", total) : share("Total", total, 0));

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The counts that pass the filters, added up by path and by function.
+/** @import { Measure } from "./measures.js" */
 /** @import { Profile } from "./profile.js" */
 import { Field } from "./types.js";
 import { amount, percent, points, ratio } from "./words.js";
 
 /**
  * @typedef {object} Filter What passes on one side.
- * @property {number} event
+ * @property {Measure} measure
  * @property {boolean[]} threads
  * @property {boolean[]} spans
  * @typedef {Map<number, number[]>} Arcs By function, a count for each side.
@@ -27,16 +28,21 @@ export class Totals {
 		this.whole = sides.map(() => 0);
 		/** By side and span, whatever the range of time. */
 		this.bySpan = sides.map((side) => new Float64Array(side.spans.length));
+		/** By side and function. A wait is its site's own, not the scheduler's. */
+		this.self = sides.map(() => new Float64Array(functions.length));
+		/** By path: the part of its total that is waiting. */
+		this.pathWaiting = new Float64Array(parent.length);
+		/** By function, on the last side: the part of its own that is. */
+		this.selfWaiting = new Float64Array(functions.length);
 		sides.forEach((_, side) => this.#count(side));
 
 		const total = (this.pathTotal = this.pathSelf.slice());
 		/** By side and function. A stack counts once, however often it has one. */
 		this.total = sides.map(() => new Float64Array(functions.length));
-		this.self = sides.map(() => new Float64Array(functions.length));
 		for (let path = parent.length - 1; path > 0; path--) {
 			const side = this.sideOf(path);
 			total[parent[path]] += total[path];
-			this.self[side][func[path]] += this.pathSelf[path];
+			this.pathWaiting[parent[path]] += this.pathWaiting[path];
 			if (!recurs[path]) this.total[side][func[path]] += total[path];
 		}
 	}
@@ -52,20 +58,22 @@ export class Totals {
 	/**
 	 * Visit the records of the chosen event and threads.
 	 * @param {number} side
-	 * @param {(path: number, count: number, span: number, instruction: number) => void} visit
+	 * @param {(path: number, count: number, span: number, instruction: number, site: number, waits: boolean) => void} visit
 	 * @returns {void}
 	 */
 	#scan(side, visit) {
-		const { counts } = this.profile.sides[side];
-		const { event, threads } = this.filters[side];
+		const { counts, events } = this.profile.sides[side];
+		const { measure, threads } = this.filters[side];
 		const base = this.profile.bases[side];
 		for (let i = 0; i < counts.length; i += Field.SIZE)
-			if (counts[i + Field.EVENT] === event && threads[counts[i + Field.THREAD]])
+			if (measure.weights[counts[i + Field.EVENT]] && threads[counts[i + Field.THREAD]])
 				visit(
 					base + counts[i + Field.PATH],
-					counts[i + Field.COUNT],
+					counts[i + Field.COUNT] * measure.weights[counts[i + Field.EVENT]],
 					counts[i + Field.SPAN],
 					counts[i + Field.INSTRUCTION],
+					base + counts[i + Field.PATH] - counts[i + Field.SITE],
+					events[counts[i + Field.EVENT]].waits,
 				);
 	}
 
@@ -74,11 +82,16 @@ export class Totals {
 	 * @returns {void}
 	 */
 	#count(side) {
-		this.#scan(side, (path, count, span) => {
+		const { func } = this.profile;
+		this.#scan(side, (path, count, span, _, site, waits) => {
 			this.bySpan[side][span] += count;
 			if (!this.filters[side].spans[span]) return;
 			this.pathSelf[path] += count;
+			this.self[side][func[site]] += count;
 			this.whole[side] += count;
+			if (!waits || side !== this.last) return;
+			this.pathWaiting[path] += count;
+			this.selfWaiting[func[site]] += count;
 		});
 	}
 
@@ -90,8 +103,8 @@ export class Totals {
 	instructions(side, func) {
 		/** @type {Map<number, number>} */
 		const counts = new Map();
-		this.#scan(side, (path, count, span, number) => {
-			if (this.profile.func[path] === func && this.filters[side].spans[span])
+		this.#scan(side, (_, count, span, number, site) => {
+			if (this.profile.func[site] === func && this.filters[side].spans[span])
 				counts.set(number, (counts.get(number) ?? 0) + count);
 		});
 		return counts;
@@ -171,8 +184,8 @@ export class Totals {
 	 * @returns {string}
 	 */
 	amounts(counts) {
-		return this.profile.sides
-			.map(({ events }, side) => amount(events[this.filters[side].event], counts[side]))
+		return this.filters
+			.map(({ measure }, side) => amount(measure.event, counts[side]))
 			.join(" → ");
 	}
 

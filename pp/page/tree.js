@@ -10,6 +10,8 @@ export class Frame {
 	#paths = [];
 	/** @type {number[]} Bottom up: the count that has come up through each. */
 	#weights = [];
+	/** @type {?number} */
+	#waiting = null;
 
 	/**
 	 * @param {Totals} totals
@@ -66,6 +68,14 @@ export class Frame {
 			(a, b) => b.counts[totals.last] - a.counts[totals.last] || a.func - b.func,
 		);
 		return this.#children;
+	}
+
+	/** @returns {number} The share of its counts that is waiting; bottom up, an estimate. */
+	get waiting() {
+		const { pathWaiting, pathTotal } = this.totals;
+		/** @type {(counts: Float64Array) => number} */
+		const sum = (counts) => this.#paths.reduce((all, path) => all + counts[path], 0);
+		return (this.#waiting ??= sum(pathWaiting) / (sum(pathTotal) || 1));
 	}
 
 	/** @returns {Frame[]} From the root to this one. */

@@ -12,6 +12,9 @@
  * @property {Note[]} losses
  * @property {Note[]} stackNotes
  * @property {Note[]} nameNotes
+ * @property {Note[]} waitNotes
+ * @property {number} sleepers How many threads are folded away.
+ * @property {boolean} hasStacks
  * @property {number} stacks How many samples were recorded with one.
  * @property {number} shortStacks
  * @property {Sampled[]} events Alike on both sides.
@@ -35,7 +38,9 @@ export const Field = Object.freeze({
 	SPAN: 3,
 	INSTRUCTION: 4,
 	COUNT: 5,
-	SIZE: 6,
+	/** How far back the path is whose own count this is: for a wait, its site. */
+	SITE: 6,
+	SIZE: 7,
 });
 
 /** @typedef {{cause: string, remedy: ?string}} Note */
@@ -43,7 +48,8 @@ export const Field = Object.freeze({
 /**
  * @typedef {object} Sampled An event.
  * @property {string} name
- * @property {string} measure What its counts are, in the plural.
+ * @property {"samples" | "time"} measure How its counts are shown.
+ * @property {boolean} waits
  * @property {number} period How many of the unit one of them stands for.
  * @property {?string} unit
  */

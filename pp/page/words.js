@@ -69,8 +69,9 @@ export function duration(ns) {
  * @returns {string} The count, and what it stands for if that is known.
  */
 export function amount(event, count) {
-	const counted = `${grouped(count)} ${count === 1 ? event.measure.replace(/s$/, "") : event.measure}`;
+	const counted = `${grouped(count)} ${count === 1 ? "sample" : "samples"}`;
 	const size = count * event.period;
+	if (event.measure === "time") return duration(size);
 	if (!event.unit) return counted;
 	return `${counted} · ${event.unit === "nanoseconds" ? duration(size) : `${grouped(size)} ${event.unit}`}`;
 }

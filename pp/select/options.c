@@ -160,6 +160,8 @@ const struct pp_option pp_grouping_options[] = {
 	  add_merges },
 	{ "exclude-dependent", 'x', NULL, "leave out libraries and the kernel",
 	  QUERY(exclude_dependent), NULL },
+	{ "show-sleepers", 0, NULL, PP_SHOW_SLEEPERS_HELP, QUERY(show_sleepers),
+	  NULL },
 	{ 0 },
 };
 

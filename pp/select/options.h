@@ -7,6 +7,8 @@
 #include "pp/select/command.h"
 #include "pp/select/query.h"
 
+#define PP_SHOW_SLEEPERS_HELP "keep the waits of threads that only ever sleep"
+
 /** Where samples and images are: for every tool. */
 extern const struct pp_option pp_location_options[];
 

@@ -31,6 +31,8 @@ char *pp_query_directory(const struct pp_query *query)
 
 static bool is_separated(const struct odb_group *group)
 {
+	if (odb_event_is_wait(group->event))
+		return true;
 	switch (group->image->kind) {
 	case ODB_IMAGE_FILE:
 		return group->separate & (OP_SEPARATE_LIB | OP_SEPARATE_KERNEL);

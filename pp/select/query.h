@@ -14,6 +14,8 @@ enum pp_merge {
 	PP_MERGE_UNIT_MASK = 8,
 	PP_MERGE_LIB = 16, /* each image is its own application */
 	PP_MERGE_ALL = 31,
+	/* Without this, blocked and preempted time always merge. */
+	PP_SPLIT_WAITS = 32,
 };
 
 /** What takes the place of the application. */
@@ -45,6 +47,8 @@ struct pp_query {
 	bool without_pids; /* processes with equal arguments are one group */
 	bool groups_only; /* each group is one symbol, which has all its samples
 			   */
+	bool show_sleepers; /* do not fold away the threads that only sleep */
+	bool seconds; /* counts are to be microseconds */
 };
 
 /** Use ./oprofile_data if that is a directory and no archive is named, else the

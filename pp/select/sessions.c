@@ -13,6 +13,10 @@
 #include "pp/select/saved.h"
 #include "pp/select/window.h"
 
+/* Both keep the start and the end of a short run from deciding. */
+#define LEAST_WATCHED_MS 500
+#define MOSTLY 0.6
+
 static void release_session(struct pp_session *session)
 {
 	odb_session_close(session->db);
@@ -156,6 +160,14 @@ static struct op_error *describe_throttling(const char *name,
 	return odb_throttle_warning(what ?: name, &tables->ledger, &exposure);
 }
 
+bool pp_session_has_waits(const struct pp_session *session)
+{
+	op_vec_for_each(event, &odb_session_tables(session->db)->events)
+		if (odb_event_is_wait(*event))
+			return true;
+	return false;
+}
+
 void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
 				const struct op_warnings *warnings)
 {
@@ -175,6 +187,31 @@ void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
 		op_warn(warnings,
 			describe_throttling(name,
 					    odb_session_tables(session->db)));
+	}
+}
+
+void pp_sessions_warn_of_idleness(const struct pp_sessions *sessions,
+				  const struct op_warnings *warnings)
+{
+	op_vec_for_each(session, sessions) {
+		double watched_ms = 0, idle_ms = 0;
+
+		op_vec_for_each(at,
+				&odb_session_tables(session->db)->intervals) {
+			watched_ms += (*at)->watched_ms;
+			idle_ms += (*at)->idle_ms;
+		}
+		if (pp_session_has_waits(session) ||
+		    watched_ms < LEAST_WATCHED_MS ||
+		    idle_ms <= MOSTLY * watched_ms)
+			continue;
+		op_warn(warnings,
+			op_error_new(
+				0,
+				"record with --off-cpu to see where they wait",
+				"the threads of session %s were mostly not running: samples miss about %.0f%% of their time",
+				op_base_name(session->path),
+				100 * idle_ms / watched_ms));
 	}
 }
 

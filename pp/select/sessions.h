@@ -30,9 +30,15 @@ pp_sessions_open(const struct pp_query *query,
 		 const struct op_warnings *warnings,
 		 struct pp_sessions *sessions);
 
+bool pp_session_has_waits(const struct pp_session *session);
+
 /** Warn of each session that lost samples by accident, or was throttled. */
 void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
 				const struct op_warnings *warnings);
+
+/** Warn of each without waits whose process tree was mostly not running. */
+void pp_sessions_warn_of_idleness(const struct pp_sessions *sessions,
+				  const struct op_warnings *warnings);
 
 void pp_sessions_release(struct pp_sessions *sessions);
 

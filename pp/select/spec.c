@@ -84,6 +84,14 @@ static bool match_cgroup(const struct op_strings *values, const char *path)
 	return false;
 }
 
+static struct op_error *add_unit_mask(struct op_strings *values,
+				      const char *text)
+{
+	if (strcmp(text, "blocked") == 0 || strcmp(text, "preempted") == 0)
+		return add_word(values, text);
+	return add_number(values, text);
+}
+
 static bool match_number(const struct op_strings *values, const char *text)
 {
 	return op_strings_contain(values, text) ||
@@ -138,6 +146,8 @@ static void count_of(const struct pp_subject *s, struct pp_values *ret)
 static void unit_mask_of(const struct pp_subject *s, struct pp_values *ret)
 {
 	give_number(ret, true, s->event->unit_mask);
+	if (odb_event_is_wait(s->event) && s->event->unit_mask_text)
+		give_text(ret, s->event->unit_mask_text);
 }
 
 static void tgid_of(const struct pp_subject *s, struct pp_values *ret)
@@ -195,7 +205,7 @@ static const struct tag {
 			   op_strings_contain, false },
 	[PP_TAG_COUNT] = { "count:", "counts", add_number, count_of,
 			   match_number, false },
-	[PP_TAG_UNIT_MASK] = { "unit-mask:", "unit masks", add_number,
+	[PP_TAG_UNIT_MASK] = { "unit-mask:", "unit masks", add_unit_mask,
 			       unit_mask_of, match_number, false },
 	[PP_TAG_TGID] = { "tgid:", "processes", add_number, tgid_of,
 			  match_number, false },

@@ -6,16 +6,9 @@
 load ../lib/common
 load ../lib/classic
 load ../lib/debug
+load ../lib/written
 
 NONE=0 LIB=3 THREAD=7
-
-# image FILE FUNCTION...: a library whose functions follow each other, 16 bytes each.
-image() {
-	local name
-	for name in "${@:2}"; do
-		printf '.type "%s",%%function\n"%s": .zero 16\n.size "%s",16\n' "$name" "$name" "$name"
-	done | gcc -shared -nostdlib -x assembler -o "$1" -
-}
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
@@ -35,26 +28,9 @@ setup() {
 		[copy]=lib.so:$((sort + 20)) [start]=libstart.so:$(($(file_offset libstart.so start) + 4)))
 }
 
-# session SEPARATE 'COUNT TID APPLICATION FRAME...'...: frames are keys of AT, or literal.
-session() {
-	local line
-	rm -rf oprofile_data
-	mkdir oprofile_data
-	for line in "${!AT[@]}"; do echo "$line ${AT[$line]}"; done >places
-	printf '%s\n' "${@:2}" | awk 'NR == FNR { at[$1] = $2; next } {
-		for (i = 3; i <= NF; i++)
-			$i = $i ~ /^cut:/ ? $i : "../" ($i in at ? at[$i] : $i)
-		print
-	}' places - | env -C oprofile_data "$OP_BUILD/tests/cli/stack-session" "$1"
-}
-
 usual() {
 	session "${1-$LIB}" '50 1 prog start main walk walk walk leaf' '30 1 prog start main sort leaf' \
 		'15 2 prog start main sort copy' '5 2 prog start main walk'
-}
-
-folded() {
-	opreport --format=folded "$@" 2>/dev/null | paste -sd '|'
 }
 
 # block NAME OPTION...: its callers, then its callees, with their counts.

@@ -7,6 +7,8 @@
  * "FILE:OFFSET", or first "cut:CAUSE". A COUNT that ends in '!' has no stack.
  * A line "event NAME PERIOD MASK" is for the lines after it, and "lost COUNT"
  * loses samples.
+ * One that ends in 'b' or 'p' is of microseconds blocked or preempted, and one
+ * that ends in 's' is of samples at a slower rate, 2.5 ms apart.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -16,9 +18,24 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 
+#define WAIT(mask, text)                                              \
+	{                                                             \
+		.name = ODB_OFF_CPU, .period = ODB_OFF_CPU_PERIOD_NS, \
+		.unit = ODB_UNIT_NANOSECONDS, .unit_mask = (mask),    \
+		.unit_mask_text = (text)                              \
+	}
+
+static const char suffixes[] = "bps";
+static const struct odb_event kinds[] = {
+	WAIT(ODB_WAIT_BLOCKED, "blocked"),
+	WAIT(ODB_WAIT_PREEMPTED, "preempted"),
+	{ .name = "TIMER", .period = 2500000, .unit = ODB_UNIT_NANOSECONDS },
+};
+
 struct session {
 	struct odb_writer *writer;
 	struct odb_counts counts;
+	uint64_t events[OP_COUNT(kinds)]; /* 0 until one is used */
 	struct odb_ledger ledger;
 	struct op_tally nodes; /* how many there are, by application */
 	struct op_tally threads; /* ids, by tid */
@@ -81,13 +98,33 @@ static struct op_error *put_thread(struct session *session,
 		       op_error_nomem();
 }
 
+/* Take the suffix at *@line, if there is one. */
+static struct op_error *put_kind(struct session *session, char **line,
+				 uint64_t *id)
+{
+	const char *suffix = **line ? strchr(suffixes, **line) : NULL;
+	if (!suffix)
+		return NULL;
+
+	struct odb_event event = kinds[suffix - suffixes];
+	uint64_t *known = &session->events[suffix - suffixes];
+	if (!*known)
+		OP_TRY(odb_put_event(session->writer, &event));
+	*id = *known = *known ?: event.id;
+	++*line;
+	return NULL;
+}
+
 static struct op_error *put_line(struct session *session, char *line)
 {
 	uint64_t count = strtoull(line, &line, 10), node = 0;
+	struct odb_counts counts = session->counts;
+
+	OP_TRY(put_kind(session, &line, &counts.event));
+
 	bool stacked = *line != '!';
 	struct odb_thread thread = { .tid = strtoull(line + !stacked, &line,
 						     10) };
-	struct odb_counts counts = session->counts;
 	struct odb_frame frame = { 0 };
 
 	counts.thread = &thread;

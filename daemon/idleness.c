@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "daemon/idleness.h"
+
+#include "libutil/clock.h"
+
+/* Looks grow rarer with the length of the recording, and with their cost. */
+#define LEAST_GAP_NS (25 * OP_NS_PER_MS)
+#define GAP_NS_PER_THREAD (5 * OP_NS_PER_MS)
+#define LOOKS_PER_LENGTH 40
+/* The rings fill meanwhile, so a look that takes longer is given up. */
+#define LONGEST_LOOK_NS (50 * OP_NS_PER_MS)
+
+struct watched {
+	double alive_ns, running_ns;
+	uint64_t seen_ns;
+};
+
+struct sighting {
+	uint64_t id[2];
+	bool runs;
+};
+
+typedef OP_VEC(struct sighting) sightings;
+
+void opd_idleness_begin(struct opd_idleness *idleness, uint32_t root)
+{
+	uint64_t now_ns = op_monotonic_ns();
+
+	op_map_release(&idleness->threads, free);
+	*idleness = (struct opd_idleness){ .root = root,
+					   .last_ns = now_ns,
+					   .due_ns = now_ns + LEAST_GAP_NS,
+					   .samples = UINT64_MAX };
+}
+
+uint64_t opd_idleness_due_ns(const struct opd_idleness *idleness)
+{
+	return idleness->root ? idleness->due_ns : UINT64_MAX;
+}
+
+/* Append the threads of @tgid to @seen, and their children to @tree. */
+static bool see_process(struct opd_opener *opener, uint32_t tgid,
+			uint64_t deadline_ns, opd_pids *tree, sightings *seen)
+{
+	OP_AUTO(op_vec_release) opd_pids tids = { 0 };
+	struct opd_proc_task task;
+
+	opd_proc_list_threads(opener, tgid, &tids);
+	op_vec_for_each(tid, &tids) {
+		if (op_monotonic_ns() > deadline_ns)
+			return false;
+		if (!opd_proc_read_task(opener, tgid, *tid, &task) ||
+		    (task.exiting && !task.runnable))
+			continue;
+
+		struct sighting one = { { *tid, task.start_ticks },
+					task.runnable };
+		if (!op_vec_push(seen, one))
+			return false;
+		opd_proc_list_children(opener, tgid, *tid, tree);
+	}
+	return true;
+}
+
+static bool see_tree(struct opd_opener *opener, uint32_t root, sightings *seen)
+{
+	uint64_t deadline_ns = op_monotonic_ns() + LONGEST_LOOK_NS;
+	OP_AUTO(op_vec_release) opd_pids tree = { 0 };
+	bool whole = op_vec_push(&tree, root);
+
+	for (size_t i = 0; whole && i < tree.count; i++)
+		whole = see_process(opener, tree.at[i], deadline_ns, &tree,
+				    seen);
+	return whole && seen->count;
+}
+
+static void add_work(const struct watched *thread, double *work_ns,
+		     double *steady_ns)
+{
+	*work_ns += thread->running_ns;
+	*steady_ns +=
+		thread->running_ns * thread->running_ns / thread->alive_ns;
+}
+
+static void count_look(struct opd_idleness *idleness, const sightings *seen,
+		       uint64_t now_ns)
+{
+	double gap_ns = now_ns - idleness->last_ns;
+	bool any = false;
+
+	op_vec_for_each(one, seen) {
+		struct watched *thread = op_map_ensure(&idleness->threads,
+						       one->id, sizeof(one->id),
+						       sizeof(*thread));
+
+		any |= one->runs;
+		if (!thread)
+			continue;
+		thread->alive_ns += gap_ns;
+		thread->running_ns += one->runs ? gap_ns : 0;
+		thread->seen_ns = now_ns;
+	}
+	idleness->watched_ns += gap_ns;
+	idleness->running_ns += any ? gap_ns : 0;
+	op_map_for_each(entry, &idleness->threads) {
+		const struct watched *thread = entry->value;
+
+		if (thread->seen_ns == now_ns)
+			continue;
+		add_work(thread, &idleness->work_ns, &idleness->steady_ns);
+		free(op_map_remove(&idleness->threads, entry->key,
+				   entry->key_size));
+	}
+}
+
+void opd_idleness_look(struct opd_idleness *idleness, struct opd_opener *opener,
+		       uint64_t samples, uint64_t frequency_hz)
+{
+	OP_AUTO(op_vec_release) sightings seen = { 0 };
+	uint64_t now_ns = op_monotonic_ns();
+
+	if (see_tree(opener, idleness->root, &seen))
+		count_look(idleness, &seen, now_ns);
+	if (samples > idleness->samples)
+		idleness->sampled_ns += (double)(samples - idleness->samples) *
+					OP_NS_PER_S / OP_MAX(frequency_hz, 1);
+	idleness->samples = samples;
+	idleness->last_ns = now_ns;
+
+	uint64_t gap_ns =
+		OP_MIN((uint64_t)idleness->watched_ns / LOOKS_PER_LENGTH,
+		       5 * OP_NS_PER_S);
+	gap_ns = OP_MAX(gap_ns, seen.count * GAP_NS_PER_THREAD);
+	idleness->due_ns = op_monotonic_ns() + OP_MAX(gap_ns, LEAST_GAP_NS);
+}
+
+/*
+ * A tree is as busy as the lesser of two shares. One is of the time in which
+ * anything ran; the samples also show what ran between looks, or as an orphan.
+ * The other is each thread's share of its own life, weighted by its work: idle
+ * helpers count for nothing, and threads that take turns at a lock for little.
+ */
+void opd_idleness_describe(const struct opd_idleness *idleness,
+			   struct odb_interval *interval)
+{
+	double work_ns = idleness->work_ns, steady_ns = idleness->steady_ns;
+	double watched_ns = idleness->watched_ns;
+
+	op_map_for_each(entry, &idleness->threads)
+		add_work(entry->value, &work_ns, &steady_ns);
+
+	double any_ns = OP_MAX(idleness->running_ns, idleness->sampled_ns);
+	double each_ns = watched_ns * (work_ns > 0 ? steady_ns / work_ns : 1);
+	double busy_ns = OP_MIN(any_ns, each_ns);
+
+	interval->watched_ms = watched_ns / OP_NS_PER_MS;
+	interval->idle_ms = OP_MAX(watched_ns - busy_ns, 0.0) / OP_NS_PER_MS;
+}
