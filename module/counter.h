@@ -13,6 +13,8 @@ struct op_plan {
 	u32 nr_events;
 	bool trial; /* open the counters, but leave them disabled */
 	const struct oprofile_event *timer; /* one of @events, or NULL */
+	const struct oprofile_event *waits; /* likewise */
+	bool has_counters;
 	struct oprofile_event events[OPROFILE_MAX_EVENTS];
 	struct oprofile_counter counters[OPROFILE_MAX_EVENTS]
 					[OPROFILE_MAX_COUNTERS];

@@ -14,6 +14,7 @@
 #include "ring.h"
 #include "stats.h"
 #include "symbol.h"
+#include "waits.h"
 #include "wakeup.h"
 
 /* Orders open, release, set-up, start and stop. */
@@ -115,6 +116,19 @@ static int sync(struct oprofile_sync __user *to)
 	return copy_to_user(to, &reply, sizeof(reply)) ? -EFAULT : 0;
 }
 
+static int sample_waits(const u64 __user *from)
+{
+	u64 before_ns;
+	int err;
+
+	if (copy_from_user(&before_ns, from, sizeof(before_ns)))
+		return -EFAULT;
+	mutex_lock(&lock);
+	err = op_waits_sample(before_ns);
+	mutex_unlock(&lock);
+	return err;
+}
+
 static long device_ioctl(struct file *file, unsigned int command,
 			 unsigned long argument)
 {
@@ -135,6 +149,8 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return op_symbol_describe(pointer);
 	case OPROFILE_IOC_SYNC:
 		return sync(pointer);
+	case OPROFILE_IOC_WAITS:
+		return sample_waits(pointer);
 	default:
 		return -ENOTTY;
 	}

@@ -7,18 +7,22 @@
 #include "pmu.h"
 #include "ring.h"
 #include "timer.h"
+#include "waits.h"
 
 #define EVENT_FLAGS (OPROFILE_EVENT_KERNEL | OPROFILE_EVENT_USER)
 
 static struct op_plan *running; /* NULL while stopped */
 static u32 failed_event;
 
-static int check_timer(const struct oprofile_event *event)
+/* For the timer and for waits, of which a plan has one each: in *@place. */
+static int add_periodic(const struct oprofile_event **place,
+			const struct oprofile_event *event)
 {
-	if (event->period < OPROFILE_TIMER_MIN_PERIOD_NS ||
+	if (*place || event->period < OPROFILE_TIMER_MIN_PERIOD_NS ||
 	    event->period > OPROFILE_TIMER_MAX_PERIOD_NS || event->counters ||
 	    event->nr_counters)
 		return -EINVAL;
+	*place = event;
 	return 0;
 }
 
@@ -47,14 +51,19 @@ static int add_event(struct op_plan *plan, const struct oprofile_event *event)
 	if (!event->flags || event->flags & ~EVENT_FLAGS ||
 	    memchr_inv(event->reserved, 0, sizeof(event->reserved)))
 		return -EINVAL;
-	if (event->type == OPROFILE_EVENT_COUNTER)
+	switch (event->type) {
+	case OPROFILE_EVENT_COUNTER:
+		plan->has_counters = true;
 		return fetch_counters(event, plan->counters[index]);
-	if (event->type != OPROFILE_EVENT_TIMER)
+	case OPROFILE_EVENT_TIMER:
+		return add_periodic(&plan->timer, &plan->events[index]);
+	case OPROFILE_EVENT_WAITS:
+		if (!op_rings_take_stacks())
+			return -EINVAL;
+		return add_periodic(&plan->waits, &plan->events[index]);
+	default:
 		return -EOPNOTSUPP;
-	if (plan->timer)
-		return -EINVAL;
-	plan->timer = &plan->events[index];
-	return check_timer(event);
+	}
 }
 
 static int make_plan(struct op_plan *plan, const struct oprofile_start *request)
@@ -79,10 +88,18 @@ static int run_plan(const struct op_plan *plan)
 {
 	int err = 0;
 
-	if (plan->nr_events > 1 || !plan->timer)
+	if (plan->has_counters)
 		err = op_counters_start(plan, &failed_event);
 	if (!err && plan->timer && !plan->trial)
 		err = op_timer_start(plan->timer, plan->timer - plan->events);
+	if (!err && plan->waits) {
+		u8 index = plan->waits - plan->events;
+
+		err = plan->trial ? op_waits_check() :
+				    op_waits_start(plan->waits, index);
+		if (err)
+			failed_event = index + 1;
+	}
 	return err;
 }
 
@@ -106,6 +123,7 @@ int op_events_start(const struct oprofile_start *request)
 
 void op_events_stop(void)
 {
+	op_waits_stop();
 	op_timer_stop();
 	op_counters_stop();
 	kfree(running);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* START and STOP: checking a request, and running its timer and counters. */
+/* START and STOP: checking a request, and running its events. */
 #ifndef OP_EVENTS_H
 #define OP_EVENTS_H
 

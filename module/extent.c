@@ -18,6 +18,13 @@ static bool is_near_above(unsigned long top, unsigned long sp)
 	return top >= sp && top - sp <= LONGEST_SPAN;
 }
 
+/* on_sig_stack(), for any task. */
+static bool is_on_signal_stack(const struct task_struct *task, unsigned long sp)
+{
+	return !(task->sas_ss_flags & SS_AUTODISARM) && sp > task->sas_ss_sp &&
+	       sp - task->sas_ss_sp <= task->sas_ss_size;
+}
+
 /* 0 if it cannot be told. */
 static unsigned long end_of_mapping(struct mm_struct *mm, unsigned long sp)
 {
@@ -36,28 +43,29 @@ static unsigned long end_of_mapping(struct mm_struct *mm, unsigned long sp)
  * The first thread's stack starts at its arguments. The C libraries put any
  * other's just below its thread-local storage. 0 if @sp is on neither.
  */
-static unsigned long top_of_thread(unsigned long sp)
+static unsigned long top_of_thread(struct task_struct *task, unsigned long sp)
 {
 	unsigned long arguments = READ_ONCE(current->mm->start_stack);
-	unsigned long storage = op_user_thread_pointer();
+	unsigned long storage = op_user_thread_pointer(task);
 
 	if (is_near_above(arguments, sp))
 		return arguments + sizeof(long);
-	if (!thread_group_leader(current) && is_near_above(storage, sp))
+	if (!thread_group_leader(task) && is_near_above(storage, sp))
 		return storage;
 	return 0;
 }
 
-struct op_extent op_extent_from(unsigned long sp, bool may_lock)
+struct op_extent op_extent_from(struct task_struct *task, unsigned long sp,
+				bool may_lock)
 {
-	struct op_extent extent = { .is_for_signals = on_sig_stack(sp) };
+	struct op_extent extent = { .is_for_signals =
+					    is_on_signal_stack(task, sp) };
 	unsigned long top;
 
 	if (sp < PAGE_SIZE || sp >= TASK_SIZE_MAX)
 		return (struct op_extent){};
-	top = extent.is_for_signals ?
-		      current->sas_ss_sp + current->sas_ss_size :
-		      top_of_thread(sp);
+	top = extent.is_for_signals ? task->sas_ss_sp + task->sas_ss_size :
+				      top_of_thread(task, sp);
 	if (!top || !is_near_above(top, sp)) {
 		top = may_lock ? end_of_mapping(current->mm, sp) : 0;
 		extent.is_guess = !top;
@@ -69,7 +77,8 @@ struct op_extent op_extent_from(unsigned long sp, bool may_lock)
 }
 
 /* The outermost signal's context is the highest that names the signal stack. */
-unsigned long op_extent_interrupted_sp(const void *copy, size_t bytes)
+unsigned long op_extent_interrupted_sp(const struct task_struct *task,
+				       const void *copy, size_t bytes)
 {
 	size_t searched = min_t(size_t, bytes, SIGNAL_FRAME_BYTES);
 
@@ -77,10 +86,9 @@ unsigned long op_extent_interrupted_sp(const void *copy, size_t bytes)
 	     back += 8) {
 		const struct ucontext *context = copy + bytes - back;
 
-		if ((unsigned long)context->uc_stack.ss_sp ==
-			    current->sas_ss_sp &&
-		    context->uc_stack.ss_size == current->sas_ss_size &&
-		    !on_sig_stack(context->uc_mcontext.sp))
+		if ((unsigned long)context->uc_stack.ss_sp == task->sas_ss_sp &&
+		    context->uc_stack.ss_size == task->sas_ss_size &&
+		    !is_on_signal_stack(task, context->uc_mcontext.sp))
 			return context->uc_mcontext.sp;
 	}
 	return 0;

@@ -29,6 +29,8 @@ module_sources = \
 	module/pmu.h \
 	module/ring.c \
 	module/ring.h \
+	module/rollcall.c \
+	module/rollcall.h \
 	module/sample.c \
 	module/sample.h \
 	module/stack.c \
@@ -39,9 +41,15 @@ module_sources = \
 	module/stats.h \
 	module/symbol.c \
 	module/symbol.h \
+	module/thinning.c \
+	module/thinning.h \
 	module/timer.c \
 	module/timer.h \
 	module/version.h \
+	module/waiters.c \
+	module/waiters.h \
+	module/waits.c \
+	module/waits.h \
 	module/wakeup.c \
 	module/wakeup.h
 

@@ -57,6 +57,12 @@ enum oprofile_event_type {
 	OPROFILE_EVENT_TIMER = 1,
 	/* One sample each time that a perf counter has counted @period. */
 	OPROFILE_EVENT_COUNTER = 2,
+	/*
+	 * The time for which threads are off the CPUs, in about one sample per
+	 * CPU and @period nanoseconds at most: see struct oprofile_wait. It has
+	 * the timer's limits, and needs OPROFILE_SETUP_STACKS.
+	 */
+	OPROFILE_EVENT_WAITS = 3,
 };
 
 #define OPROFILE_TIMER_MIN_PERIOD_NS 10000ULL
@@ -85,7 +91,7 @@ struct oprofile_event {
 	__u32 flags; /* OPROFILE_EVENT_* */
 	__u64 period;
 	/*
-	 * Zero for the timer. Otherwise the address of an array of struct
+	 * Zero but for a counter. Then the address of an array of struct
 	 * oprofile_counter, of which each CPU uses the first that names it.
 	 */
 	__u64 counters;
@@ -99,7 +105,7 @@ struct oprofile_event {
 #define OPROFILE_START_TRIAL 0x1
 
 struct oprofile_start {
-	__u32 nr_events; /* at least one; at most one of them a timer */
+	__u32 nr_events; /* at least one; one timer and one WAITS at most */
 	__u32 flags; /* OPROFILE_START_* */
 	__u32 reserved[6];
 	struct oprofile_event events[OPROFILE_MAX_EVENTS];
@@ -120,6 +126,8 @@ struct oprofile_sync {
 enum oprofile_loss {
 	OPROFILE_LOST_OVERFLOW, /* the ring, or the stage before it, was full */
 	OPROFILE_LOST_NO_REGS, /* the interrupt did not say where it struck */
+	OPROFILE_LOST_WAITER, /* too many threads were waiting to time one more
+			       */
 	OPROFILE_LOSS_SLOTS = 8 /* room for more causes: add up all of them */
 };
 
@@ -185,6 +193,8 @@ enum oprofile_code {
 #define OPROFILE_SAMPLE_MAP_BUSY 0x10
 #define OPROFILE_SAMPLE_BESIDE_CODE 0x20 /* the neighbour is executable */
 #define OPROFILE_SAMPLE_STACK 0x40 /* a struct oprofile_stack follows */
+#define OPROFILE_SAMPLE_WAIT \
+	0x80 /* a struct oprofile_wait follows, before that */
 
 /* Times are CLOCK_MONOTONIC; times and ids are the initial namespaces'. */
 struct oprofile_sample {
@@ -212,6 +222,22 @@ struct oprofile_sample {
 	 * from; only the file's segments can tell whether it is.
 	 */
 	__u64 neighbour_address;
+};
+
+/* ---- Waits ---- */
+
+/*
+ * A wait is sampled when it ends, or by OPROFILE_IOC_WAITS, at the place where
+ * the thread left the CPU. The sample's time is the end of what it covers.
+ */
+struct oprofile_wait {
+	__u64 began_ns;
+	__u64 woken_ns; /* from then on, the thread lacked only a CPU */
+	/*
+	 * What the parts before and after that stand for: their own lengths, or
+	 * those of many short waits. Either may be 0.
+	 */
+	__u64 blocked_ns, runnable_ns;
 };
 
 /* ---- Stacks ---- */
@@ -308,5 +334,12 @@ struct oprofile_symbol {
 	_IOWR(OPROFILE_IOC_TYPE, 0x45, struct oprofile_symbol)
 /* Returns when every sample taken before the call is in its ring's ledger. */
 #define OPROFILE_IOC_SYNC _IOR(OPROFILE_IOC_TYPE, 0x46, struct oprofile_sync)
+/*
+ * Samples what has passed of each wait that is in progress and began before the
+ * given time; the rest of it is left for later samples. After EAGAIN, drain the
+ * rings and repeat with the same time. STOP drops the waits in progress, so
+ * call this first. Harmless unless waits are being sampled.
+ */
+#define OPROFILE_IOC_WAITS _IOW(OPROFILE_IOC_TYPE, 0x47, __u64)
 
 #endif

@@ -78,30 +78,49 @@ static void hold_exe(struct op_capture *capture, struct mm_struct *mm)
 	capture->exe_is_stale = exe != rcu_access_pointer(mm->exe_file);
 }
 
+static void capture_task(struct op_capture *capture, u8 event,
+			 struct task_struct *task, u64 now_ns)
+{
+	struct oprofile_sample *sample = &capture->sample;
+
+	*capture = (struct op_capture){ .mm = task->mm };
+	sample->record.type = OPROFILE_RECORD_SAMPLE;
+	sample->event = event;
+	sample->time_ns = now_ns;
+	sample->flags = task_flags(task);
+
+	rcu_read_lock();
+	put_task(sample, task);
+	/* A kernel thread may have borrowed an mm, which says nothing of it. */
+	if (!(sample->flags & OPROFILE_SAMPLE_KERNEL_THREAD))
+		hold_exe(capture, memory_of(task));
+	rcu_read_unlock();
+}
+
 void op_sample_capture(struct op_capture *capture, u8 event,
 		       struct pt_regs *regs, u64 now_ns)
 {
 	struct oprofile_sample *sample = &capture->sample;
 
-	*capture = (struct op_capture){ .mm = current->mm };
-	sample->record.type = OPROFILE_RECORD_SAMPLE;
-	sample->event = event;
-	sample->time_ns = now_ns;
+	capture_task(capture, event, current, now_ns);
 	sample->offset = instruction_pointer(regs);
-	sample->flags = task_flags(current);
 	if (!user_mode(regs))
 		sample->code = OPROFILE_CODE_KERNEL;
 	else if (op_user_is_32bit(regs))
 		sample->flags |= OPROFILE_SAMPLE_32BIT;
-
-	rcu_read_lock();
-	put_task(sample, current);
-	/* A kernel thread may have borrowed an mm, which says nothing of it. */
-	if (!(sample->flags & OPROFILE_SAMPLE_KERNEL_THREAD))
-		hold_exe(capture, memory_of(current));
-	rcu_read_unlock();
 	if (op_rings_take_stacks())
 		op_stack_capture(&capture->stack, regs);
+}
+
+void op_sample_capture_parked(struct op_capture *capture, u8 event,
+			      struct task_struct *task,
+			      struct op_parked *parked, u64 now_ns)
+{
+	capture_task(capture, event, task, now_ns);
+	op_stack_park(parked, task);
+	capture->sample.offset = parked->frames[0];
+	capture->sample.code = OPROFILE_CODE_KERNEL;
+	capture->sample.flags |= OPROFILE_SAMPLE_WAIT;
 }
 
 /* IRQ context, under RCU. */
@@ -118,7 +137,7 @@ static u64 application_of(const struct op_capture *capture)
 	return op_cookie_get(d_real_inode(exe->f_path.dentry), exe);
 }
 
-static bool is_still_current(const struct op_capture *capture)
+bool op_sample_is_current(const struct op_capture *capture)
 {
 	return current->mm == capture->mm &&
 	       current->pid == capture->sample.tid &&
@@ -133,7 +152,7 @@ static void locate_user_code(struct op_capture *capture)
 
 	if (unlikely(!capture->mm))
 		op_stats_count(OP_STAT_NO_MM);
-	else if (unlikely(!is_still_current(capture)))
+	else if (unlikely(!op_sample_is_current(capture)))
 		op_stats_count(OP_STAT_NO_MAPPING);
 	else
 		op_locate(current->mm, &at);
@@ -145,18 +164,26 @@ static void locate_user_code(struct op_capture *capture)
 	sample->neighbour_page = at.neighbour_page;
 }
 
+static u32 wait_bytes(const struct op_capture *capture)
+{
+	return capture->sample.flags & OPROFILE_SAMPLE_WAIT ?
+		       sizeof(capture->wait) :
+		       0;
+}
+
 /* IRQ context. Settles the record's size: a short stack is better than none. */
 static u32 fit_record(struct op_capture *capture)
 {
 	struct oprofile_sample *sample = &capture->sample;
 	struct op_stack *stack = &capture->stack;
+	u32 fixed = sizeof(*sample) + wait_bytes(capture);
 
 	if (stack->head) {
 		sample->flags |= OPROFILE_SAMPLE_STACK;
-		if (!op_ring_can_spare(sizeof(*sample) + stack->bytes))
+		if (!op_ring_can_spare(fixed + stack->bytes))
 			op_stack_strip(stack);
 	}
-	sample->record.size = sizeof(*sample) + stack->bytes;
+	sample->record.size = fixed + stack->bytes;
 	return sample->record.size;
 }
 
@@ -166,17 +193,25 @@ void op_sample_store(struct op_capture *capture)
 	struct oprofile_sample *record = op_ring_reserve(bytes);
 
 	if (record) {
+		void *rest = record + 1;
+
 		rcu_read_lock();
 		if (capture->sample.code != OPROFILE_CODE_KERNEL)
 			locate_user_code(capture);
 		capture->sample.application = application_of(capture);
 		rcu_read_unlock();
 		*record = capture->sample;
+		memcpy(rest, &capture->wait, wait_bytes(capture));
 		if (capture->stack.head)
-			memcpy(record + 1, capture->stack.head,
+			memcpy(rest + wait_bytes(capture), capture->stack.head,
 			       capture->stack.bytes);
 		op_ring_commit(bytes);
 	}
+	op_sample_release(capture);
+}
+
+void op_sample_release(struct op_capture *capture)
+{
 	op_stack_release(&capture->stack);
 	if (capture->exe)
 		fput(capture->exe);

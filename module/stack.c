@@ -11,13 +11,14 @@
 #include "extent.h"
 #include "stack.h"
 
-#define MAX_CALLERS 256
 #define BARE_BYTES                       \
 	(sizeof(struct oprofile_stack) + \
-	 (MAX_CALLERS + OPROFILE_STACK_REGISTERS) * sizeof(u64))
+	 (OP_MAX_CALLERS + OPROFILE_STACK_REGISTERS) * sizeof(u64))
 #define PIECE_HEADS (OPROFILE_STACK_PIECES * sizeof(struct oprofile_piece))
 
 struct writer {
+	struct task_struct *task; /* whose user stack it copies */
+	bool may_lock; /* see op_extent_from() */
 	struct oprofile_stack *head;
 	void *at, *end;
 	struct oprofile_piece *last; /* or NULL */
@@ -35,16 +36,17 @@ static bool is_between_programs(struct task_struct *task)
 		!mutex_is_locked(&task->signal->cred_guard_mutex));
 }
 
-/* NULL if the task has no user stack, or none any more. */
-static struct pt_regs *user_regs_of(struct pt_regs *regs)
+/* NULL if the task has no user stack, or none any more. So may @regs be. */
+static struct pt_regs *user_regs_of(struct task_struct *task,
+				    struct pt_regs *regs)
 {
-	if (!current->mm || current->flags & PF_KTHREAD)
+	if (!task->mm || task->flags & PF_KTHREAD)
 		return NULL;
-	if (user_mode(regs))
+	if (regs && user_mode(regs))
 		return regs;
-	regs = task_pt_regs(current);
+	regs = task_pt_regs(task);
 	/* Workers such as io_uring's never leave the kernel. */
-	if (!user_mode(regs) || is_between_programs(current) ||
+	if (!user_mode(regs) || is_between_programs(task) ||
 	    !(instruction_pointer(regs) | user_stack_pointer(regs)))
 		return NULL;
 	return regs;
@@ -56,16 +58,22 @@ static bool may_lock(struct pt_regs *regs)
 	return in_hardirq() && !in_nmi() && regs == get_irq_regs();
 }
 
+/* Steps over @count callers, which are in place. */
+static void add_callers(struct writer *writer, unsigned int count, bool broken)
+{
+	writer->head->nr_callers = count;
+	if (broken || count == OP_MAX_CALLERS)
+		writer->head->flags |= OPROFILE_STACK_KERNEL_SHORT;
+	writer->at += count * sizeof(u64);
+}
+
 static void put_callers(struct writer *writer, struct pt_regs *regs)
 {
-	struct oprofile_stack *head = writer->head;
 	bool broken;
+	unsigned int count =
+		op_unwind_kernel(regs, writer->at, OP_MAX_CALLERS, &broken);
 
-	head->nr_callers =
-		op_unwind_kernel(regs, writer->at, MAX_CALLERS, &broken);
-	if (broken || head->nr_callers == MAX_CALLERS)
-		head->flags |= OPROFILE_STACK_KERNEL_SHORT;
-	writer->at += head->nr_callers * sizeof(u64);
+	add_callers(writer, count, broken);
 }
 
 static void put_registers(struct writer *writer, struct pt_regs *user)
@@ -119,15 +127,16 @@ static void put_extent(struct writer *writer, const struct op_extent *extent)
 
 /* A handler on a stack of its own was called from the thread's usual one. */
 static void put_interrupted(struct writer *writer,
-			    const struct op_extent *handler, bool locking)
+			    const struct op_extent *handler)
 {
 	const struct oprofile_piece *top = writer->last;
 	struct op_extent extent;
+	unsigned long sp;
 
 	if (!top)
 		return;
-	extent = op_extent_from(op_extent_interrupted_sp(top + 1, top->bytes),
-				locking);
+	sp = op_extent_interrupted_sp(writer->task, top + 1, top->bytes);
+	extent = op_extent_from(writer->task, sp, writer->may_lock);
 	/* The signal stack may be a part of that one, and is copied already. */
 	if (extent.start < handler->end && handler->start < extent.end) {
 		struct op_extent below = extent;
@@ -147,37 +156,94 @@ static u32 room_for(const struct op_extent *extent)
 		     BARE_BYTES + PIECE_HEADS + extent->end - extent->start);
 }
 
-void op_stack_capture(struct op_stack *stack, struct pt_regs *regs)
+/* False if the arena is full. */
+static bool begin(struct writer *writer, struct op_stack *stack,
+		  const struct op_extent *extent)
 {
-	struct pt_regs *user = user_regs_of(regs);
-	struct op_extent extent = {};
-	struct writer writer = {};
-	u32 room;
+	u32 room = room_for(extent);
 
-	if (user)
-		extent = op_extent_from(user_stack_pointer(user),
-					may_lock(regs));
-	room = room_for(&extent);
 	*stack = (struct op_stack){ .head = op_arena_claim(BARE_BYTES, &room) };
 	if (!stack->head)
-		return;
-
+		return false;
 	*stack->head = (struct oprofile_stack){};
-	writer.head = stack->head;
-	writer.at = stack->head + 1;
-	writer.end = (void *)stack->head + room;
-	if (!user_mode(regs))
-		put_callers(&writer, regs);
+	writer->head = stack->head;
+	writer->at = stack->head + 1;
+	writer->end = (void *)stack->head + room;
+	return true;
+}
+
+/* Adds all that follows the callers. @user may be NULL. */
+static void finish(struct writer *writer, struct op_stack *stack,
+		   struct pt_regs *user, const struct op_extent *extent)
+{
 	if (stack->head->flags & OPROFILE_STACK_KERNEL_SHORT)
 		user = NULL;
 	if (user)
-		put_registers(&writer, user);
-	stack->bare_bytes = writer.at - (void *)stack->head;
+		put_registers(writer, user);
+	stack->bare_bytes = writer->at - (void *)stack->head;
 	if (user)
-		put_extent(&writer, &extent);
-	if (user && extent.is_for_signals)
-		put_interrupted(&writer, &extent, may_lock(regs));
-	stack->bytes = writer.at - (void *)stack->head;
+		put_extent(writer, extent);
+	if (user && extent->is_for_signals)
+		put_interrupted(writer, extent);
+	stack->bytes = writer->at - (void *)stack->head;
+}
+
+void op_stack_capture(struct op_stack *stack, struct pt_regs *regs)
+{
+	struct writer writer = { .task = current, .may_lock = may_lock(regs) };
+	struct pt_regs *user = user_regs_of(current, regs);
+	struct op_extent extent = {};
+
+	if (user)
+		extent = op_extent_from(current, user_stack_pointer(user),
+					writer.may_lock);
+	if (!begin(&writer, stack, &extent))
+		return;
+	if (!user_mode(regs))
+		put_callers(&writer, regs);
+	finish(&writer, stack, user, &extent);
+}
+
+void op_stack_park(struct op_parked *parked, struct task_struct *task)
+{
+	struct pt_regs *user = user_regs_of(task, NULL);
+
+	parked->frames[0] = 0;
+	parked->nr_frames = op_unwind_parked(task, parked->frames,
+					     OP_MAX_CALLERS, &parked->is_short);
+	if (!parked->nr_frames) {
+		parked->nr_frames = 1;
+		parked->is_short = true;
+	}
+	parked->has_user = user;
+	if (user)
+		parked->user = *user;
+}
+
+void op_stack_capture_parked(struct op_stack *stack, struct op_parked *parked,
+			     struct task_struct *task)
+{
+	struct writer writer = { .task = task, .may_lock = true };
+	struct pt_regs *user = parked->has_user ? &parked->user : NULL;
+	unsigned int count = parked->nr_frames - 1;
+	struct op_extent extent = {};
+
+	if (user && task)
+		extent = op_extent_from(task, user_stack_pointer(user), true);
+	if (!begin(&writer, stack, &extent))
+		return;
+	memcpy(writer.at, parked->frames + 1, count * sizeof(u64));
+	add_callers(&writer, count, parked->is_short);
+	finish(&writer, stack, user, &extent);
+}
+
+bool op_stack_is_unmoved(struct op_parked *parked)
+{
+	struct pt_regs *now = task_pt_regs(current), *then = &parked->user;
+
+	return parked->has_user &&
+	       instruction_pointer(now) == instruction_pointer(then) &&
+	       user_stack_pointer(now) == user_stack_pointer(then);
 }
 
 void op_stack_strip(struct op_stack *stack)

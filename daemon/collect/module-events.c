@@ -47,18 +47,33 @@ static struct oprofile_event event_of(const struct op_event *event,
 	return request;
 }
 
+static struct op_error *explain_waits(int code)
+{
+	if (code == EOPNOTSUPP)
+		return op_error_new(
+			0, "install the module of this release, and load it",
+			"the loaded module cannot record waits");
+	if (code == ENODEV)
+		return op_error_new(
+			0, "use --collector=perf",
+			"the module cannot record waits: this kernel has no tracepoints");
+	return op_error_new(code, "use --collector=perf",
+			    "the module cannot record waits");
+}
+
 static struct op_error *explain(int device, const struct op_event *events,
 				size_t count, int code)
 {
 	struct oprofile_info info;
 
-	if (ioctl(device, OPROFILE_IOC_INFO, &info) < 0 || !info.failed_event ||
-	    info.failed_event > count)
+	if (ioctl(device, OPROFILE_IOC_INFO, &info) < 0 || !info.failed_event)
 		return op_error_new(
 			code,
 			code == ENOMEM ? "choose a smaller --cpu-buffer-size" :
 					 NULL,
 			"the module cannot start sampling");
+	if (info.failed_event > count)
+		return explain_waits(code);
 
 	const struct op_event *event = &events[info.failed_event - 1];
 
@@ -71,16 +86,35 @@ static struct op_error *explain(int device, const struct op_event *events,
 	return op_event_explain(event, code);
 }
 
+static struct op_error *add_waits(struct oprofile_start *start,
+				  uint64_t period_ns)
+{
+	if (start->nr_events == OPROFILE_MAX_EVENTS)
+		return op_error_new(
+			0, "leave an event out, or use --collector=perf",
+			"the module takes at most %d events beside --off-cpu",
+			OPROFILE_MAX_EVENTS - 1);
+	start->events[start->nr_events++] = (struct oprofile_event){
+		.type = OPROFILE_EVENT_WAITS,
+		.flags = OPROFILE_EVENT_KERNEL | OPROFILE_EVENT_USER,
+		.period = period_ns,
+	};
+	return NULL;
+}
+
 struct op_error *opd_module_events_start(int device,
-					 const struct op_event *events,
-					 size_t count, uint32_t flags)
+					 const struct opd_module_events *events,
+					 uint32_t flags)
 {
 	struct oprofile_counter counters[OP_EVENTS_MAX][OP_EVENT_PMUS_MAX];
-	struct oprofile_start start = { .nr_events = count, .flags = flags };
+	struct oprofile_start start = { .nr_events = events->count,
+					.flags = flags };
 
-	for (size_t i = 0; i < count; i++)
-		start.events[i] = event_of(&events[i], counters[i]);
+	for (size_t i = 0; i < events->count; i++)
+		start.events[i] = event_of(&events->at[i], counters[i]);
+	if (events->wait_period_ns)
+		OP_TRY(add_waits(&start, events->wait_period_ns));
 	if (ioctl(device, OPROFILE_IOC_START, &start) < 0)
-		return explain(device, events, count, errno);
+		return explain(device, events->at, events->count, errno);
 	return NULL;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "daemon/jit/jit.h"
+#include "daemon/waits.h"
 
 static struct opd_thread *thread_of(const struct opd_module_sink *sink,
 				    const struct oprofile_sample *record)
@@ -89,6 +90,40 @@ static void place(struct opd_module_sink *sink,
 		opd_jit_place(jit, sample, record->exec_id, record->offset);
 }
 
+static void count_wait(const struct opd_module_sink *sink,
+		       const struct oprofile_sample *record,
+		       const struct opd_sample *sample)
+{
+	const struct opd_pipeline *pipeline = sink->pipeline;
+	const struct oprofile_wait *times = (const void *)(record + 1);
+	if (record->record.size < sizeof(*record) + sizeof(*times)) {
+		pipeline->ledger->lost[ODB_LOSS_INVALID]++;
+		return;
+	}
+
+	struct opd_site *site = sample->stack ? opd_site_new(sample) : NULL;
+	struct opd_wait wait = {
+		.kind = ODB_WAIT_BLOCKED,
+		.start_ns = times->began_ns,
+		.end_ns = times->woken_ns,
+		.weight_ns = times->blocked_ns,
+		.site = site,
+		.thread = sample->thread,
+		.application = sample->application,
+		.cpu = sample->cpu,
+	};
+
+	/* The ledger gets each of its two parts in place of the record. */
+	pipeline->ledger->taken--;
+	opd_waits_count(pipeline, sink->collector, &wait);
+	wait.kind = ODB_WAIT_PREEMPTED;
+	wait.start_ns = times->woken_ns;
+	wait.end_ns = record->time_ns;
+	wait.weight_ns = times->runnable_ns;
+	opd_waits_count(pipeline, sink->collector, &wait);
+	opd_site_free(site);
+}
+
 void opd_module_sink_add(struct opd_module_sink *sink,
 			 const struct oprofile_sample *record, uint32_t cpu)
 {
@@ -108,7 +143,10 @@ void opd_module_sink_add(struct opd_module_sink *sink,
 		sample.offset = 0;
 	if (sample.thread && sink->stacks)
 		opd_module_stacks_trace(sink->stacks, record, &sample);
-	opd_counts_add(sink->pipeline->counts, &sample);
+	if (record->flags & OPROFILE_SAMPLE_WAIT)
+		count_wait(sink, record, &sample);
+	else
+		opd_counts_add(sink->pipeline->counts, &sample);
 }
 
 void opd_module_sink_release(struct opd_module_sink *sink)

@@ -10,6 +10,7 @@
 
 struct opd_module_sink {
 	const struct opd_pipeline *pipeline;
+	const struct opd_collector *collector;
 	struct opd_module_files *files;
 	struct opd_module_stacks *stacks; /* NULL unless they are recorded */
 	struct opd_image *vdso[2]; /* 32-bit and 64-bit, once they are met */

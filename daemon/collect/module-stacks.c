@@ -131,6 +131,10 @@ static bool take_stack(struct opd_module_stacks *stacks,
 {
 	struct cursor cursor = { (const unsigned char *)(record + 1),
 				 record->record.size - sizeof(*record) };
+	if (record->flags & OPROFILE_SAMPLE_WAIT &&
+	    !take(&cursor, sizeof(struct oprofile_wait)))
+		return false;
+
 	const struct oprofile_stack *head = take(&cursor, sizeof(*head));
 	if (!(record->flags & OPROFILE_SAMPLE_STACK) || !head ||
 	    head->nr_registers > OPROFILE_STACK_REGISTERS ||

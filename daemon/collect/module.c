@@ -9,6 +9,7 @@
 #include "daemon/collect/module-rings.h"
 #include "daemon/collect/module-sample.h"
 #include "daemon/jit/jit.h"
+#include "daemon/waits.h"
 #include "libutil/clock.h"
 
 /* Three quarters of this outlast the time between two flushes at 1,000 Hz. */
@@ -19,13 +20,16 @@
 #define SMALLEST_STACK_RING (4ULL * OPROFILE_STACK_BYTES)
 #define LARGEST_STACK_RING (32ULL << 20)
 
+/* Waits are sampled as if the frequency were at least this. */
+#define LEAST_WAIT_HZ 200
+
 #define RELOAD "run 'opcontrol --deinit', then 'opcontrol --init'"
 
 struct module {
 	struct opd_collector collector;
 	int device;
-	const struct op_event *events;
-	struct odb_event records[OP_EVENTS_MAX];
+	struct opd_module_events events;
+	struct odb_event records[OPD_EVENTS_MAX];
 	bool has_counters;
 	uint64_t throttled_ns; /* how much of it the ledger has been given */
 	struct opd_module_rings *rings;
@@ -67,35 +71,6 @@ static struct op_error *follow_maps(struct module *module, bool on)
 	return stacks ? opd_module_stacks_follow(stacks, on) : NULL;
 }
 
-static struct op_error *module_stop(struct opd_collector *collector)
-{
-	struct module *module = module_of(collector);
-
-	if (ioctl(module->device, OPROFILE_IOC_STOP) < 0)
-		return op_error_new(errno, NULL, "cannot stop the module");
-	module->sampling = false;
-	return follow_maps(module, false);
-}
-
-static struct op_error *module_start(struct opd_collector *collector)
-{
-	struct module *module = module_of(collector);
-
-	if (module->sampling)
-		return NULL;
-	OP_TRY(follow_maps(module, true));
-	module->sampling = true;
-
-	struct op_error *err = opd_module_events_start(
-		module->device, module->events, collector->event_count, 0);
-
-	if (!err)
-		err = map_new_rings(module);
-	if (err)
-		op_error_free(module_stop(collector));
-	return err;
-}
-
 /* A counter's sample reaches its ring a moment after it is taken. */
 static struct op_error *sync_counters(struct module *module)
 {
@@ -112,18 +87,14 @@ static struct op_error *sync_counters(struct module *module)
 	return NULL;
 }
 
-/* Descriptors of profiled files are closed at once, so all is ever settled. */
-static struct op_error *module_drain(struct opd_collector *collector,
-				     bool settle)
+static struct op_error *read_rings(struct module *module)
 {
-	struct module *module = module_of(collector);
 	const struct opd_pipeline *pipeline = module->sink.pipeline;
 	struct opd_module_stacks *stacks = module->sink.stacks;
 	uint64_t began_ns = op_monotonic_ns();
 	const struct oprofile_sample *record;
 	uint32_t cpu;
 
-	(void)settle;
 	OP_TRY(sync_counters(module));
 	/* The module does not tell when a known program is run again. */
 	opd_jit_alert(pipeline->jit);
@@ -140,6 +111,69 @@ static struct op_error *module_drain(struct opd_collector *collector,
 	if (stacks)
 		opd_module_stacks_end(stacks, began_ns);
 	return NULL;
+}
+
+/*
+ * Has the module sample the waits in progress. A ring may not hold the stacks
+ * of all threads at once. The last of them are left for the next pass.
+ */
+static struct op_error *settle_waits(struct module *module)
+{
+	if (!module->sampling || !module->events.wait_period_ns)
+		return NULL;
+
+	uint64_t now_ns = op_monotonic_ns();
+	for (;;) {
+		opd_kernel_refresh(module->sink.pipeline->kernel);
+		OP_TRY(read_rings(module));
+		if (ioctl(module->device, OPROFILE_IOC_WAITS, &now_ns) == 0)
+			return NULL;
+		if (errno != EAGAIN)
+			return op_error_new(errno, RELOAD,
+					    "cannot read the module's waits");
+	}
+}
+
+/* Descriptors of profiled files are closed at once, so only waits need @settle.
+ */
+static struct op_error *module_drain(struct opd_collector *collector,
+				     bool settle)
+{
+	struct module *module = module_of(collector);
+
+	if (settle)
+		OP_TRY(settle_waits(module));
+	return read_rings(module);
+}
+
+static struct op_error *module_stop(struct opd_collector *collector)
+{
+	struct module *module = module_of(collector);
+
+	op_warn(module->sink.pipeline->log, settle_waits(module));
+	if (ioctl(module->device, OPROFILE_IOC_STOP) < 0)
+		return op_error_new(errno, NULL, "cannot stop the module");
+	module->sampling = false;
+	return follow_maps(module, false);
+}
+
+static struct op_error *module_start(struct opd_collector *collector)
+{
+	struct module *module = module_of(collector);
+
+	if (module->sampling)
+		return NULL;
+	OP_TRY(follow_maps(module, true));
+	module->sampling = true;
+
+	struct op_error *err =
+		opd_module_events_start(module->device, &module->events, 0);
+
+	if (!err)
+		err = map_new_rings(module);
+	if (err)
+		op_error_free(module_stop(collector));
+	return err;
 }
 
 static void log_missed_time(const struct module *module)
@@ -280,9 +314,8 @@ static struct op_error *set_up(struct module *module,
 		return op_error_new(errno, "choose another --cpu-buffer-size",
 				    "the module refuses buffers of %u bytes",
 				    setup.ring_bytes);
-	if (module->has_counters)
-		OP_TRY(opd_module_events_start(fd, config->events,
-					       config->event_count,
+	if (module->has_counters || config->off_cpu)
+		OP_TRY(opd_module_events_start(fd, &module->events,
 					       OPROFILE_START_TRIAL));
 	module->rings = opd_module_rings_new(info.cpus, setup.ring_bytes);
 	module->sink.files = opd_module_files_new(module->sink.pipeline->images,
@@ -306,6 +339,12 @@ static struct op_error *check_config(const struct opd_collector_config *config)
 	return NULL;
 }
 
+/* Waits get half as many samples as an event, at most. */
+static uint64_t wait_period_ns(const struct opd_collector_config *config)
+{
+	return 2 * OP_NS_PER_S / OP_MAX(config->frequency_hz, LEAST_WAIT_HZ);
+}
+
 struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 				 const struct opd_collector_config *config,
 				 struct opd_collector **ret)
@@ -321,7 +360,9 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 		module->has_counters |= !config->events[i].timer;
 	}
 	module->device = -1;
-	module->events = config->events;
+	module->events.at = config->events;
+	module->events.count = config->event_count;
+	module->sink.collector = &module->collector;
 	module->sink.pipeline = pipeline;
 	module->collector = (struct opd_collector){
 		.ops = &module_ops,
@@ -330,6 +371,10 @@ struct op_error *opd_module_open(const struct opd_pipeline *pipeline,
 		.events = module->records,
 		.event_count = config->event_count,
 	};
+	if (config->off_cpu) {
+		module->events.wait_period_ns = wait_period_ns(config);
+		opd_waits_add_events(&module->collector, NULL);
+	}
 
 	struct op_error *err = set_up(module, config);
 

@@ -5,6 +5,9 @@
  * op_unwind_kernel() puts in @callers up to @room callers of the kernel code at
  * @regs, and returns their number. It sets *@broken if the unwinder gave up, or
  * if task_pt_regs() may be only half saved.
+ *
+ * op_unwind_parked() does so for a @task that is off the CPUs, and that the
+ * caller keeps off them. The first address is where it will go on.
  */
 #ifndef OP_COMPAT_UNWIND_H
 #define OP_COMPAT_UNWIND_H
@@ -16,21 +19,18 @@
 
 #include <asm/unwind.h>
 
-static inline unsigned int op_unwind_kernel(struct pt_regs *regs,
-					    unsigned long *callers,
-					    unsigned int room, bool *broken)
+/* Leaves out the first address if it is @own. */
+static inline unsigned int op_unwind_from(struct unwind_state *state,
+					  unsigned long own,
+					  unsigned long *callers,
+					  unsigned int room, bool *broken)
 {
-	/* A software event's registers have little but the stack pointer. */
-	bool complete = regs->flags & X86_EFLAGS_FIXED;
-	struct unwind_state state;
 	unsigned int count = 0;
 
-	unwind_start(&state, current, complete ? regs : NULL,
-		     complete ? NULL : (void *)regs->sp);
-	for (; !unwind_done(&state); unwind_next_frame(&state)) {
+	for (; !unwind_done(state); unwind_next_frame(state)) {
 		bool partial = false;
-		struct pt_regs *entry = unwind_get_entry_regs(&state, &partial);
-		unsigned long address = unwind_get_return_address(&state);
+		struct pt_regs *entry = unwind_get_entry_regs(state, &partial);
+		unsigned long address = unwind_get_return_address(state);
 
 		if (entry && user_mode(entry)) {
 			*broken = partial;
@@ -40,17 +40,42 @@ static inline unsigned int op_unwind_kernel(struct pt_regs *regs,
 			*broken = !address;
 			return count;
 		}
-		if (complete || count || address != regs->ip)
+		if (count || address != own)
 			callers[count++] = address;
 	}
 	/* Only an NMI can strike while the entry code saves the registers. */
-	*broken = unwind_error(&state) ||
+	*broken = unwind_error(state) ||
 		  (in_nmi() && current->mm && !(current->flags & PF_KTHREAD));
 	return count;
 }
 
+static inline unsigned int op_unwind_kernel(struct pt_regs *regs,
+					    unsigned long *callers,
+					    unsigned int room, bool *broken)
+{
+	/* A software event's registers have little but the stack pointer. */
+	bool complete = regs->flags & X86_EFLAGS_FIXED;
+	struct unwind_state state;
+
+	unwind_start(&state, current, complete ? regs : NULL,
+		     complete ? NULL : (void *)regs->sp);
+	return op_unwind_from(&state, complete ? 0 : regs->ip, callers, room,
+			      broken);
+}
+
+static inline unsigned int op_unwind_parked(struct task_struct *task,
+					    unsigned long *callers,
+					    unsigned int room, bool *broken)
+{
+	struct unwind_state state;
+
+	unwind_start(&state, task, NULL, NULL);
+	return op_unwind_from(&state, 0, callers, room, broken);
+}
+
 #else
 
+#include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 #include <linux/string.h>
 
@@ -71,6 +96,32 @@ static inline unsigned int op_unwind_kernel(struct pt_regs *regs,
 		return 0;
 	count -= own + 1;
 	memmove(callers, callers + own + 1, count * sizeof(*callers));
+	return count;
+}
+
+/*
+ * Linux 6.1 exports no walk of another task. Its frame records lead up its
+ * stack, to one in task_pt_regs(). A return address may bear a signature.
+ */
+static inline unsigned int op_unwind_parked(struct task_struct *task,
+					    unsigned long *callers,
+					    unsigned int room, bool *broken)
+{
+	unsigned long floor = (unsigned long)task_stack_page(task);
+	unsigned long top = (unsigned long)task_pt_regs(task);
+	unsigned long fp = thread_saved_fp(task);
+	unsigned int count = 0;
+
+	callers[count++] = thread_saved_pc(task);
+	while (count < room && fp >= floor && fp < top && IS_ALIGNED(fp, 8)) {
+		const unsigned long *record = (const unsigned long *)fp;
+
+		callers[count++] = READ_ONCE_NOCHECK(record[1]) |
+				   ~0UL << vabits_actual;
+		floor = fp + 2 * sizeof(*record);
+		fp = READ_ONCE_NOCHECK(record[0]);
+	}
+	*broken = fp - top >= sizeof(struct pt_regs);
 	return count;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The current thread's user state, on each architecture. Any context, NMI too.
+ * A thread's user state, on each architecture. Any context, NMI too.
  *
  * op_user_registers() fills @to by DWARF's numbers, and returns how many.
  *
@@ -39,9 +39,10 @@ static inline unsigned int op_user_registers(struct pt_regs *r, u64 *to)
 	return ARRAY_SIZE(wide);
 }
 
-static inline unsigned long op_user_thread_pointer(void)
+static inline unsigned long
+op_user_thread_pointer(const struct task_struct *task)
 {
-	return current->thread.fsbase;
+	return task->thread.fsbase;
 }
 
 static inline bool op_user_read(void *to, unsigned long from, size_t bytes)
@@ -60,9 +61,10 @@ static inline unsigned int op_user_registers(struct pt_regs *regs, u64 *to)
 	return op_user_is_32bit(regs) ? 15 : 32;
 }
 
-static inline unsigned long op_user_thread_pointer(void)
+static inline unsigned long
+op_user_thread_pointer(const struct task_struct *task)
 {
-	return current->thread.uw.tp_value;
+	return task->thread.uw.tp_value;
 }
 
 static inline bool op_user_read(void *to, unsigned long from, size_t bytes)
