@@ -16,15 +16,8 @@
 #define SHORT_TAKES_SECONDS 160e-6
 
 static double number;
+static _Thread_local double last_wait; /* what the latest WAITER measured */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-
-static double off_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9 - cpu_seconds();
-}
 
 static void doze(double seconds)
 {
@@ -46,14 +39,15 @@ static WORK_APART void repeat(void (*wait)(double), double seconds, int times)
 }
 
 /* Their frames are of one size, so only a return address tells them apart. */
-#define WAITER(name, wait, seconds, times)                              \
-	static WORK_APART void *name(void *unused)                      \
-	{                                                               \
-		spin(0.02);                                             \
-		double start = off_seconds();                           \
-		repeat(wait, seconds, times);                           \
-		printf(#name " %.0f\n", 1e6 * (off_seconds() - start)); \
-		return unused;                                          \
+#define WAITER(name, wait, seconds, times)                \
+	static WORK_APART void *name(void *unused)        \
+	{                                                 \
+		spin(0.02);                               \
+		double start = off_seconds();             \
+		repeat(wait, seconds, times);             \
+		last_wait = off_seconds() - start;        \
+		printf(#name " %.0f\n", 1e6 * last_wait); \
+		return unused;                            \
 	}
 
 static void lock(double unused)
@@ -71,7 +65,7 @@ WAITER(first_rival, spin, number, 1)
 WAITER(second_rival, spin, number, 1)
 WAITER(short_waits, doze, SHORT_SECONDS, (int)number)
 WAITER(quiet_waits, doze, (number * SHORT_TAKES_SECONDS / 100), 100)
-WAITER(long_wait, doze, (number * SHORT_TAKES_SECONDS), 1)
+WAITER(long_wait, doze, (last_wait ?: number * SHORT_TAKES_SECONDS), 1)
 
 static void together(void *(*there)(void *), void *(*here)(void *))
 {

@@ -40,6 +40,15 @@ static inline double cpu_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+/* A clock that runs only while the calling thread does not. */
+static inline double off_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9 - cpu_seconds();
+}
+
 /* Argument @index as a number, or @otherwise if there is none. */
 static inline double number_arg(int argc, char **argv, int index,
 				double otherwise)
