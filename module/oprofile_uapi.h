@@ -126,8 +126,7 @@ struct oprofile_sync {
 enum oprofile_loss {
 	OPROFILE_LOST_OVERFLOW, /* the ring, or the stage before it, was full */
 	OPROFILE_LOST_NO_REGS, /* the interrupt did not say where it struck */
-	OPROFILE_LOST_WAITER, /* too many threads were waiting to time one more
-			       */
+	OPROFILE_LOST_WAITER, /* no room to time one more waiting thread */
 	OPROFILE_LOSS_SLOTS = 8 /* room for more causes: add up all of them */
 };
 

@@ -5,6 +5,7 @@
  * of each cell stands for all of it. The threshold rises for as long as a CPU
  * takes samples faster than it should.
  */
+#include <linux/cache.h>
 #include <linux/math64.h>
 #include <linux/percpu.h>
 #include <linux/prandom.h>

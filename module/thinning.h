@@ -10,8 +10,7 @@ struct op_cell {
 	u64 length_ns, passed_ns, point_ns;
 };
 
-/* Process context. A CPU is to take one sample in @period_ns, in the long run.
- */
+/* Process context. Allows each CPU one sample in @period_ns, on average. */
 void op_thinning_reset(u32 period_ns);
 
 /*

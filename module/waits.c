@@ -104,8 +104,7 @@ static void on_birth(void *unused, struct task_struct *task)
 	op_waiter_add(task, true, ktime_get_mono_fast_ns());
 }
 
-/* No thread may be noted unless its next switch is seen, so that comes first.
- */
+/* Switches come first: a thread is noted only if its next one will be seen. */
 static struct probe {
 	const char *name;
 	void *function;

@@ -134,8 +134,7 @@ static struct op_error *settle_waits(struct module *module)
 	}
 }
 
-/* Descriptors of profiled files are closed at once, so only waits need @settle.
- */
+/* Profiled files are closed at once, so only waits need to settle. */
 static struct op_error *module_drain(struct opd_collector *collector,
 				     bool settle)
 {

@@ -45,7 +45,9 @@ row_lock_ms() {
 	grep -ah ';do_command' blocked preempted | awk '{ print $NF, $0 }' | sort -rn >ranked
 	read -r _ top <ranked
 	note "top stack: ${top##* } us; InnoDB: $own us"
-	[[ $top == *';lock_wait'[\(\;]* ]] || fail 'not the row lock' "$(head -n 3 ranked)"
+	# Debian's build has no names inside InnoDB.
+	[[ $top == *';mysql_update'*';handler::'*read*pthread_cond_*wait* ]] ||
+		fail 'not the row lock' "$(head -n 3 ranked)"
 	assert_within "${top##* }" "$own" "$own * 0.15" 'time in the row lock'
 }
 
