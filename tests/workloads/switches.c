@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * switches THREADS SECONDS: a ring of threads passes a turn round, as fast as
- * it can. Prints the switches, and the microseconds that they spent off a CPU.
- * With 0 seconds it prints "ready", and nobody ever gets a turn.
+ * switches THREADS TURNS: a ring of threads passes a turn round, as fast as
+ * it can. Prints the microseconds that they spent off a CPU.
+ * With 0 turns it prints "ready", and nobody ever gets a turn.
  */
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,16 +16,17 @@
 
 static sem_t turns[MOST_THREADS], started;
 static long count;
-static atomic_long switches, waited_us;
-static atomic_bool is_over;
+static atomic_long turns_left, waited_us;
 
 static WORK_APART void pass_on(long self)
 {
+	long left;
+
 	do {
 		sem_wait(&turns[self]);
-		switches++;
+		left = --turns_left;
 		sem_post(&turns[(self + 1) % count]);
-	} while (!is_over);
+	} while (left > 0);
 }
 
 static WORK_APART void *member(void *turn)
@@ -45,13 +45,13 @@ static WORK_APART void *member(void *turn)
 
 int main(int argc, char **argv)
 {
-	unsigned int seconds = (unsigned int)number_arg(argc, argv, 2, 1);
 	pthread_t threads[MOST_THREADS];
 	long wanted = (long)number_arg(argc, argv, 1, 2);
 
 	if (wanted < 1 || wanted > MOST_THREADS)
 		return 2;
 	count = wanted;
+	turns_left = (long)number_arg(argc, argv, 2, 1);
 	sem_init(&started, 0, 0);
 	for (long i = 0; i < wanted; i++) {
 		sem_init(&turns[i], 0, 0);
@@ -59,18 +59,14 @@ int main(int argc, char **argv)
 			return 1;
 		sem_wait(&started);
 	}
-	if (!seconds) {
+	if (!turns_left) {
 		puts("ready");
 		fflush(stdout);
 		pause();
 	}
 	sem_post(&turns[0]);
-	sleep(seconds);
-	is_over = true;
-	for (long i = 0; i < wanted; i++) {
-		sem_post(&turns[i]);
+	for (long i = 0; i < wanted; i++)
 		pthread_join(threads[i], NULL);
-	}
-	printf("switches %ld\nwaited %ld\n", (long)switches, (long)waited_us);
+	printf("%ld\n", (long)waited_us);
 	return 0;
 }

@@ -115,6 +115,9 @@ static void bad_starts_are_refused(void **state)
 	assert_start_fails(reader, nr_events, ~0U, EINVAL);
 	assert_start_fails(reader, reserved[5], 1, EINVAL);
 	assert_start_fails(reader, events[0].type, 99, EOPNOTSUPP);
+	/* The rings are not set up for stacks. */
+	assert_start_fails(reader, events[0].type, OPROFILE_EVENT_WAITS,
+			   EINVAL);
 	assert_start_fails(reader, events[0].flags, 0, EINVAL);
 	assert_start_fails(reader, events[0].flags, 7, EINVAL);
 	assert_start_fails(reader, events[0].period, 9999, EINVAL);

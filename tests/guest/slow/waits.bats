@@ -48,23 +48,23 @@ row_lock_ms() {
 	# Debian's build has no names inside InnoDB.
 	[[ $top == *';mysql_update'*';handler::'*read*pthread_cond_*wait* ]] ||
 		fail 'not the row lock' "$(head -n 3 ranked)"
-	assert_within "${top##* }" "$own" "$own * 0.15" 'time in the row lock'
+	assert_within "${top##* }" "$own" "$own * 0.15" 'time in the row lock' ||
+		fail "$(sort -rn <(awk '{ print $NF, FILENAME, $0 }' blocked preempted) | head -n 14)"
 }
 
 @test "module: a storm of switches takes few samples, and its time adds up" {
-	local began ended seconds switches own all
-	timed_control --start --collector=module --off-cpu --event=page-faults:1000000
-	"$(workload switches)" 16 10 >job.out
+	local began ended seconds samples own all
+	timed_control --start --collector=module --off-cpu --frequency=200 \
+		--event=page-faults:1000000
+	own=$("$(workload switches)" 16 40000)
 	stop_recorder
 	seconds=$(((${EPOCHREALTIME/./} - began) / 1000000 + 1))
-	switches=$(awk '$1 == "switches" { print $2 }' job.out)
-	note "$switches switches in $seconds s: $(module_count sample_received) samples, $lost lost"
-	# Two CPUs at 500 a second, their first bursts, and each flush's threads.
-	assert_that "$(module_count sample_received) <= $seconds * 1100 + 1000" samples
-	assert_that "$switches > 3 * $(module_count sample_received)" switches
+	samples=$(module_count sample_received)
+	note "40,000 turns in $seconds s: $samples samples"
+	# Two CPUs at 100 a second, each flush's threads, and the first bursts.
+	assert_that "$samples <= $seconds * (200 + 30) + 1000" samples
 	assert_equal "$lost" 0
 	read_waits
-	own=$(awk '$1 == "waited" { print $2 }' job.out)
 	all=$(waited "^switches;$THREAD;member;pass_on[; ]" blocked preempted)
 	note "recorded $all us of $own"
 	assert_within "$all" "$own" "$own * 0.05" 'time in pass_on'
@@ -83,13 +83,13 @@ row_lock_ms() {
 	read_ledger "$(control --status)"
 	read_waits "tgid:$READER"
 	assert_that "$(waited "^switches;$THREAD;member;" blocked) >= 400 * ($least + $began)" time
-	assert_equal "$(waited "$CUT" blocked)" 0
+	assert_equal "$(waited "$CUT" blocked)" 0 || fail "$(<blocked)"
 	assert_equal "$lost" 0
 }
 
 @test "module: waits hold through exits, an exec, a CPU's return and a killed daemon" {
 	start_recorder --off-cpu
-	"$(workload switches)" 4 5 >/dev/null 3>&- &
+	"$(workload switches)" 4 3000 >/dev/null 3>&- &
 	"$(workload spawn)" 40 "$(workload brief-a)" "$(workload brief-b)"
 	set_cpu1 0
 	set_cpu1 1
