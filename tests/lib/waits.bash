@@ -39,12 +39,15 @@ waited() {
 # assert_waited FUNCTION [KIND]: whole stacks give it the time that it measured, and
 # most of that is of KIND, which is blocked by default.
 assert_waited() {
-	local own all stack="^waits;($MAIN|$THREAD)(;$ANY)*;$1;repeat[; ]"
-	own=$(awk -v name="$1" '$1 == name { print $2 }' job.out)
+	local own wall most all stack="^waits;($MAIN|$THREAD)(;$ANY)*;$1;repeat[; ]"
+	read -r _ own wall < <(grep "^$1 " job.out)
 	all=$(waited "$stack" blocked preempted)
 	note "$1: recorded $all us of $own"
+	most=$((own + own * WAIT_PERCENT / 100))
+	# A thread's CPU clock starts at its wake-up, before an idle CPU has switched to it.
+	[[ ${2-} == preempted ]] || most=$((most > wall ? most : wall))
 	{
-		assert_within "$all" "$own" "$own * $WAIT_PERCENT / 100" "time in $1" &&
+		assert_that "$all >= $own - $own * $WAIT_PERCENT / 100 && $all <= $most" "time in $1" &&
 			assert_that "$(waited "$stack" "${2:-blocked}") > $all / 2" "${2:-blocked} in $1"
 	} || fail "$(grep -a '^waits' blocked preempted | cut -c -500)"
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * waits CASE [NUMBER]: waits in known functions, and prints for each its name
- * and the microseconds that it spent off a CPU, by the thread's own clocks.
+ * waits CASE [NUMBER]: waits in known functions, and prints for each its name,
+ * the microseconds that it spent off a CPU, and those that it took in all.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -32,22 +32,25 @@ static void spin(double seconds)
 		work(100000);
 }
 
-static WORK_APART void repeat(void (*wait)(double), double seconds, int times)
+static WORK_APART void repeat(const char *name, void (*wait)(double),
+			      double seconds, int times)
 {
+	double cpu = cpu_seconds(), off = off_seconds();
+
 	while (times--)
 		wait(seconds);
+	last_wait = off_seconds() - off;
+	printf("%s %.0f %.0f\n", name, 1e6 * last_wait,
+	       1e6 * (last_wait + cpu_seconds() - cpu));
 }
 
 /* Their frames are of one size, so only a return address tells them apart. */
-#define WAITER(name, wait, seconds, times)                \
-	static WORK_APART void *name(void *unused)        \
-	{                                                 \
-		spin(0.02);                               \
-		double start = off_seconds();             \
-		repeat(wait, seconds, times);             \
-		last_wait = off_seconds() - start;        \
-		printf(#name " %.0f\n", 1e6 * last_wait); \
-		return unused;                            \
+#define WAITER(name, wait, seconds, times)           \
+	static WORK_APART void *name(void *unused)   \
+	{                                            \
+		spin(0.02);                          \
+		repeat(#name, wait, seconds, times); \
+		return unused;                       \
 	}
 
 static void lock(double unused)
