@@ -9,8 +9,8 @@ read_waits() {
 	local mask kinds=([1]=blocked [2]=preempted)
 	for mask in 1 2; do
 		report --format=folded "${WAIT_VIEW[@]}" event:OFF_CPU unit-mask:$mask "$@" \
-			>"${kinds[mask]}" 2>report.err || [[ $mask == 2 ]] ||
-			fail "$(<report.err)" || return
+			>"${kinds[mask]}" 2>report.err ||
+			assert_contains "$(<report.err)" 'no sample' || return
 	done
 }
 
