@@ -5,6 +5,7 @@
 #define DATED_NS 1000000
 
 struct opd_site {
+	unsigned int holders;
 	uint64_t time_ns;
 	struct opd_image *application;
 	enum opd_cut cut;
@@ -39,6 +40,7 @@ struct opd_site *opd_site_new(const struct opd_sample *sample)
 	if (!site)
 		return NULL;
 
+	site->holders = 1;
 	site->time_ns = sample->time_ns;
 	site->application = sample->application;
 	if (site->application)
@@ -52,9 +54,15 @@ struct opd_site *opd_site_new(const struct opd_sample *sample)
 	return site;
 }
 
+struct opd_site *opd_site_share(struct opd_site *site)
+{
+	site->holders++;
+	return site;
+}
+
 void opd_site_free(struct opd_site *site)
 {
-	if (!site)
+	if (!site || --site->holders)
 		return;
 	for (size_t i = 0; i < site->count; i++)
 		opd_image_put(site->frames[i].image);

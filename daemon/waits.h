@@ -27,6 +27,8 @@ struct opd_site;
 
 /** A copy of the place and the stack of @sample. NULL without memory. */
 struct opd_site *opd_site_new(const struct opd_sample *sample);
+/** Returns @site, which must then be freed once more. */
+struct opd_site *opd_site_share(struct opd_site *site);
 /** NULL is allowed. */
 void opd_site_free(struct opd_site *site);
 

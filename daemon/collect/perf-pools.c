@@ -13,6 +13,7 @@
 /* A pool with no stack may take that of one so many classes away. */
 #define NEAR_CLASSES 2
 #define CLASSES 64
+#define TWIN_LOOKS 2048
 /* The finest span of a session. */
 #define PUT_OFF_NS (100 * OP_NS_PER_MS)
 
@@ -25,7 +26,7 @@ struct key {
 struct pool {
 	struct opd_wait put_off; /* with no weight, only its end is set */
 	struct opd_site *site;
-	bool sampled; /* @site has the kernel's frames */
+	bool sampled; /* @site was not read from memory */
 	struct opd_site *stub; /* the innermost user frame alone; or NULL */
 };
 
@@ -47,9 +48,9 @@ static struct pool *find(const struct opd_waiter *waiter, const struct key *key)
 	return op_map_get(&waiter->pools, key, sizeof(*key));
 }
 
-/* The nearest pool that has a stack, and if @sampled a sampled one; or NULL. */
+/* The nearest pool that has a stack; or NULL. */
 static const struct pool *find_lender(const struct opd_waiter *waiter,
-				      struct key key, bool sampled)
+				      struct key key)
 {
 	/* How long a thread goes without a CPU does not depend on its place. */
 	int reach = key.kind == ODB_WAIT_BLOCKED ? NEAR_CLASSES : CLASSES;
@@ -57,7 +58,7 @@ static const struct pool *find_lender(const struct opd_waiter *waiter,
 	for (int step = 1; step <= 2 * reach + 1; step++) {
 		const struct pool *pool = find(waiter, &key);
 
-		if (pool && pool->site && (pool->sampled || !sampled))
+		if (pool && pool->site)
 			return pool;
 		key.class += step % 2 ? step : -step;
 	}
@@ -66,7 +67,7 @@ static const struct pool *find_lender(const struct opd_waiter *waiter,
 
 bool opd_pools_can_lend(const struct opd_waiter *waiter, uint64_t end_ns)
 {
-	return find_lender(waiter, key_of(waiter, end_ns), false);
+	return find_lender(waiter, key_of(waiter, end_ns));
 }
 
 /* NULL without memory. */
@@ -148,16 +149,41 @@ static void offer(struct opd_perf *perf, struct opd_waiter *waiter,
 	pool->put_off.end_ns = end_ns;
 }
 
-/* Memory has no kernel frames, but a sampled wait with these callers has. */
-static const struct opd_site *own_site(const struct opd_waiter *waiter,
-				       struct key key)
+/* A sampled stack of @other with the user frames of @waiter; or NULL. */
+static struct opd_site *find_twin(const struct opd_waiter *other,
+				  const struct opd_waiter *waiter,
+				  const struct key *like)
 {
-	const struct pool *like =
-		waiter->read_ns ? find_lender(waiter, key, true) : NULL;
+	op_map_for_each(entry, &other->pools) {
+		const struct key *key = (const void *)entry->key;
+		const struct pool *pool = entry->value;
 
-	return like && opd_site_extends(like->site, waiter->site) ?
-		       like->site :
-		       waiter->site;
+		if (pool->sampled && key->pc == like->pc &&
+		    key->class >= like->class - NEAR_CLASSES &&
+		    opd_site_extends(pool->site, waiter->site))
+			return pool->site;
+	}
+	return NULL;
+}
+
+void opd_pools_add_kernel(struct opd_perf *perf, struct opd_waiter *waiter)
+{
+	const struct key like = key_of(waiter, waiter->read_ns);
+	struct opd_site *twin = find_twin(waiter, waiter, &like);
+	const struct opd_waiter *other = LIST_FIRST(&perf->waits.waiters);
+
+	for (size_t looks = 0; !twin && other && looks < TWIN_LOOKS;
+	     other = LIST_NEXT(other, link), looks++) {
+		if (other->task.tgid == waiter->task.tgid &&
+		    other->exec_ns == waiter->exec_ns) {
+			twin = find_twin(other, waiter, &like);
+			looks += other->pools.count;
+		}
+	}
+	if (twin) {
+		opd_site_free(waiter->site);
+		waiter->site = opd_site_share(twin);
+	}
 }
 
 void opd_pools_add(struct opd_perf *perf, struct opd_waiter *waiter,
@@ -177,7 +203,7 @@ void opd_pools_add(struct opd_perf *perf, struct opd_waiter *waiter,
 	} else if (!waiter->site) {
 		put_off(perf, waiter, key, wait);
 	} else {
-		count(perf, waiter, wait, own_site(waiter, key));
+		count(perf, waiter, wait, waiter->site);
 		if (ended)
 			offer(perf, waiter, key, end_ns);
 	}
@@ -200,7 +226,7 @@ void opd_pools_settle(struct opd_perf *perf, struct opd_waiter *waiter,
 		if (!pool->put_off.weight_ns)
 			continue;
 
-		const struct pool *lender = find_lender(waiter, *key, false);
+		const struct pool *lender = find_lender(waiter, *key);
 		empty(perf, waiter, pool, lender ? lender->site : pool->stub);
 	}
 	op_map_for_each(entry, &waiter->pools) {

@@ -128,6 +128,8 @@ static void read_stack(struct opd_perf *perf, struct opd_waiter *waiter)
 		return;
 	waiter->read_ns = op_monotonic_ns();
 	waiter->site = opd_perf_user_site(perf, waiter, &perf->scratch, size);
+	if (waiter->site)
+		opd_pools_add_kernel(perf, waiter);
 }
 
 void opd_waiters_read_stacks(struct opd_perf *perf, uint64_t time_ns, bool all)

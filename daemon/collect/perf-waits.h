@@ -139,6 +139,13 @@ void opd_pools_add(struct opd_perf *perf, struct opd_waiter *waiter,
 /** Whether a wait like that of @waiter, if it ends at @end_ns, had a stack. */
 bool opd_pools_can_lend(const struct opd_waiter *waiter, uint64_t end_ns);
 
+/**
+ * The stack of @waiter was read from memory, which has no kernel frames. Take
+ * those of a sampled wait of its process, about as long or longer, that has the
+ * same user frames.
+ */
+void opd_pools_add_kernel(struct opd_perf *perf, struct opd_waiter *waiter);
+
 /** Count all that was put off, and drop the pools unused since @idle_ns. */
 void opd_pools_settle(struct opd_perf *perf, struct opd_waiter *waiter,
 		      uint64_t idle_ns);

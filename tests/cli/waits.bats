@@ -108,7 +108,7 @@ assert_blocked() {
 	echo >input
 	sleep 0.2
 	timed --dump
-	assert_blocked . "$least + $early - 1000 - $(waited . preempted) - 50000" "$most + $late"
+	assert_blocked . "$least + $early - 50000 - $(waited . preempted)" "$most + $late"
 	assert_that "$(waited "^waits;$MAIN;reader;" blocked) > 100000" 'time in reader'
 	read_ledger "$(control --status)"
 	assert_equal "$lost" 0
@@ -165,13 +165,14 @@ assert_blocked() {
 	EOF
 	control --start --off-cpu --pid="$MARIADB_PID"
 	sysbench row.lua --mysql-socket="$MARIADB_DIR/socket" --mysql-user=root \
-		--threads=16 --time=3 run >load.out
+		--threads=16 --time=2 run >load.out
 	control --stop
 	innodb_ms=$(mariadb_sql "show global status like 'Innodb_row_lock_time'" | awk 'END { print $2 }')
 	read_waits
 	top=$(grep -a ';do_command' blocked | awk '$NF > most { most = $NF; top = $0 } END { print top }')
-	assert_contains "$top" ';lock_wait'
+	# InnoDB's own functions have no names without the server's debug file.
+	[[ $top == *\;mysql_update\;*\;handler::ha_index_read_map\;*\;pthread_cond_*wait* ]] || fail "$top"
 	recorded=$((${top##* } / 1000))
-	note "the row lock's stack: $recorded ms; all in lock_wait: $(waited ';lock_wait' blocked preempted) us; InnoDB: $innodb_ms ms"
+	note "the row lock's stack: $recorded ms; InnoDB: $innodb_ms ms"
 	assert_within "$recorded" "$innodb_ms" "0.15 * $innodb_ms"
 }
