@@ -117,8 +117,12 @@ void opd_waiter_count(struct opd_perf *perf, struct opd_waiter *waiter,
 
 static void read_stack(struct opd_perf *perf, struct opd_waiter *waiter)
 {
+	const struct opd_live_thread *thread = opd_waiter_thread(perf, waiter);
 	uint64_t pc, sp, read_sp = 0;
+	if (!thread || thread->exited_ns)
+		return;
 
+	perf->waits.budget.reads--;
 	opd_perf_user_place(&waiter->registers, &pc, &sp);
 
 	ssize_t size = opd_read_blocked_stack(perf->pipeline.opener,
@@ -134,7 +138,7 @@ static void read_stack(struct opd_perf *perf, struct opd_waiter *waiter)
 
 void opd_waiters_read_stacks(struct opd_perf *perf, uint64_t time_ns, bool all)
 {
-	struct opd_perf_budget *budget = &perf->waits.budget;
+	const struct opd_perf_budget *budget = &perf->waits.budget;
 
 	for (struct opd_waiter *next,
 	     *waiter = TAILQ_FIRST(&perf->waits.unread);
@@ -149,6 +153,5 @@ void opd_waiters_read_stacks(struct opd_perf *perf, uint64_t time_ns, bool all)
 			continue;
 		leave_unread(perf, waiter);
 		read_stack(perf, waiter);
-		budget->reads--;
 	}
 }
