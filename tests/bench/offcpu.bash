@@ -51,6 +51,6 @@ offcpu_run() (
 		offcpu_compare no-off-cpu offcpu-throughput offcpu-cpu
 		offcpu_compare none offcpu-total offcpu-cpu-total
 	done
-	opreport --session-dir=session --format=folded event:OFF_CPU >folded 2>>log
+	opreport --session-dir=session --format=folded event:OFF_CPU unit-mask:1 >folded 2>>log
 	grep -q ';do_command' folded
 )
