@@ -5,6 +5,7 @@ load ../lib/common
 load ../lib/recorder
 load ../lib/stacks
 load ../lib/waits
+load ../lib/waits-system
 load ../lib/mariadb
 
 setup() {
@@ -12,7 +13,7 @@ setup() {
 }
 
 teardown() {
-	[[ -z ${READER-} ]] || kill "$READER"
+	end_reader
 	end_recorder
 	mariadb_stop
 }
@@ -22,30 +23,10 @@ use_opcontrol_as_root() {
 	RECORDER=pid AS_USER=(env)
 }
 
-now_us() {
-	echo "${EPOCHREALTIME/./}"
-}
-
-# Sets READER to a process that is blocked, in a function of that name.
-start_reader() {
-	mkfifo input output
-	"$(workload waits)" read <>input >output 3>&- &
-	READER=$!
-	read -r _ <output
-	wait_until grep -q 'S (sleeping)' "/proc/$READER/status"
-}
-
-# timed VERB...: runs opcontrol, and sets `early` and `late` to the times around it.
-timed() {
-	early=$(now_us)
-	control "$@"
-	late=$(now_us)
-}
-
 # assert_blocked PATTERN LEAST MOST: microseconds.
 assert_blocked() {
 	local time
-	read_waits
+	read_waits --show-sleepers
 	time=$(waited "$1" blocked)
 	assert_that "$time >= $2 && $time <= $3" "time blocked" || fail "$(<blocked)"
 }
@@ -83,32 +64,33 @@ assert_blocked() {
 }
 
 @test "a wait from before the start counts once, with no stack, and only while recording" {
-	local least most
+	local began ended least most
 	use_opcontrol_as_root
 	start_reader
-	timed --start --off-cpu --pid="$READER"
-	least=-$late most=-$early
+	wait_until grep -q 'S (sleeping)' "/proc/$READER/status"
+	timed_control --start --off-cpu --pid="$READER"
+	least=-$ended most=-$began
 	assert_contains "$(control --status)" 'Off-CPU time'
 	for _ in 1 2; do
 		sleep 0.2
-		timed --dump
-		assert_blocked '^waits;\[\(unknown' "$least + $early" "$most + $late"
+		timed_control --dump
+		assert_blocked '^waits;\[\(unknown' "$least + $began" "$most + ${EPOCHREALTIME/./}"
 	done
 
-	timed --reset
-	least=-$late most=-$early
+	timed_control --reset
+	least=-$ended most=-$began
 	sleep 0.1
-	timed --stop
-	least+=+$early most+=+$late
+	timed_control --stop
+	least+=+$began most+=+$ended
 	sleep 0.4
-	timed --start
-	least+=-$late most+=-$early
+	timed_control --start
+	least+=-$ended most+=-$began
 
 	# Woken, it blocks again, now in sight.
 	echo >input
 	sleep 0.2
-	timed --dump
-	assert_blocked . "$least + $early - 50000 - $(waited . preempted)" "$most + $late"
+	timed_control --dump
+	assert_blocked . "$least + $began - 50000 - $(waited . preempted)" "$most + ${EPOCHREALTIME/./}"
 	assert_that "$(waited "^waits;$MAIN;reader;" blocked) > 100000" 'time in reader'
 	read_ledger "$(control --status)"
 	assert_equal "$lost" 0

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# More checks of --off-cpu, for the system-wide collectors in a guest. Load
-# waits.bash first.
+# More checks of --off-cpu, mostly for the system-wide collectors in a guest.
+# Load waits.bash first.
 
 # record_wait_cases 'CASE NUMBER'...: as record_waits, but all in one recording,
 # since an emulator is slow to start one.
