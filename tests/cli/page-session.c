@@ -129,6 +129,10 @@ static struct op_error *put_line(struct maker *maker, char *line)
 	struct odb_event event = { .name = word(&line), .period = 1000000 };
 	if (strcmp(event.name, "TIMER") == 0)
 		event.unit = ODB_UNIT_NANOSECONDS;
+	if (odb_event_is_wait(&event)) {
+		event.unit = ODB_UNIT_NANOSECONDS;
+		event.period = ODB_OFF_CPU_PERIOD_NS;
+	}
 	OP_TRY(odb_put_event(maker->writer, &event));
 	counts.application = application.id;
 	counts.event = event.id;

@@ -76,7 +76,7 @@ rows() {
 	opgprof -o waits.gmon prog event:OFF_CPU
 	run -1 cmp -s gmon.out waits.gmon
 	oparchive -o archive
-	assert_equal "$(rows -l archive:archive --session-dir="$PWD/oprofile_data")" "$(rows -l)"
+	assert_equal "$(rows -l archive:archive)" "$(rows -l)"
 	assert_equal "$(opreport -l --format=json | jq -c '[.waits.blocked_us, .rows[1].waits_in]')" \
 		'[900000,"fdatasync"]'
 }
