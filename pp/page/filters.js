@@ -75,7 +75,9 @@ export class Filters {
 		this.#owners = sides.map((side) => {
 			const owners = side.threads.map((thread) => ownerOf(side, thread, compares));
 			for (let i = 0; i < side.counts.length; i += Field.SIZE)
-				owners[side.counts[i + Field.THREAD]].count += side.counts[i + Field.COUNT] * measures[first].weights[side.counts[i + Field.EVENT]];
+				owners[side.counts[i + Field.THREAD]].count +=
+					side.counts[i + Field.COUNT] *
+					measures[first].weights[side.counts[i + Field.EVENT]];
 			return owners;
 		});
 		this.timelines = sides.map(

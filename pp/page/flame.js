@@ -182,7 +182,8 @@ export class Flame {
 	#colour(frame) {
 		const { totals, counts, func } = frame;
 		if (this.#matches?.[func]) return matchColour();
-		if (!totals.profile.compares && totals.filters[0].measure.wall) return waitColour(frame.waiting, func);
+		if (!totals.profile.compares && totals.filters[0].measure.wall)
+			return waitColour(frame.waiting, func);
 		if (!totals.profile.compares) return kindColour(totals.profile.functions[func].kind, func);
 		return changeColour(
 			ratio(totals.change(counts), Math.max(totals.share(counts), totals.share(counts, 0))),

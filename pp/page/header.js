@@ -30,8 +30,8 @@ function describeSide(side, title) {
 	}).flatMap(([name, text]) =>
 		text ? [make("dt", "", name), make("dd", "", printable(text))] : [],
 	);
-	const notes = [...side.losses, ...side.stackNotes, ...side.nameNotes, ...side.waitNotes].map(({ cause, remedy }) =>
-		make("li", "", printable(remedy ? `${cause}; ${remedy}` : cause)),
+	const notes = [...side.losses, ...side.stackNotes, ...side.nameNotes, ...side.waitNotes].map(
+		({ cause, remedy }) => make("li", "", printable(remedy ? `${cause}; ${remedy}` : cause)),
 	);
 	return [make("h2", "", title), make("dl", "", ...facts), make("ul", "", ...notes)];
 }
@@ -92,9 +92,14 @@ export function showLegend({ profile: { compares, functions }, filters }) {
 				["same", changeColour(0)],
 				["larger share", changeColour(1)],
 			]
-		: filters[0].measure.wall ? [["running", waitColour(0, 4)], ["waiting", waitColour(1, 4)]] : kinds
-				.filter((kind) => functions.some((func) => func.kind === kind))
-				.map((kind) => [kind, kindColour(kind, 4)]);
+		: filters[0].measure.wall
+			? [
+					["running", waitColour(0, 4)],
+					["waiting", waitColour(1, 4)],
+				]
+			: kinds
+					.filter((kind) => functions.some((func) => func.kind === kind))
+					.map((kind) => [kind, kindColour(kind, 4)]);
 	fill(
 		byId("legend"),
 		entries.map(([label, colour]) => {

@@ -67,17 +67,21 @@ function makeColumns(totals) {
 	/** @type {(title: string, key: (func: number) => number) => Column} */
 	const sum = (title, key) =>
 		number(title, key, (count) =>
-			make("td", "number faint", event.measure === "time" ? duration(count * event.period) : grouped(count)),
+			make(
+				"td",
+				"number faint",
+				event.measure === "time" ? duration(count * event.period) : grouped(count),
+			),
 		);
 	const amounts = wall
-		? [sum("Running", (func) => self[0][func] - selfWaiting[func]), sum("Waiting", (func) => selfWaiting[func])]
+		? [
+				sum("Running", (func) => self[0][func] - selfWaiting[func]),
+				sum("Waiting", (func) => selfWaiting[func]),
+			]
 		: [sum(event.measure === "time" ? "Time" : "Samples", (func) => self[0][func])];
 	const numbers = profile.compares
 		? [change("Δ Self", self), share("Before", self, 0), share("After", self, 1)]
-		: [
-				share("Self", self, 0),
-				...amounts,
-			];
+		: [share("Self", self, 0), ...amounts];
 	if (profile.hasStacks)
 		numbers.push(profile.compares ? change("Δ Total", total) : share("Total", total, 0));
 	return [...numbers, text("Function", "name"), text("Image", "image")];

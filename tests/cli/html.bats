@@ -18,6 +18,10 @@ write_sessions() {
 		/client 20 20 client TIMER 3 250 main;walk;walk;walk
 		/client 20 20 client FAULTS 3 7 main;touch
 	END
+	"$write" waits <<-END
+		/server 10 10 server TIMER 0 100 main;parse
+		/server 10 10 server OFF_CPU 0 300000 main;lock;schedule;__schedule
+	END
 	"$write" old <<-END
 		/server 10 10 server TIMER 0 10 main;grown
 		/server 10 10 server TIMER 0 60 main;shrunk
@@ -34,6 +38,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	write_sessions
 	page known session:known
+	page waits session:waits
 	page difference '{' session:old '}' '{' session:new '}'
 	operf --session-dir=. "$(workload lines)" 1
 	page lines
@@ -57,6 +62,7 @@ passes() {
 @test "a search marks functions, and counts each stack once" { passes search; }
 @test "the keyboard alone will do" { passes keyboard; }
 @test "a process, a thread or an event can be chosen" { passes filters; }
+@test "running and waiting are shown apart, or as wall time" { passes waits; }
 @test "a range can be dragged on the timeline" { passes timeline; }
 @test "a difference shows what grew and what vanished" { passes difference; }
 @test "losses and short stacks are shown" { passes faults; }

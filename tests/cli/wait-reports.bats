@@ -90,7 +90,7 @@ rows() {
 @test "a thread that only sleeps is folded away, unless it is asked for" {
 	server $LIB '1000000b 3 prog idle poll syscall'
 	local view
-	for view in -l --tree --format=folded --format=json; do
+	for view in -l --tree --format=folded -lX; do
 		run -0 --separate-stderr opreport $view
 		[[ $output != *idle* ]]
 		assert_contains "$stderr" 'folded away 1 thread that only slept, for 1.0 s'

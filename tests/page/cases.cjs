@@ -142,6 +142,23 @@ const cases = {
 		assert.deepEqual(await names(page), ["touch", "main"]);
 	},
 
+	async waits(page) {
+		await open(page, "waits.html");
+		assert.equal(await text(page, "#summary"), "400 ms");
+		assert.deepEqual((await cells(page))[0].slice(0, 5), [
+			"75.0%",
+			"0 s",
+			"300 ms",
+			"75.0%",
+			"lock",
+		]);
+		assert.notDeepEqual(await colourAt(page, 0.5, 3), await colourAt(page, 0.95, 3));
+		await page.selectOption("#event", "Waiting");
+		assert.equal(await text(page, "#summary"), "300 ms");
+		await page.selectOption("#event", "Running (TIMER)");
+		assert.deepEqual(await names(page), ["parse", "main"]);
+	},
+
 	async timeline(page) {
 		await open(page, "known.html");
 		const box = await page.locator(".track").boundingBox();
