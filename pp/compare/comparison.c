@@ -166,6 +166,11 @@ struct op_error *pp_comparison_finish(struct pp_comparison *comparison,
 	op_vec_for_each(run, &comparison->runs)
 		OP_TRY(pp_profile_name(&run->profile, search, warnings));
 	OP_TRY(pp_costs_find(comparison));
+	if (!comparison->costs.count)
+		return op_error_new(
+			0,
+			"give exact names, as opreport -l --demangle=none shows them",
+			"no sample is in the selected symbols");
 	op_vec_for_each(cost, &comparison->costs)
 		pp_readings_add(comparison, cost->meter->readings,
 				cost->readings);

@@ -308,10 +308,10 @@ static bool find(struct finder *finder)
 			if (!note_namesakes(finder, *image))
 				return false;
 	}
-	for (size_t i = 0; i < comparison->runs.count; i++)
-		op_vec_for_each(stack,
-				&comparison->runs.at[i].profile.stacks.counts)
-			if (!add_stack(finder, i, stack))
+	op_vec_for_each(run, &comparison->runs)
+		op_vec_for_each(stack, &run->profile.stacks.counts)
+			if (!add_stack(finder, run - comparison->runs.at,
+				       stack))
 				return false;
 	return true;
 }

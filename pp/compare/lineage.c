@@ -193,7 +193,7 @@ bool pp_lineages_add(struct pp_lineages *lineages,
 			lineage->seen_in = lineages->profiles;
 	}
 	op_vec_for_each(image, &profile->images) {
-		bool leads = *image == busiest;
+		bool leads = busiest && *image == busiest;
 		struct pp_lineage *lineage = find_named(lineages, *image);
 
 		lineage = lineage ?: find_renamed(lineages, *image, leads);

@@ -207,6 +207,7 @@ refused() {
 		label a2 "queries=$value"
 		refused "'$value', which is not a number above zero" a1 a2 --per=queries
 	done
+	refused 'no sample is in the selected symbols' a1 a2 -i sacn
 	refused 'cannot show a difference' a1 a2 --format=callgrind
 	refused 'incompatible with --sort' a1 a2 -s symbol
 	refused "'-1' is not a percentage" a1 a2 --fail-if-slower=-1
