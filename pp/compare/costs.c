@@ -99,27 +99,6 @@ static struct site site_of(const struct pp_frame *frame)
 	};
 }
 
-/*
- * Every wait ends in the scheduler. It is charged to the innermost function of
- * the program itself, or failing that, of a library.
- */
-static const struct pp_frame *waiter_of(const struct pp_profile *profile,
-					const struct pp_stack *stack)
-{
-	const struct pp_frame *leaf = frame_at(profile, stack->node);
-	const struct pp_frame *library = NULL;
-
-	for (const struct pp_frame *frame = leaf; frame;
-	     frame = frame_at(profile, frame->parent)) {
-		if (frame->image->record->kind != ODB_IMAGE_FILE)
-			continue;
-		if (frame->image == stack->application)
-			return frame;
-		library = library ?: frame;
-	}
-	return library ?: leaf;
-}
-
 /* The nearest named function above @frame, or NULL. Recursion is one step. */
 static const struct pp_symbol *named_caller(const struct pp_profile *profile,
 					    const struct pp_frame *frame,
@@ -275,8 +254,7 @@ static bool add_stack(struct finder *finder, size_t index,
 	const struct pp_meter *meter =
 		pp_meter_of(finder->comparison, stack->column);
 	const struct pp_frame *frame =
-		meter->waiting ? waiter_of(&run->profile, stack) :
-				 frame_at(&run->profile, stack->node);
+		&run->profile.stacks.frames.at[stack->site - 1];
 	const char *name = site_of(frame).symbol->name;
 
 	if (!stack->count || is_listed(&view->exclude_symbols, name) ||

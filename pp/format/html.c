@@ -2,6 +2,7 @@
 /* The page of pp/page/, around the data that its types.js describes. */
 #include "libdb/notes.h"
 #include "libutil/text.h"
+#include "pp/compare/comparison.h"
 #include "pp/format/export.h"
 #include "pp/format/facts.h"
 #include "pp/format/format.h"
@@ -139,6 +140,8 @@ static struct op_error *write_side(struct pp_json *json,
 	OP_TRY(pp_paths_build(profile, report->view, &paths));
 	pp_json_object(json, NULL);
 	write_origin(json, profile);
+	if (report->comparison)
+		pp_json_text(json, "per", report->comparison->per ?: "session");
 	write_notes(json, profile, &report->query->search);
 	write_events(json, profile);
 	write_images(json, profile, report->view);

@@ -24,7 +24,7 @@ function callTable(title, arcs, totals, onSelect) {
 	const sorted = [...arcs].sort(([, a], [, b]) => weight(b) - weight(a));
 	const rows = sorted.slice(0, MOST_CALLS).map(([func, counts]) => {
 		const share = compares
-			? changeCell(totals.change(counts))
+			? changeCell(totals.change(counts), totals)
 			: heatCell(percent(weight(counts)), ratio(weight(counts), weight(sorted[0][1])));
 		const row = make("tr", "", share, make("td", "", make("button", "", functions[func].name)));
 		row.title = `${functions[func].signature}\n${totals.amounts(counts)}`;

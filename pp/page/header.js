@@ -83,14 +83,14 @@ export function showHeader({ profile, total, last }) {
  * @param {Totals} totals
  * @returns {void}
  */
-export function showLegend({ profile: { compares, functions }, filters }) {
+export function showLegend({ profile: { compares, per, functions }, filters }) {
 	/** @type {Kind[]} */
 	const kinds = ["program", "library", "kernel"];
 	const entries = compares
 		? [
-				["smaller share", changeColour(-1)],
+				[per ? `less per ${printable(per)}` : "smaller share", changeColour(-1)],
 				["same", changeColour(0)],
-				["larger share", changeColour(1)],
+				[per ? "more" : "larger share", changeColour(1)],
 			]
 		: filters[0].measure.wall
 			? [

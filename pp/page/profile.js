@@ -56,6 +56,8 @@ export class Profile {
 		const size = sides.reduce((sum, side) => sum + side.paths.length / 2, 1);
 		this.sides = sides;
 		this.compares = sides.length > 1;
+		/** In an absolute difference, what the counts are for one of. */
+		this.per = sides[0].per;
 		this.hasStacks = sides.some((side) => side.hasStacks);
 		/** @type {Func[]} */
 		this.functions = [{ name: "all", signature: "all", image: "", kind: "root", listings: [] }];

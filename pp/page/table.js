@@ -2,7 +2,7 @@
 // The table of functions. It grows by a page of rows as it is scrolled.
 /** @import { Totals } from "./totals.js" */
 import { byId, fill, heatCell, make, onKeys } from "./dom.js";
-import { duration, grouped, percent, points, ratio } from "./words.js";
+import { duration, grouped, percent, ratio } from "./words.js";
 
 const PAGE_ROWS = 100;
 
@@ -16,15 +16,16 @@ const PAGE_ROWS = 100;
 
 /**
  * @param {number} change Of a share.
+ * @param {Totals} totals
  * @returns {HTMLElement}
  */
-export function changeCell(change) {
+export function changeCell(change, totals) {
 	const cell = make(
 		"td",
 		`number ${change > 0 ? "more" : change < 0 ? "less" : ""}`,
-		points(change),
+		totals.changeText(change),
 	);
-	cell.title = "Change of the share, in percentage points";
+	if (!totals.profile.per) cell.title = "Change of the share, in percentage points";
 	return cell;
 }
 
@@ -33,7 +34,7 @@ export function changeCell(change) {
  * @returns {Column[]} The first is the one to sort by at the start.
  */
 function makeColumns(totals) {
-	const { self, selfWaiting, total, whole, profile, filters } = totals;
+	const { self, selfWaiting, total, profile, filters } = totals;
 	/** @type {(title: string, key: (func: number) => number, cell: (value: number) => HTMLElement) => Column} */
 	const number = (title, key, cell) => ({
 		title,
@@ -43,19 +44,27 @@ function makeColumns(totals) {
 	});
 	/** @type {(title: string, counts: Float64Array[], side: number) => Column} */
 	const share = (title, counts, side) => {
-		const most = ratio(
-			counts[side].reduce((a, b) => Math.max(a, b)),
-			whole[side],
-		);
+		/** @type {(count: number) => number} */
+		const shareOf = (count) => totals.share([count, count], side);
+		const most = shareOf(counts[side].reduce((a, b) => Math.max(a, b)));
 		return number(
 			title,
-			(func) => ratio(counts[side][func], whole[side]),
-			(value) => heatCell(percent(value), ratio(value, most)),
+			(func) => shareOf(counts[side][func]),
+			(value) =>
+				heatCell(profile.per ? totals.size(value) : percent(value), ratio(value, most)),
 		);
 	};
 	/** @type {(title: string, counts: Float64Array[]) => Column} */
-	const change = (title, counts) =>
-		number(title, (func) => totals.change(counts.map((side) => side[func])), changeCell);
+	const change = (title, counts) => {
+		/** @type {(func: number) => number} */
+		const of = (func) => totals.change(counts.map((side) => side[func]));
+		return {
+			title,
+			style: "number",
+			key: profile.per ? (func) => Math.abs(of(func)) : of,
+			cell: (func) => changeCell(of(func), totals),
+		};
+	};
 	/** @type {(title: string, style: "name" | "image") => Column} */
 	const text = (title, style) => ({
 		title,

@@ -3,7 +3,7 @@
 /** @import { Measure } from "./measures.js" */
 /** @import { Profile } from "./profile.js" */
 import { Field } from "./types.js";
-import { amount, percent, points, ratio } from "./words.js";
+import { amount, duration, grouped, percent, points, printable, ratio } from "./words.js";
 
 /**
  * @typedef {object} Filter What passes on one side.
@@ -168,7 +168,8 @@ export class Totals {
 	 * @returns {number}
 	 */
 	share(counts, side = this.last) {
-		return ratio(counts[side], this.whole[side]);
+		// In an absolute difference, both sides are shares of the larger one.
+		return ratio(counts[side], this.profile.per ? Math.max(...this.whole) : this.whole[side]);
 	}
 
 	/**
@@ -180,10 +181,32 @@ export class Totals {
 	}
 
 	/**
+	 * @param {number} share In an absolute difference.
+	 * @returns {string} The time or the events that it stands for.
+	 */
+	size(share) {
+		const count = Math.round(share * Math.max(...this.whole));
+		return this.filters[0].measure.event.unit === "nanoseconds"
+			? duration(count)
+			: grouped(count);
+	}
+
+	/**
+	 * @param {number} change Of a share.
+	 * @returns {string} In percentage points, unless the difference is absolute.
+	 */
+	changeText(change) {
+		if (!this.profile.per) return points(change);
+		return `${change > 0 ? "+" : change < 0 ? "−" : ""}${this.size(Math.abs(change))}`;
+	}
+
+	/**
 	 * @param {number[]} counts By side.
 	 * @returns {string}
 	 */
 	amounts(counts) {
+		if (this.profile.per)
+			return counts.map((_, side) => this.size(this.share(counts, side))).join(" → ");
 		return this.filters
 			.map(({ measure }, side) => amount(measure.event, counts[side]))
 			.join(" → ");
@@ -195,6 +218,7 @@ export class Totals {
 	 */
 	shares(counts) {
 		const shares = counts.map((_, side) => percent(this.share(counts, side))).join(" → ");
-		return this.last ? `${shares} (${points(this.change(counts))} points)` : shares;
+		const unit = this.profile.per ? `per ${printable(this.profile.per)}` : "points";
+		return this.last ? `${shares} (${this.changeText(this.change(counts))} ${unit})` : shares;
 	}
 }

@@ -9,6 +9,7 @@
  * @property {?string} kernel
  * @property {string[]} sessions
  * @property {string[]} labels
+ * @property {string} [per] In an absolute difference, what the counts are for one of.
  * @property {Note[]} losses
  * @property {Note[]} stackNotes
  * @property {Note[]} nameNotes

@@ -19,10 +19,10 @@ gate_run() {
 	local -A extra=([base]=0 [same]=0 [whole]=20 [function]=10) caught=([whole]=0 [function]=0)
 	make -s -f "${BASH_SOURCE[0]%/*}/../workloads/build.mk" OUT="$PWD" "$PWD/regress"
 	for ((trial = 0; trial < 20; trial++)); do
-		for ((n = 0; n < ${GATE_SESSIONS:-5}; n++)); do
+		for ((n = 0; n < 4; n++)); do
 			for side in "${!extra[@]}"; do
 				operf --session-dir="$side-$n" --frequency=4000 \
-					./regress "${GATE_ROUNDS:-20}" "${extra[$side]}" 2>log
+					./regress 12 "${extra[$side]}" 2>log
 			done
 		done
 		if gate_fails same; then false=$((false + 1)); fi

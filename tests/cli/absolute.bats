@@ -187,6 +187,7 @@ refused() {
 	gate 0 a crowded
 	[[ $output =~ \+3s\ [^$'\n']*preempted ]]
 	gate 0 a eager
+	assert_contains "$(compare a stuck --format=folded)" 'prog;main;seek 1000000000 4000000000'
 }
 
 @test "sides that cannot be compared are an error, never a pass" {

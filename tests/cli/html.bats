@@ -40,6 +40,7 @@ setup_file() {
 	page known session:known
 	page waits session:waits
 	page difference '{' session:old '}' '{' session:new '}'
+	page absolute --absolute '{' session:old '}' '{' session:new '}'
 	operf --session-dir=. "$(workload lines)" 1
 	page lines
 	cp "$(workload odd-names)" '<img src=x>&amp;'
@@ -65,6 +66,7 @@ passes() {
 @test "running and waiting are shown apart, or as wall time" { passes waits; }
 @test "a range can be dragged on the timeline" { passes timeline; }
 @test "a difference shows what grew and what vanished" { passes difference; }
+@test "an absolute difference shows time, the largest change first" { passes absolute; }
 @test "losses and short stacks are shown" { passes faults; }
 @test "it is light or dark, and fits a laptop" { passes themes; }
 @test "hot code has source and assembly, without stacks too" { passes code; }

@@ -5,10 +5,10 @@
  * with SEPARATE, a number of enum op_separate. Each line of the input is
  * "COUNT TID APPLICATION FRAME...", from the outermost frame. A FRAME is
  * "FILE:OFFSET", or first "cut:CAUSE". A COUNT that ends in '!' has no stack.
- * A line "event NAME PERIOD MASK" is for the lines after it, and "lost COUNT"
- * loses samples.
  * One that ends in 'b' or 'p' is of microseconds blocked or preempted, and one
  * that ends in 's' is of samples at a slower rate, 2.5 ms apart.
+ * A line "event NAME PERIOD MASK" is for the lines after it, and "lost COUNT"
+ * loses samples.
  */
 #include <errno.h>
 #include <fcntl.h>

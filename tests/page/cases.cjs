@@ -187,6 +187,15 @@ const cases = {
 		assert.match(await clickFrame(page, 0.9, 3), /^gone: 30.0% → 0.0%/);
 	},
 
+	async absolute(page) {
+		await open(page, "absolute.html");
+		const rows = (await cells(page)).map((row) => row.slice(0, 5));
+		assert.deepEqual(rows[0], ["+90 ms", "10 ms", "100 ms", "+90 ms", "grown"]);
+		assert.deepEqual(rows[1], ["−30 ms", "30 ms", "0 s", "−30 ms", "gone"]);
+		// Its share fell, but its time grew.
+		assert(rows.some((row) => row[0] === "+20 ms" && row[4] === "shrunk"));
+	},
+
 	async faults(page) {
 		await open(page, "difference.html");
 		assert.deepEqual(await page.locator("#badges button").allTextContents(), [
