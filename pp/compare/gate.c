@@ -26,9 +26,8 @@ struct trial {
 	struct pp_change total;
 };
 
-/* Waiting for a CPU is up to the rest of the machine. */
-static bool is_judged(const struct pp_comparison *comparison,
-		      const struct pp_meter *meter)
+bool pp_gate_judges(const struct pp_comparison *comparison,
+		    const struct pp_meter *meter)
 {
 	return !meter->preempted || comparison->meters.count == 1;
 }
@@ -239,7 +238,7 @@ struct op_error *pp_gate_judge(struct pp_comparison *comparison,
 	comparison->limit_percent = limit_percent;
 	OP_TRY(check_losses(comparison));
 	op_vec_for_each(meter, &comparison->meters)
-		trials += is_judged(comparison, meter);
+		trials += pp_gate_judges(comparison, meter);
 
 	struct trial trial = { .comparison = comparison,
 			       .risk = PP_RISK / (double)trials,
@@ -248,7 +247,7 @@ struct op_error *pp_gate_judge(struct pp_comparison *comparison,
 	bool repaid = waits_are_repaid(&trial);
 	const struct pp_meter *leading = NULL;
 	op_vec_for_each(meter, &comparison->meters) {
-		if (!is_judged(comparison, meter))
+		if (!pp_gate_judges(comparison, meter))
 			continue;
 		if (!leading || (meter->waiting && comparison->has_wall))
 			leading = meter;

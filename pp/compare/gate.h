@@ -15,4 +15,8 @@ OP_MUST_CHECK struct op_error *
 pp_gate_judge(struct pp_comparison *comparison, double limit_percent,
 	      const struct op_warnings *warnings);
 
+/** Waiting for a CPU is up to the machine, so it counts only if it is alone. */
+bool pp_gate_judges(const struct pp_comparison *comparison,
+		    const struct pp_meter *meter);
+
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "libutil/text.h"
+#include "pp/compare/gate.h"
 #include "pp/format/comparison.h"
 
 #define NUMBER_SIZE 32
@@ -205,7 +206,8 @@ void pp_comparison_print_blame(FILE *out, const char *program,
 		print_growth(out, cost->meter, &cost->change);
 	}
 	op_vec_for_each(meter, &comparison->meters) {
-		if (!pp_beyond_noise(&meter->change) ||
+		if (!pp_gate_judges(comparison, meter) ||
+		    !pp_beyond_noise(&meter->change) ||
 		    pp_growth_percent(&meter->change) <=
 			    comparison->limit_percent)
 			continue;
