@@ -24,6 +24,8 @@ offcpu_measure() {
 		read -ra pids <<<"$MARIADB_PID $(<session/lock) $(pgrep -P "$(<session/lock)" || :)"
 	fi
 	mariadb_sysbench --threads=4 --events=300 run >>log
+	# The binaries are read and copied once, which is no part of a steady load.
+	[[ $1 == none ]] || mariadb_control --dump
 	offcpu_ms "${pids[@]}"
 	before=$(<now)
 	mariadb_sysbench --threads=4 --time="$OFFCPU_SECONDS" run >load

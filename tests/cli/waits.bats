@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Known waits, recorded through perf_event. Their stacks take privilege.
+# shellcheck disable=SC2154
 load ../lib/common
 load ../lib/recorder
 load ../lib/stacks

@@ -5,6 +5,7 @@
 WAIT_VIEW=() # for opreport
 
 # read_waits [SPECIFICATION]...: leaves folded stacks in `blocked` and `preempted`.
+# shellcheck disable=SC2120
 read_waits() {
 	local mask kinds=([1]=blocked [2]=preempted)
 	for mask in 1 2; do
