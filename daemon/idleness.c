@@ -5,19 +5,20 @@
 
 /* Looks grow rarer with the length of the recording, and with their cost. */
 #define LEAST_GAP_NS (25 * OP_NS_PER_MS)
-#define GAP_NS_PER_THREAD (5 * OP_NS_PER_MS)
+#define GAP_NS_PER_THREAD (7 * OP_NS_PER_MS)
 #define LOOKS_PER_LENGTH 40
 /* The rings fill meanwhile, so a look that takes longer is given up. */
 #define LONGEST_LOOK_NS (50 * OP_NS_PER_MS)
 
 struct watched {
 	double alive_ns, running_ns;
-	uint64_t seen_ns;
+	uint64_t seen_ns, wanted_ns; /* at the last look */
 };
 
 struct sighting {
 	uint64_t id[2];
 	bool runs;
+	uint64_t wanted_ns; /* on a CPU or waiting for one; 0 if not known */
 };
 
 typedef OP_VEC(struct sighting) sightings;
@@ -38,6 +39,21 @@ uint64_t opd_idleness_due_ns(const struct opd_idleness *idleness)
 	return idleness->root ? idleness->due_ns : UINT64_MAX;
 }
 
+static uint64_t read_wanted_ns(struct opd_opener *opener, uint32_t tgid,
+			       uint32_t tid)
+{
+	size_t size;
+	OP_AUTO(free)
+	char *text = opd_read_system(opener, &size,
+				     "/proc/%u/task/%u/schedstat", tgid, tid);
+	char *rest = text;
+	if (!text)
+		return 0;
+
+	uint64_t ran_ns = strtoull(text, &rest, 10);
+	return ran_ns + strtoull(rest, NULL, 10);
+}
+
 /* Append the threads of @tgid to @seen, and their children to @tree. */
 static bool see_process(struct opd_opener *opener, uint32_t tgid,
 			uint64_t deadline_ns, opd_pids *tree, sightings *seen)
@@ -54,7 +70,8 @@ static bool see_process(struct opd_opener *opener, uint32_t tgid,
 			continue;
 
 		struct sighting one = { { *tid, task.start_ticks },
-					task.runnable };
+					task.runnable,
+					read_wanted_ns(opener, tgid, *tid) };
 		if (!op_vec_push(seen, one))
 			return false;
 		opd_proc_list_children(opener, tgid, *tid, tree);
@@ -82,26 +99,39 @@ static void add_work(const struct watched *thread, double *work_ns,
 		thread->running_ns * thread->running_ns / thread->alive_ns;
 }
 
+/*
+ * The kernel's sums are exact. A state is only a stand-in for them: on a loaded
+ * machine, the look tends to come when the thread is queued too.
+ */
+static double running_since(const struct watched *thread,
+			    const struct sighting *one, double gap_ns)
+{
+	if (thread && thread->wanted_ns && one->wanted_ns >= thread->wanted_ns)
+		return one->wanted_ns - thread->wanted_ns;
+	return one->runs ? gap_ns : 0;
+}
+
 static void count_look(struct opd_idleness *idleness, const sightings *seen,
 		       uint64_t now_ns)
 {
 	double gap_ns = now_ns - idleness->last_ns;
-	bool any = false;
 
 	op_vec_for_each(one, seen) {
 		struct watched *thread = op_map_ensure(&idleness->threads,
 						       one->id, sizeof(one->id),
 						       sizeof(*thread));
 
-		any |= one->runs;
+		double running_ns = running_since(thread, one, gap_ns);
+
+		idleness->running_ns += running_ns;
 		if (!thread)
 			continue;
 		thread->alive_ns += gap_ns;
-		thread->running_ns += one->runs ? gap_ns : 0;
+		thread->running_ns += running_ns;
+		thread->wanted_ns = one->wanted_ns;
 		thread->seen_ns = now_ns;
 	}
 	idleness->watched_ns += gap_ns;
-	idleness->running_ns += any ? gap_ns : 0;
 	op_map_for_each(entry, &idleness->threads) {
 		const struct watched *thread = entry->value;
 
@@ -119,13 +149,14 @@ void opd_idleness_look(struct opd_idleness *idleness, struct opd_opener *opener,
 	OP_AUTO(op_vec_release) sightings seen = { 0 };
 	uint64_t now_ns = op_monotonic_ns();
 
-	if (see_tree(opener, idleness->root, &seen))
+	if (see_tree(opener, idleness->root, &seen)) {
 		count_look(idleness, &seen, now_ns);
+		idleness->last_ns = now_ns;
+	}
 	if (samples > idleness->samples)
 		idleness->sampled_ns += (double)(samples - idleness->samples) *
 					OP_NS_PER_S / OP_MAX(frequency_hz, 1);
 	idleness->samples = samples;
-	idleness->last_ns = now_ns;
 
 	uint64_t gap_ns =
 		OP_MIN((uint64_t)idleness->watched_ns / LOOKS_PER_LENGTH,
@@ -135,8 +166,8 @@ void opd_idleness_look(struct opd_idleness *idleness, struct opd_opener *opener,
 }
 
 /*
- * A tree is as busy as the lesser of two shares. One is of the time in which
- * anything ran; the samples also show what ran between looks, or as an orphan.
+ * A tree is as busy as the lesser of two shares. One is the running of all its
+ * threads; the samples also show what ran between looks, or as an orphan.
  * The other is each thread's share of its own life, weighted by its work: idle
  * helpers count for nothing, and threads that take turns at a lock for little.
  */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Whether a process tree mostly does not run, which its samples cannot tell.
- * Now and then it looks at the state of each thread. One that waits for a CPU
+ * Now and then it looks at each thread. One that waits for a CPU
  * counts as running, so the load of others makes no difference.
  */
 #ifndef DAEMON_IDLENESS_H
@@ -16,7 +16,7 @@ struct opd_idleness {
 	uint64_t last_ns, due_ns;
 	uint64_t samples; /* at the last look */
 	double watched_ns, sampled_ns;
-	double running_ns; /* in which some thread ran */
+	double running_ns; /* of all threads together */
 	struct op_map threads;
 	/* Of the threads that are gone: their running, and that by its share.
 	 */

@@ -30,6 +30,7 @@ static const char *const system_files[] = {
 	"/proc/[0-9]*/task/[0-9]*/children",
 	"/proc/[0-9]*/task/[0-9]*/comm",
 	"/proc/[0-9]*/task/[0-9]*/maps",
+	"/proc/[0-9]*/task/[0-9]*/schedstat",
 	"/proc/[0-9]*/task/[0-9]*/stat",
 	"/proc/kallsyms",
 	"/proc/modules",
