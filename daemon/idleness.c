@@ -9,16 +9,24 @@
 #define LOOKS_PER_LENGTH 40
 /* The rings fill meanwhile, so a look that takes longer is given up. */
 #define LONGEST_LOOK_NS (50 * OP_NS_PER_MS)
+/* Less of a life may be only time in a queue, which the kernel adds up late. */
+#define LEAST_BLOCKED 0.125
+
+struct sums {
+	uint64_t ran_ns, queued_ns;
+};
 
 struct watched {
-	double alive_ns, running_ns;
-	uint64_t seen_ns, wanted_ns; /* at the last look */
+	double alive_ns, running_ns,
+		queued_ns; /* each is part of the one before */
+	uint64_t seen_ns;
+	struct sums sums; /* at the last look */
 };
 
 struct sighting {
 	uint64_t id[2];
 	bool runs;
-	uint64_t wanted_ns; /* on a CPU or waiting for one; 0 if not known */
+	struct sums sums;
 };
 
 typedef OP_VEC(struct sighting) sightings;
@@ -39,8 +47,9 @@ uint64_t opd_idleness_due_ns(const struct opd_idleness *idleness)
 	return idleness->root ? idleness->due_ns : UINT64_MAX;
 }
 
-static uint64_t read_wanted_ns(struct opd_opener *opener, uint32_t tgid,
-			       uint32_t tid)
+/* All zero if the kernel keeps none. */
+static struct sums read_sums(struct opd_opener *opener, uint32_t tgid,
+			     uint32_t tid)
 {
 	size_t size;
 	OP_AUTO(free)
@@ -48,10 +57,10 @@ static uint64_t read_wanted_ns(struct opd_opener *opener, uint32_t tgid,
 				     "/proc/%u/task/%u/schedstat", tgid, tid);
 	char *rest = text;
 	if (!text)
-		return 0;
+		return (struct sums){ 0 };
 
 	uint64_t ran_ns = strtoull(text, &rest, 10);
-	return ran_ns + strtoull(rest, NULL, 10);
+	return (struct sums){ ran_ns, strtoull(rest, NULL, 10) };
 }
 
 /* Append the threads of @tgid to @seen, and their children to @tree. */
@@ -71,7 +80,7 @@ static bool see_process(struct opd_opener *opener, uint32_t tgid,
 
 		struct sighting one = { { *tid, task.start_ticks },
 					task.runnable,
-					read_wanted_ns(opener, tgid, *tid) };
+					read_sums(opener, tgid, *tid) };
 		if (!op_vec_push(seen, one))
 			return false;
 		opd_proc_list_children(opener, tgid, *tid, tree);
@@ -94,21 +103,35 @@ static bool see_tree(struct opd_opener *opener, uint32_t root, sightings *seen)
 static void add_work(const struct watched *thread, double *work_ns,
 		     double *steady_ns)
 {
+	double blocked_ns = thread->alive_ns - thread->running_ns;
+	double ran_ns = thread->running_ns - thread->queued_ns;
+	bool blocks = blocked_ns > LEAST_BLOCKED * thread->alive_ns;
+
 	*work_ns += thread->running_ns;
-	*steady_ns +=
-		thread->running_ns * thread->running_ns / thread->alive_ns;
+	*steady_ns += thread->running_ns *
+		      (blocks ? ran_ns / (ran_ns + blocked_ns) : 1);
 }
 
 /*
  * The kernel's sums are exact. A state is only a stand-in for them: on a loaded
  * machine, the look tends to come when the thread is queued too.
  */
-static double running_since(const struct watched *thread,
-			    const struct sighting *one, double gap_ns)
+static double advance(struct watched *thread, const struct sighting *one,
+		      double gap_ns)
 {
-	if (thread && thread->wanted_ns && one->wanted_ns >= thread->wanted_ns)
-		return one->wanted_ns - thread->wanted_ns;
-	return one->runs ? gap_ns : 0;
+	double running_ns = one->runs ? gap_ns : 0;
+
+	if (thread->sums.ran_ns && one->sums.ran_ns >= thread->sums.ran_ns) {
+		double queued_ns =
+			(double)one->sums.queued_ns - thread->sums.queued_ns;
+
+		running_ns = one->sums.ran_ns - thread->sums.ran_ns + queued_ns;
+		thread->queued_ns += queued_ns;
+	}
+	thread->sums = one->sums;
+	thread->alive_ns += gap_ns;
+	thread->running_ns += running_ns;
+	return running_ns;
 }
 
 static void count_look(struct opd_idleness *idleness, const sightings *seen,
@@ -121,14 +144,9 @@ static void count_look(struct opd_idleness *idleness, const sightings *seen,
 						       one->id, sizeof(one->id),
 						       sizeof(*thread));
 
-		double running_ns = running_since(thread, one, gap_ns);
-
-		idleness->running_ns += running_ns;
 		if (!thread)
 			continue;
-		thread->alive_ns += gap_ns;
-		thread->running_ns += running_ns;
-		thread->wanted_ns = one->wanted_ns;
+		idleness->running_ns += advance(thread, one, gap_ns);
 		thread->seen_ns = now_ns;
 	}
 	idleness->watched_ns += gap_ns;
@@ -168,8 +186,9 @@ void opd_idleness_look(struct opd_idleness *idleness, struct opd_opener *opener,
 /*
  * A tree is as busy as the lesser of two shares. One is the running of all its
  * threads; the samples also show what ran between looks, or as an orphan.
- * The other is each thread's share of its own life, weighted by its work: idle
- * helpers count for nothing, and threads that take turns at a lock for little.
+ * The other is each thread's share of its unqueued life, weighted by its work:
+ * idle helpers count for nothing, and threads that take turns at a lock for
+ * little.
  */
 void opd_idleness_describe(const struct opd_idleness *idleness,
 			   struct odb_interval *interval)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Whether a process tree mostly does not run, which its samples cannot tell.
- * Now and then it looks at each thread. One that waits for a CPU
- * counts as running, so the load of others makes no difference.
+ * Now and then it looks at each thread. Time spent waiting for a CPU is never
+ * idleness, so the load of others makes none.
  */
 #ifndef DAEMON_IDLENESS_H
 #define DAEMON_IDLENESS_H

@@ -144,7 +144,7 @@ struct odb_interval {
 	uint64_t cpu_count, cpu_khz; /* 0 if unknown */
 	/*
 	 * For how long the threads of @target were watched, and for how much of
-	 * that those that work were neither running nor waiting for a CPU.
+	 * that those that work were blocked.
 	 */
 	uint64_t watched_ms, idle_ms;
 };

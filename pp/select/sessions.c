@@ -13,9 +13,9 @@
 #include "pp/select/saved.h"
 #include "pp/select/window.h"
 
-/* Both keep the start and the end of a short run from deciding. */
+/* The start and the end of a shorter run would decide. */
 #define LEAST_WATCHED_MS 500
-#define MOSTLY 0.6
+#define MOSTLY 0.5
 
 static void release_session(struct pp_session *session)
 {
