@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Call graphs, trees and folded stacks. The sessions are written by
 # stack-session.c, so every count is known.
-# shellcheck disable=SC2154 # run sets $stderr
+# shellcheck disable=SC2154,SC2034 # run sets $stderr, and session reads AT
 load ../lib/common
 load ../lib/classic
 load ../lib/debug
