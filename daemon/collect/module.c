@@ -22,6 +22,8 @@
 
 /* Waits are sampled as if the frequency were at least this. */
 #define LEAST_WAIT_HZ 200
+#define SHORT_PASS_NS (20 * OP_NS_PER_MS)
+#define MOST_PASSES 4
 
 #define RELOAD "run 'opcontrol --deinit', then 'opcontrol --init'"
 
@@ -113,6 +115,20 @@ static struct op_error *read_rings(struct module *module)
 	return NULL;
 }
 
+/* The rings fill again during a long pass, as one that meets a large file. */
+static struct op_error *make_room(struct module *module)
+{
+	for (int pass = 0; pass < MOST_PASSES; pass++) {
+		uint64_t began_ns = op_monotonic_ns();
+
+		opd_kernel_refresh(module->sink.pipeline->kernel);
+		OP_TRY(read_rings(module));
+		if (op_monotonic_ns() - began_ns < SHORT_PASS_NS)
+			break;
+	}
+	return NULL;
+}
+
 /*
  * Has the module sample the waits in progress. A ring may not hold the stacks
  * of all threads at once. The last of them are left for the next pass.
@@ -124,8 +140,7 @@ static struct op_error *settle_waits(struct module *module)
 
 	uint64_t now_ns = op_monotonic_ns();
 	for (;;) {
-		opd_kernel_refresh(module->sink.pipeline->kernel);
-		OP_TRY(read_rings(module));
+		OP_TRY(make_room(module));
 		if (ioctl(module->device, OPROFILE_IOC_WAITS, &now_ns) == 0)
 			return NULL;
 		if (errno != EAGAIN)

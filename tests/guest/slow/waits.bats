@@ -36,11 +36,14 @@ row_lock_ms() {
 		end
 	END
 	start_recorder --off-cpu
+	# An emulator takes seconds over the server's unwind tables, and the rings fill.
+	control --dump
 	before=$(row_lock_ms)
 	sysbench ./one-row.lua --mysql-socket="$MARIADB_DIR/socket" --mysql-user=root \
 		--threads=16 --time=10 run >job.out
 	own=$((($(row_lock_ms) - before) * 1000))
 	stop_recorder
+	note "$(control --status | grep -i 'taken\|stacks')"
 	read_waits "tgid:$MARIADB_PID"
 	grep -ah ';do_command' blocked preempted | awk '{ print $NF, $0 }' | sort -rn >ranked
 	read -r _ top <ranked
