@@ -18,8 +18,15 @@ static struct {
 	u8 event;
 	u64 before_ns;
 	bool is_crowded; /* the next stack might not fit in the ring */
+	struct op_capture capture;
 	struct op_parked parked;
 } call;
+
+static void note_task(struct task_struct *task)
+{
+	op_sample_capture_parked(&call.capture, call.event, task, &call.parked,
+				 ktime_get_ns());
+}
 
 /*
  * With interrupts off. If @task runs during the copy, the end of its wait has
@@ -27,22 +34,19 @@ static struct {
  */
 static void take_sample(struct task_struct *task, struct mm_struct *mm)
 {
-	u64 now_ns = ktime_get_ns();
-	u64 mark = op_waiter_pin(task);
-	struct op_capture capture;
+	struct op_capture *capture = &call.capture;
+	u64 mark = op_waiter_inspect(task, note_task);
 
 	if (!mark)
 		return;
-	op_sample_capture_parked(&capture, call.event, task, &call.parked,
-				 now_ns);
-	op_waiter_unpin(task);
-	op_stack_capture_parked(&capture.stack, &call.parked,
-				mm && mm == capture.mm ? task : NULL);
-	if (!op_waiter_collect(task, mark, now_ns, &capture.wait)) {
-		op_sample_release(&capture);
+	op_stack_capture_parked(&capture->stack, &call.parked,
+				mm && mm == capture->mm ? task : NULL);
+	if (!op_waiter_collect(task, mark, capture->sample.time_ns,
+			       &capture->wait)) {
+		op_sample_release(capture);
 		return;
 	}
-	op_sample_store(&capture);
+	op_sample_store(capture);
 	/* Padding may take as much again. */
 	call.is_crowded = !op_ring_can_spare(2 * OPROFILE_STACK_BYTES);
 }

@@ -48,14 +48,9 @@ void op_waiters_destroy(void)
 	groups = NULL;
 }
 
-static struct group *group_of(const struct task_struct *task)
+static inline struct group *lock_group(const struct task_struct *task)
 {
-	return &groups[hash_ptr(task, OP_WAITER_GROUP_BITS)];
-}
-
-static struct group *lock_group(const struct task_struct *task)
-{
-	struct group *group = group_of(task);
+	struct group *group = &groups[hash_ptr(task, OP_WAITER_GROUP_BITS)];
 
 	lockdep_assert_irqs_disabled();
 	raw_spin_lock(&group->lock);
@@ -209,20 +204,17 @@ unsigned int op_waiters_list(unsigned int index, u64 before_ns,
 	return count;
 }
 
-u64 op_waiter_pin(struct task_struct *task)
+u64 op_waiter_inspect(struct task_struct *task,
+		      void (*look)(struct task_struct *task))
 {
 	struct group *group = lock_group(task);
 	struct waiter *waiter = find(group, task);
+	u64 mark = waiter && !is_on_cpu(task) ? waiter->since_ns : 0;
 
-	if (waiter && !is_on_cpu(task))
-		return waiter->since_ns;
+	if (mark)
+		look(task);
 	raw_spin_unlock(&group->lock);
-	return 0;
-}
-
-void op_waiter_unpin(struct task_struct *task)
-{
-	raw_spin_unlock(&group_of(task)->lock);
+	return mark;
 }
 
 bool op_waiter_collect(struct task_struct *task, u64 mark, u64 now_ns,

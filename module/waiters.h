@@ -40,11 +40,11 @@ unsigned int op_waiters_list(unsigned int index, u64 before_ns,
 			     struct task_struct *tasks[OP_WAITERS_IN_GROUP]);
 
 /*
- * Keeps @task off the CPUs until op_waiter_unpin(); nothing may be woken
- * meanwhile. Returns a mark of its wait, or else 0, and has pinned nothing.
+ * Keeps @task off the CPUs while it calls @look, which may wake nothing.
+ * Returns a mark of the wait; or 0, without that call, if @task is running.
  */
-u64 op_waiter_pin(struct task_struct *task);
-void op_waiter_unpin(struct task_struct *task);
+u64 op_waiter_inspect(struct task_struct *task,
+		      void (*look)(struct task_struct *task));
 
 /*
  * False if @task has run since it had @mark. Else *@wait is its time so far,

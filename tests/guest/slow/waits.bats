@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The module's waits in a database and under stress, at the default settings.
-# shellcheck disable=SC2154 # read_ledger sets taken and lost
+# shellcheck disable=SC2153,SC2154 # the libraries set MARIADB_DIR and lost
 load ../../lib/guest
 load ../../lib/mariadb
 load ../../lib/stacks
