@@ -278,7 +278,7 @@ dist_man_MANS += doc/opimport.1
 
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)
-pp_opreport_SOURCES = pp/opreport.c
+pp_opreport_SOURCES = pp/opreport.c pp/request.c pp/request.h
 dist_man_MANS += doc/opreport.1
 dist_doc_DATA += doc/compatibility.md doc/names.md
 dist_man_MANS += doc/oprofile-reports.5
