@@ -68,16 +68,18 @@ static int check_regular(int result, const struct stat *st)
 	return S_ISDIR(st->st_mode) ? -EISDIR : -EINVAL;
 }
 
-static int fill(int fd, const char *like, const void *data, size_t size)
+static int fill(int fd, const char *like, const void *data, size_t size,
+		mode_t allowed)
 {
 	struct stat old;
 
-	if (stat(like, &old) == 0 && fchmod(fd, old.st_mode & 0777) < 0)
+	if (stat(like, &old) == 0 && fchmod(fd, old.st_mode & allowed) < 0)
 		return -errno;
 	return op_write_all(fd, data, size) ?: fsync(fd) < 0 ? -errno : 0;
 }
 
-int op_file_replace(const char *path, const void *data, size_t size)
+int op_file_replace(const char *path, const void *data, size_t size,
+		    mode_t allowed)
 {
 	unsigned int tag;
 	if (getrandom(&tag, sizeof(tag), 0) < 0)
@@ -93,11 +95,12 @@ int op_file_replace(const char *path, const void *data, size_t size)
 		return -ENOMEM;
 
 	OP_AUTO(close)
-	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		      0666 & allowed);
 	if (fd < 0)
 		return -errno;
 
-	int result = fill(fd, target, data, size);
+	int result = fill(fd, target, data, size, allowed);
 	if (!result && rename(draft, target) < 0)
 		result = -errno;
 	if (result)

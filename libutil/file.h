@@ -28,10 +28,11 @@ OP_MUST_CHECK struct op_error *op_file_read(const char *path, size_t limit,
 
 /**
  * Make @path, or what it links to, a file of @data: whole and durable, or else
- * as it was. A file that was there passes on its mode. Returns 0 or -errno.
+ * as it was. A file that was there passes on its mode, as far as @allowed has
+ * it. Returns 0 or -errno.
  */
 OP_MUST_CHECK int op_file_replace(const char *path, const void *data,
-				  size_t size);
+				  size_t size, mode_t allowed);
 
 /**
  * Open @path, relative to @dir_fd, for reading if it is a regular file, without

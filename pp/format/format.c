@@ -38,6 +38,25 @@ static struct op_error *cannot_write(const char *path)
 			    "cannot write %s", path);
 }
 
+static bool is_private(const struct pp_format *format,
+		       const struct pp_report *report)
+{
+	return format->is_private && format->is_private(report);
+}
+
+/* The shell has made such a file, with no thought of what it is to hold. */
+static struct op_error *close_to_others(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    !(status.st_mode & (S_IRWXG | S_IRWXO)) ||
+	    fchmod(fd, status.st_mode & S_IRWXU) == 0)
+		return NULL;
+	return op_error_new(errno, "name a new file with --output-file",
+			    "cannot make the output private");
+}
+
 static struct op_error *replace(const struct pp_format *format,
 				const struct pp_report *report,
 				const char *path)
@@ -51,7 +70,9 @@ static struct op_error *replace(const struct pp_format *format,
 	OP_TRY(format->write(out, report));
 	if (ferror(out) || fclose(OP_MOVE(out)) != 0)
 		return op_error_nomem();
-	errno = -op_file_replace(path, bytes, size);
+	errno = -op_file_replace(path, bytes, size,
+				 is_private(format, report) ? S_IRWXU :
+							      ACCESSPERMS);
 	return errno ? cannot_write(path) : NULL;
 }
 
@@ -80,6 +101,8 @@ struct op_error *pp_format_write(const struct pp_format *format,
 			"--format=%s is binary, and the output is a terminal",
 			format->name);
 
+	if (is_private(format, report))
+		OP_TRY(close_to_others(fileno(out)));
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 	OP_TRY(format->write(out, report));
 	OP_TRY(op_output_flush(out, path ?: "standard output"));

@@ -22,6 +22,8 @@ struct pp_format {
 	 * @all_columns, its columns are events.
 	 */
 	unsigned int needs;
+	/** Whether the output is for its owner alone. May be NULL. */
+	bool (*is_private)(const struct pp_report *report);
 	/** The caller looks for write errors. */
 	struct op_error *(*write)(FILE *out, const struct pp_report *report);
 };

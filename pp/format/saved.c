@@ -147,10 +147,29 @@ static struct op_error *write_profile(FILE *out, const struct pp_report *report)
 	return NULL;
 }
 
+/* A session keeps arguments and the names of generated code from other users.
+ */
+static bool is_private(const struct pp_report *report)
+{
+	op_vec_for_each(session, &report->profile->sessions) {
+		const struct odb_tables *tables =
+			odb_session_tables(session->db);
+
+		op_vec_for_each(thread, &tables->threads)
+			if ((*thread)->arguments)
+				return true;
+		op_vec_for_each(image, &tables->images)
+			if (pp_is_generated(*image))
+				return true;
+	}
+	return false;
+}
+
 const struct pp_format pp_format_profile = {
 	.name = "profile",
 	.needs = PP_NEED_AS_STORED,
 	.binary = true,
 	.saves = true,
+	.is_private = is_private,
 	.write = write_profile,
 };

@@ -247,3 +247,12 @@ sys.exit(b"\xe0\x8a\x8d\x89" in zlib.decompress(packed[packed.index(b"\x78\x9c")
 	refused 'needs no conversion' opimport -o out one.profile
 	[[ ! -e out ]]
 }
+
+@test "a file with command lines is its owner's alone" {
+	umask 022
+	touch old
+	opreport --format=profile -o new
+	opreport --format=profile -o old
+	opreport --format=profile >redirected
+	assert_equal "$(stat -c %a new old redirected | xargs)" '600 600 600'
+}
