@@ -81,7 +81,7 @@ struct op_error *pp_comparison_load(struct pp_comparison *comparison,
 				    const struct op_warnings *warnings)
 {
 	struct pp_sessions sessions = { 0 };
-	struct op_error *err = pp_series_open(query, warnings, &sessions);
+	struct op_error *err = pp_series_open_apart(query, warnings, &sessions);
 
 	for (size_t i = 0; !err && i < sessions.count; i++)
 		err = add_run(comparison, &sessions.at[i], query, warnings);

@@ -66,7 +66,7 @@ static struct op_error *check_choice(const struct opener *opener)
 					0, NULL,
 					"the saved profile has no session %s",
 					*name),
-				"leave out session:, or choose from %s",
+				"leave out session:, or choose from %s (--absolute, as a table, also takes session:./DIRECTORY beside a file)",
 				pp_list_text(&known));
 	return opener->sessions->count ?
 		       NULL :

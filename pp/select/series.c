@@ -42,10 +42,27 @@ static bool add_paths(struct op_strings *list, const char *prefix,
 	return true;
 }
 
+static bool was_recorded_to(const char *dir)
+{
+	OP_AUTO(free)
+	char *samples =
+		op_format("%s/" OP_SAMPLES_DIR "/" OP_CURRENT_SESSION, dir);
+
+	return dir[0] && samples && exists(samples);
+}
+
+static bool is_path(const char *session)
+{
+	return session[0] == '/' || session[0] == '.';
+}
+
 static bool expand_word(struct op_strings *words, const char *word)
 {
 	static const char *const prefixes[] = { "archive:", "profile:" };
 
+	if (was_recorded_to(word))
+		return add_joined(
+			words, is_path(word) ? "session:" : "session:./", word);
 	for (size_t i = 0; i < OP_COUNT(prefixes); i++) {
 		OP_AUTO(op_strings_release) struct op_strings items = { 0 };
 		const char *list = op_skip_prefix(word, prefixes[i]);
@@ -90,17 +107,12 @@ static struct op_error *add_by_path(struct op_strings *names,
 	if (!add_paths(&paths, "", pattern))
 		return op_error_nomem();
 	op_vec_for_each(path, &paths) {
-		OP_AUTO(free)
-		char *current = op_format(
-			"%s/" OP_SAMPLES_DIR "/" OP_CURRENT_SESSION, *path);
-
 		if (!exists(*path))
 			return op_error_new(
 				errno,
 				"give the path of a session, or of a directory that was recorded to",
 				"cannot open %s", *path);
-		if (!current ||
-		    !op_strings_add(names, exists(current) ? current : *path))
+		if (!op_strings_add(names, *path))
 			return op_error_nomem();
 	}
 	return NULL;
@@ -137,7 +149,7 @@ static struct op_error *open_in_archive(struct pp_query query,
 		return op_error_nomem();
 
 	op_vec_for_each(name, &values[PP_TAG_SESSION]) {
-		if (strchr("/.", **name))
+		if (is_path(*name))
 			OP_TRY(add_by_path(&names, *name));
 		else if (!add_by_name(&names, dir, *name))
 			return op_error_nomem();
@@ -173,4 +185,24 @@ struct op_error *pp_series_open(const struct pp_query *query,
 		OP_TRY(open_in_archive(one, warnings, sessions));
 	}
 	return NULL;
+}
+
+struct op_error *pp_series_open_apart(const struct pp_query *query,
+				      const struct op_warnings *warnings,
+				      struct pp_sessions *sessions)
+{
+	OP_AUTO(op_strings_release) struct op_strings names = { 0 };
+	OP_AUTO(op_strings_release) struct op_strings paths = { 0 };
+	struct pp_query saved = *query, live = *query;
+
+	if (!pp_spec_is_saved(&query->spec))
+		return pp_series_open(query, warnings, sessions);
+	op_vec_for_each(name, &query->spec.values[PP_TAG_SESSION])
+		if (!op_strings_add(is_path(*name) ? &paths : &names, *name))
+			return op_error_nomem();
+	saved.spec.values[PP_TAG_SESSION] = names;
+	live.spec.values[PP_TAG_SESSION] = paths;
+	live.spec.values[PP_TAG_PROFILE] = (struct op_strings){ 0 };
+	OP_TRY(pp_series_open(&saved, warnings, sessions));
+	return paths.count ? pp_series_open(&live, warnings, sessions) : NULL;
 }

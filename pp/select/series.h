@@ -19,4 +19,13 @@ OP_MUST_CHECK struct op_error *
 pp_series_open(const struct pp_query *query, const struct op_warnings *warnings,
 	       struct pp_sessions *sessions);
 
+/**
+ * The same, for sessions that will never share a profile. Beside saved
+ * profiles, it also opens the sessions that are given by their paths.
+ */
+OP_MUST_CHECK struct op_error *
+pp_series_open_apart(const struct pp_query *query,
+		     const struct op_warnings *warnings,
+		     struct pp_sessions *sessions);
+
 #endif

@@ -34,13 +34,24 @@ static bool is_open(const struct pp_sessions *sessions, const char *path)
 	return false;
 }
 
+/* A directory that was recorded to stands for its current session. */
+static char *session_at(const char *path)
+{
+	OP_AUTO(free)
+	char *current =
+		op_format("%s/" OP_SAMPLES_DIR "/" OP_CURRENT_SESSION, path);
+
+	return current && access(current, F_OK) == 0 ? OP_MOVE(current) :
+						       strdup(path);
+}
+
 /* False without memory. */
 static bool find_session(const char *dir, const char *name,
 			 struct pp_session *ret)
 {
 	bool is_path = name[0] == '/' || name[0] == '.';
 	OP_AUTO(free)
-	char *path = is_path ? strdup(name) :
+	char *path = is_path ? session_at(name) :
 			       op_format("%s/" OP_SAMPLES_DIR "/%s", dir, name);
 	if (!path)
 		return false;

@@ -256,3 +256,11 @@ sys.exit(b"\xe0\x8a\x8d\x89" in zlib.decompress(packed[packed.index(b"\x78\x9c")
 	opreport --format=profile >redirected
 	assert_equal "$(stat -c %a new old redirected | xargs)" '600 600 600'
 }
+
+@test "a side takes files and directories together" {
+	run -0 --separate-stderr opreport --absolute --format=json \
+		'{' one.profile session:./oprofile_data/samples/first '}' '{' oprofile_data '}'
+	assert_equal "$(jq -c '[.baseline_sessions[].name, .sessions[].name]' <<<"$output")" \
+		'["current","first","current"]'
+	assert_equal "$(report -l session:./oprofile_data)" "$(report -l)"
+}
