@@ -171,10 +171,6 @@ static struct op_error *check_mix(const struct pp_request *request)
 		  "--details" },
 		{ request->query.by && view->callgraph, "--by", "--callgraph" },
 		{ request->query.by && request->format->saves, "--by", SAVING },
-		{ request->query.by && request->absolute.option &&
-			  !request->query.groups_only &&
-			  !pp_request_writes_stacks(request),
-		  "--by with --symbols", request->absolute.option },
 		{ request->query.by && xml, "--by", "--xml" },
 		{ view->tree && view->callgraph, "--tree", "--callgraph" },
 		{ view->tree && view->details, "--tree", "--details" },

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "pp/model/groups.h"
 #include "pp/select/options.h"
 
 static struct op_error *set_absolute(void *field, const char *value)
@@ -106,6 +107,8 @@ struct op_error *pp_absolute_compare(const struct pp_absolute *absolute,
 
 	first.spec = *baseline;
 	comparison->per = absolute->per;
+	comparison->by = pp_by_name(query->by);
+	comparison->groups_only = query->groups_only;
 	OP_TRY(load_side(comparison, PP_BEFORE, command, first, warnings));
 	OP_TRY(load_side(comparison, PP_AFTER, command, *query, warnings));
 	return pp_comparison_finish(comparison, &query->search, warnings);

@@ -134,7 +134,8 @@ static int by_change(const void *left, const void *right)
 	return OP_COMPARE((uintptr_t)group_of(a), (uintptr_t)group_of(b)) ?:
 		       OP_COMPARE(fabs(pp_growth(&b->change)), fabs(pp_growth(&a->change))) ?:
 		       OP_COMPARE(b->change.after, a->change.after) ?:
-		       strcmp(a->name ?: "", b->name ?: "") ?:
+		       strcmp(a->name ?: "", b->name ?: "")   ?:
+		       strcmp(a->group ?: "", b->group ?: "") ?:
 		       strcmp(a->image->record->path, b->image->record->path) ?:
 		       OP_COMPARE(a->meter, b->meter);
 }

@@ -41,6 +41,7 @@ struct pp_meter {
 struct pp_cost {
 	const struct pp_meter *meter;
 	const struct pp_image *image; /* in the last run that has it */
+	const char *group; /* with --by, or NULL */
 	char *name, *mangled; /* NULL where no symbol covers the code */
 	const char *file; /* only where it tells namesakes apart */
 	char *caller; /* of stripped code: the nearest that has a name, or NULL
@@ -51,10 +52,12 @@ struct pp_cost {
 	bool blamed; /* by the gate */
 };
 
-/** Fill in the first two, and leave the rest zero. */
+/** Fill in the first four, and leave the rest zero. */
 struct pp_comparison {
 	const struct pp_view *view;
 	const char *per; /* the label that counts a run's work, or NULL */
+	const char *by; /* what its groups are, or NULL */
+	bool groups_only; /* they take the place of functions */
 	OP_VEC(struct pp_run) runs; /* the first side's, then the second's */
 	size_t run_counts[PP_SIDES];
 	OP_VEC(struct pp_meter) meters;

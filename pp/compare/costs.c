@@ -18,7 +18,7 @@ struct site {
 struct key {
 	const struct pp_lineage *lineage;
 	const struct pp_meter *meter;
-	XXH128_hash_t stem, file;
+	XXH128_hash_t stem, file, group;
 	uint64_t depth; /* if not 0, it is that far below the one of @stem */
 };
 
@@ -177,7 +177,7 @@ struct charge {
 	const struct pp_symbol *caller; /* of a stripped function, or NULL */
 	uint64_t depth;
 	bool moved; /* it is stripped, in an image of several builds */
-	const char *file;
+	const char *file, *group;
 };
 
 static struct key key_of(const struct finder *finder, struct charge *charge)
@@ -185,6 +185,8 @@ static struct key key_of(const struct finder *finder, struct charge *charge)
 	struct key key = key_by_name(finder, charge->site);
 
 	key.meter = charge->meter;
+	if (charge->group)
+		key.group = XXH3_128bits(charge->group, strlen(charge->group));
 	charge->moved = key.lineage->rebuilt &&
 			pp_symbol_is_nameless(charge->site.symbol);
 	if (charge->moved) {
@@ -215,6 +217,7 @@ static bool describe(const struct pp_view *view, struct pp_cost *cost,
 			 (!charge->caller ||
 			  (entry->symbol && entry->run == charge->run));
 	cost->file = charge->file;
+	cost->group = charge->group;
 	entry->symbol = charge->site.symbol;
 	entry->run = charge->run;
 	return name_cost(view, cost, charge->site);
@@ -268,6 +271,9 @@ static bool add_stack(struct finder *finder, size_t index,
 		.amount = (double)stack->count *
 			  (double)(stack->column->period ?: 1) / run->work,
 		.site = site_of(frame),
+		.group = finder->comparison->by ?
+				 stack->slice->application->record->path :
+				 NULL,
 	};
 	if (pp_symbol_is_nameless(charge.site.symbol))
 		charge.caller =

@@ -69,6 +69,7 @@ static void put_function(const struct record *to, const struct pp_cost *cost)
 	put_text(to, "mangled", cost->mangled);
 	put_text(to, "file", cost->file);
 	put_text(to, "caller", cost->caller);
+	put_text(to, "group", cost->group);
 	put_bool(to, "slower", cost->blamed);
 }
 

@@ -119,6 +119,37 @@ static void print_sessions(FILE *out, const struct pp_comparison *comparison)
 	}
 }
 
+static void print_names(FILE *out, const struct pp_comparison *comparison,
+			const struct pp_cost *cost)
+{
+	if (comparison->groups_only) {
+		op_print_text(out, cost->group);
+		return;
+	}
+	if (cost->group)
+		print_padded(out, cost->group, IMAGE_WIDTH);
+	print_padded(out,
+		     pp_image_name(cost->image,
+				   comparison->view->long_filenames),
+		     IMAGE_WIDTH);
+	print_function(out, cost);
+}
+
+static void print_titles(FILE *out, const struct pp_comparison *comparison)
+{
+	fprintf(out, "%9s %9s %10s %8s %9s   %s", "before", "after", "change",
+		"%", "noise",
+		comparison->meters.count > 1 ? "event      " : "");
+	if (comparison->groups_only) {
+		fprintf(out, "%s\n", comparison->by);
+		return;
+	}
+	if (comparison->by)
+		print_padded(out, comparison->by, IMAGE_WIDTH);
+	print_padded(out, "image name", IMAGE_WIDTH);
+	fputs("symbol name\n", out);
+}
+
 static void print_header(FILE *out, const struct pp_comparison *comparison)
 {
 	const struct pp_meter *first = comparison->meters.at;
@@ -133,10 +164,7 @@ static void print_header(FILE *out, const struct pp_comparison *comparison)
 		pp_spread_is_known(comparison->run_counts) ?
 			"" :
 			", which one session a side can only estimate");
-	fprintf(out, "%9s %9s %10s %8s %9s   %s%-*s symbol name\n", "before",
-		"after", "change", "%", "noise",
-		comparison->meters.count > 1 ? "event      " : "", IMAGE_WIDTH,
-		"image name");
+	print_titles(out, comparison);
 }
 
 static void print_totals(FILE *out, const struct pp_comparison *comparison)
@@ -165,10 +193,7 @@ static struct op_error *write_text(FILE *out, const struct pp_report *report)
 			continue;
 		print_change(out, comparison, &cost->change, cost->meter->unit,
 			     cost->meter->name);
-		print_padded(out,
-			     pp_image_name(cost->image, view->long_filenames),
-			     IMAGE_WIDTH);
-		print_function(out, cost);
+		print_names(out, comparison, cost);
 		putc('\n', out);
 	}
 	print_totals(out, comparison);
@@ -200,9 +225,16 @@ void pp_comparison_print_blame(FILE *out, const char *program,
 		if (!cost->blamed)
 			continue;
 		fputs("  ", out);
-		print_function(out, cost);
-		fputs(" of ", out);
-		op_print_text(out, pp_image_name(cost->image, false));
+		if (!comparison->groups_only) {
+			print_function(out, cost);
+			fputs(" of ", out);
+			op_print_text(out, pp_image_name(cost->image, false));
+			fputs(cost->group ? " in " : "", out);
+		}
+		if (cost->group) {
+			fprintf(out, "%s ", comparison->by);
+			op_print_text(out, cost->group);
+		}
 		print_growth(out, cost->meter, &cost->change);
 	}
 	op_vec_for_each(meter, &comparison->meters) {

@@ -89,8 +89,8 @@ refused() {
 	[[ ${lines[0]} =~ ^\ +900ms\ +0\ +-900ms\ +-100.0%\ +[0-9.]+ms\ \*\ prog\ +scan$ ]]
 	[[ ${lines[3]} =~ ^\ +1s\ +150ms\ +-850ms\ +-85.0%\ .*\(total\)$ ]]
 	run -0 --separate-stderr compare a b --format=csv
-	assert_contains "${lines[0]}" 'kind,image,symbol,mangled,file,caller,slower,event,measure,unit,before,after,'
-	assert_contains "${lines[1]}" "symbol,$PROG,scan,scan,,,0,TIMER,running,nanoseconds,900000000,0,-900000000,-100,"
+	assert_contains "${lines[0]}" 'kind,image,symbol,mangled,file,caller,group,slower,event,measure,unit,before,after,'
+	assert_contains "${lines[1]}" "symbol,$PROG,scan,scan,,,,0,TIMER,running,nanoseconds,900000000,0,-900000000,-100,"
 }
 
 @test "--per divides each session by its own work, in every format" {
@@ -242,4 +242,14 @@ queries() {
 	top=$(jq -r '.rows[0].mangled // .rows[0].symbol' report)
 	opreport --format=folded -i "$top" session:before |
 		awk '{ all += $NF } /;rr_sequential;|::ha_rnd_next;/ { scan += $NF } END { exit !(scan > 0.9 * all) }'
+}
+
+@test "--by has a column of its own, with or without symbols" {
+	runs a 1000/1000 2000/1000
+	run -3 --separate-stderr compare a1 a2 --by=command -l --fail-if-slower=5
+	assert_contains "$(tr -s ' ' <<<"$output")" 'noise command image name symbol name'
+	assert_contains "$(tr -s ' ' <<<"$output")" '* prog prog scan'
+	assert_contains "$stderr" 'scan of prog in command prog:'
+	run -0 --separate-stderr compare a1 a2 --by=command
+	assert_contains "$(tr -s ' ' <<<"$output")" $'noise command\n'
 }
