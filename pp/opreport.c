@@ -221,6 +221,7 @@ static struct op_error *compare(struct pp_request *request,
 	if (absolute->gate)
 		OP_TRY(pp_gate_judge(comparison, absolute->limit_percent,
 				     warnings));
+	request->query.show_sleepers |= comparison->counts_sleepers;
 	if (!table)
 		return report_on(request);
 	op_vec_for_each(run, &comparison->runs) {

@@ -60,9 +60,15 @@ static struct op_error *add_run(struct pp_comparison *comparison,
 		return op_error_nomem();
 	*session = (struct pp_session){ 0 };
 
-	struct op_error *err = pp_profile_load(query,
-					       PP_NEED_OFFSETS | PP_NEED_STACKS,
-					       warnings, &run->profile);
+	unsigned int needs = PP_NEED_OFFSETS | PP_NEED_STACKS;
+
+	/* Which sleepers to leave out depends on the other runs. */
+	run->profile.waits.only_marked = true;
+	if (pp_session_has_waits(pp_run_session(run)))
+		needs |= PP_NEED_THREADS;
+
+	struct op_error *err =
+		pp_profile_load(query, needs, warnings, &run->profile);
 	if (!err && comparison->per)
 		err = read_work(run, comparison->per);
 	if (!err && comparison->per && pp_run_session(run)->narrowed)
@@ -167,6 +173,11 @@ struct op_error *pp_comparison_finish(struct pp_comparison *comparison,
 	op_vec_for_each(run, &comparison->runs)
 		OP_TRY(pp_profile_name(&run->profile, search, warnings));
 	OP_TRY(pp_costs_find(comparison));
+	if (comparison->counts_sleepers)
+		op_warn(warnings,
+			op_error_new(
+				0, NULL,
+				"sleepers count all the same where other threads wait as long"));
 	if (!comparison->costs.count)
 		return op_error_new(
 			0,

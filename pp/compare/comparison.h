@@ -65,6 +65,7 @@ struct pp_comparison {
 	/* Of running and waiting together, if they are both time. */
 	bool has_wall;
 	struct pp_change wall;
+	bool counts_sleepers; /* some that a report on one run folds away */
 	OP_VEC(void *) kept; /* memory that pp_sides_rename() has lent */
 	/* Set by pp_gate_judge(): */
 	bool judged, slower;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/compare/costs.h"
 
+#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -27,7 +28,21 @@ struct entry {
 	size_t run; /* the latest that has it */
 	const struct pp_symbol *symbol; /* in that run */
 	double heaviest; /* the amount of the stack that gave its caller */
+	double awake; /* the most that any run has here without its sleepers */
+	double asleep; /* the most that one sleeper has */
 };
+
+/*
+ * A thread may just count as a sleeper in one run, and just not in another. So
+ * sleepers count, in all runs, wherever any run has about as much without them.
+ */
+enum pass {
+	ADD_AWAKE,
+	WEIGH_SLEEPERS,
+	ADD_SLEEPERS,
+	PASSES
+};
+#define ABOUT_AS_MUCH 0.5
 
 /* What all runs together know of the functions of one stem. */
 struct namesakes {
@@ -36,6 +51,7 @@ struct namesakes {
 
 struct finder {
 	struct pp_comparison *comparison;
+	enum pass pass;
 	struct pp_lineages lineages;
 	struct op_map entries, namesakes; /* by struct key */
 };
@@ -223,10 +239,29 @@ static bool describe(const struct pp_view *view, struct pp_cost *cost,
 	return name_cost(view, cost, charge->site);
 }
 
+static bool sleeper_counts(struct finder *finder, const struct key *key,
+			   double amount)
+{
+	struct entry *entry = op_map_get(&finder->entries, key, sizeof(*key));
+	if (!entry)
+		return false;
+
+	entry->asleep = fmax(entry->asleep, amount);
+	if (finder->pass != ADD_SLEEPERS ||
+	    entry->awake < ABOUT_AS_MUCH * entry->asleep)
+		return false;
+	finder->comparison->counts_sleepers = true;
+	return true;
+}
+
 static bool add_charge(struct finder *finder, struct charge *charge)
 {
 	struct pp_comparison *comparison = finder->comparison;
 	struct key key = key_of(finder, charge);
+	if (finder->pass != ADD_AWAKE &&
+	    !sleeper_counts(finder, &key, charge->amount))
+		return true;
+
 	struct entry *entry = op_map_ensure(&finder->entries, &key, sizeof(key),
 					    sizeof(*entry));
 	if (!entry || (!entry->cost && !add_cost(comparison, charge->meter)))
@@ -235,6 +270,9 @@ static bool add_charge(struct finder *finder, struct charge *charge)
 
 	struct pp_cost *cost = &comparison->costs.at[entry->cost - 1];
 	cost->readings[charge->run].amount += charge->amount;
+	if (finder->pass == ADD_AWAKE)
+		entry->awake =
+			fmax(entry->awake, cost->readings[charge->run].amount);
 	return describe(comparison->view, cost, entry, charge);
 }
 
@@ -281,6 +319,25 @@ static bool add_stack(struct finder *finder, size_t index,
 	return add_charge(finder, &charge);
 }
 
+static bool add_run(struct finder *finder, size_t index)
+{
+	const struct pp_profile *profile =
+		&finder->comparison->runs.at[index].profile;
+	bool sleepers = finder->pass != ADD_AWAKE;
+
+	if (sleepers && !profile->waits.folded_threads)
+		return true;
+	op_vec_for_each(stack, &profile->stacks.counts) {
+		bool asleep = odb_event_is_wait(stack->column->event) &&
+			      op_tally_get(&profile->waits.folded,
+					   (uintptr_t)stack->thread);
+
+		if (asleep == sleepers && !add_stack(finder, index, stack))
+			return false;
+	}
+	return true;
+}
+
 static bool find(struct finder *finder)
 {
 	struct pp_comparison *comparison = finder->comparison;
@@ -292,10 +349,9 @@ static bool find(struct finder *finder)
 			if (!note_namesakes(finder, *image))
 				return false;
 	}
-	op_vec_for_each(run, &comparison->runs)
-		op_vec_for_each(stack, &run->profile.stacks.counts)
-			if (!add_stack(finder, run - comparison->runs.at,
-				       stack))
+	for (; finder->pass < PASSES; finder->pass++)
+		for (size_t i = 0; i < comparison->runs.count; i++)
+			if (!add_run(finder, i))
 				return false;
 	return true;
 }

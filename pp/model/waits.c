@@ -29,7 +29,8 @@ bool pp_waits_hide(const struct pp_waits *waits, const struct odb_group *group)
 	if (!odb_event_is_wait(group->event))
 		return waits->without_running;
 	return waits->without_waits ||
-	       op_tally_get(&waits->folded, (uintptr_t)group->thread);
+	       (!waits->only_marked &&
+		op_tally_get(&waits->folded, (uintptr_t)group->thread));
 }
 
 struct pp_image *pp_preempted_image(struct pp_profile *profile)

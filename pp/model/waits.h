@@ -20,6 +20,8 @@ struct pp_waits {
 	uint64_t unplaced_us; /* of them, recorded without a stack */
 	/* Of the sleepers that are folded away: */
 	struct op_tally folded; /* their thread records, as keys */
+	bool only_marked; /* set before loading: their waits load all the same
+			   */
 	size_t folded_threads;
 	uint64_t folded_us;
 	struct pp_list folded_names;

@@ -146,3 +146,15 @@ rows() {
 	run -0 --separate-stderr opreport
 	[[ $stderr != *'not running'* ]]
 }
+
+@test "a thread that is a sleeper on one side only is no change" {
+	server $LIB
+	mv oprofile_data none
+	server $LIB '1000000b 3 prog idle poll syscall'
+	mv oprofile_data asleep
+	server $LIB '970000b 3 prog idle poll syscall' '30 3 prog parse'
+	run -0 --separate-stderr opreport --absolute '{' asleep '}' '{' oprofile_data '}'
+	[[ $output =~ \ 1s\ +970ms\ [^$'\n']*\ idle ]]
+	run -0 --separate-stderr opreport --fail-if-slower=5 '{' none '}' '{' asleep '}'
+	refute_contains "$output" idle
+}
