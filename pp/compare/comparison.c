@@ -101,6 +101,9 @@ void pp_readings_add(const struct pp_comparison *comparison,
 {
 	for (size_t i = 0; i < comparison->runs.count; i++) {
 		sum[i].amount += part[i].amount;
+		sum[i].ticks = sum[i].grain > 0 ?
+				       fmin(sum[i].ticks, part[i].ticks) :
+				       part[i].ticks;
 		sum[i].grain = fmax(sum[i].grain, part[i].grain);
 	}
 }

@@ -180,7 +180,10 @@ static bool add_cost(struct pp_comparison *comparison,
 		return false;
 	}
 	for (size_t i = 0; i < comparison->runs.count; i++)
-		cost.readings[i].grain = meter->readings[i].grain;
+		cost.readings[i] =
+			(struct pp_reading){ .grain = meter->readings[i].grain,
+					     .ticks =
+						     meter->readings[i].ticks };
 	return true;
 }
 

@@ -83,8 +83,9 @@ static bool outgrows_rest(const struct trial *trial, const struct pp_cost *cost)
 		if (rest < grain)
 			return false;
 		trial->scratch[i] =
-			(struct pp_reading){ own / rest,
-					     grain * (1 + own / rest) / rest };
+			(struct pp_reading){ .amount = own / rest,
+					     .grain = grain * (1 + own / rest) /
+						      rest };
 	}
 
 	struct pp_change ratio = pp_change_between(
@@ -98,8 +99,11 @@ static bool outgrows_rest(const struct trial *trial, const struct pp_cost *cost)
 static bool is_slower(const struct trial *trial, const struct pp_cost *cost)
 {
 	const struct pp_change *total = &trial->total;
+	/* One run a side tells too little of a ratio to spend a risk on it. */
+	bool by_ratio = pp_spread_is_known(trial->comparison->run_counts);
 	struct pp_change own = pp_change_of_part(
-		trial->comparison, cost->readings, trial->whole, trial->risk);
+		trial->comparison, cost->readings, trial->whole,
+		by_ratio ? trial->risk : 2 * trial->risk);
 
 	if (pp_growth_percent(&own) <= trial->comparison->limit_percent)
 		return false;
@@ -110,7 +114,7 @@ static bool is_slower(const struct trial *trial, const struct pp_cost *cost)
 		return is_worse(trial, &own);
 	}
 	return pp_beyond_noise(&own) ||
-	       (pp_growth(total) > 0 && outgrows_rest(trial, cost));
+	       (by_ratio && pp_growth(total) > 0 && outgrows_rest(trial, cost));
 }
 
 static bool judge(const struct trial *trial)
@@ -212,6 +216,30 @@ static void warn_of_doubt(const struct trial *trial,
 				noise));
 }
 
+static void warn_of_suspect(const struct trial *trial,
+			    const struct op_warnings *warnings)
+{
+	op_vec_for_each(cost, &trial->comparison->costs) {
+		const struct pp_change *change = &cost->change;
+		double percent = pp_growth_percent(change);
+
+		if (!cost->name ||
+		    !pp_gate_judges(trial->comparison, cost->meter) ||
+		    cost->meter->unit != trial->meter->unit ||
+		    change->after < SUBSTANTIAL * trial->total.after ||
+		    percent <= trial->comparison->limit_percent ||
+		    pp_beyond_noise(change))
+			continue;
+		op_warn(warnings,
+			op_error_new(
+				0,
+				"record for longer, or with a higher --frequency",
+				"%s grew by %.3g%%, but that is within its noise",
+				cost->name, percent));
+		return;
+	}
+}
+
 /* More running is no loss if it has saved more waiting. */
 static bool waits_are_repaid(struct trial *trial)
 {
@@ -257,7 +285,9 @@ struct op_error *pp_gate_judge(struct pp_comparison *comparison,
 	}
 	begin(&trial, leading ?: comparison->meters.at);
 	OP_TRY(check_samples(&trial));
-	if (!comparison->slower)
-		warn_of_doubt(&trial, warnings);
+	if (comparison->slower)
+		return NULL;
+	warn_of_doubt(&trial, warnings);
+	warn_of_suspect(&trial, warnings);
 	return NULL;
 }

@@ -120,6 +120,14 @@ static struct op_error *find_grain(const struct pp_run *run,
 			"");
 }
 
+static double ticks_of(const struct pp_run *run, const struct pp_meter *meter)
+{
+	if (meter->waiting || meter->unit != PP_NANOSECONDS)
+		return 0;
+	return (double)odb_session_tables(pp_run_session(run)->db)
+		->ledger.taken;
+}
+
 static int by_column(const void *left, const void *right)
 {
 	const struct pp_meter *a = left, *b = right;
@@ -136,9 +144,14 @@ struct op_error *pp_meters_find(struct pp_comparison *comparison)
 			    !add_meter(comparison, *column))
 				return op_error_nomem();
 	op_vec_sort(&comparison->meters, by_column);
-	op_vec_for_each(meter, &comparison->meters)
-		for (size_t i = 0; i < comparison->runs.count; i++)
-			OP_TRY(find_grain(&comparison->runs.at[i], meter,
+	op_vec_for_each(meter, &comparison->meters) {
+		for (size_t i = 0; i < comparison->runs.count; i++) {
+			const struct pp_run *run = &comparison->runs.at[i];
+
+			OP_TRY(find_grain(run, meter,
 					  &meter->readings[i].grain));
+			meter->readings[i].ticks = ticks_of(run, meter);
+		}
+	}
 	return NULL;
 }

@@ -8,6 +8,8 @@
  * noise, this much of the counting variance still guards against chance ties.
  */
 #define COUNTING_FLOOR 0.25
+/* Threads that start, stop and move leave a clock this uneven. */
+#define LEAST_UNEVEN 0.1
 #define BISECTIONS 40
 
 /*
@@ -78,6 +80,23 @@ static double counting_variance(const struct summary *a,
 	       b->grain * (fmax(b->mean, common) + b->grain);
 }
 
+/*
+ * A clock's number of ticks is no matter of chance, only where each falls: the
+ * count is binomial. This is its variance as a share of Poisson's.
+ */
+static double unevenness(const struct pp_reading readings[PP_SIDES])
+{
+	double samples = 0, ticks = 0;
+
+	for (enum pp_side side = 0; side < PP_SIDES; side++) {
+		if (readings[side].ticks <= 0)
+			return 1;
+		samples += readings[side].amount / readings[side].grain;
+		ticks += readings[side].ticks;
+	}
+	return fmax(1 - samples / ticks, LEAST_UNEVEN);
+}
+
 struct pp_change pp_change_between(const struct pp_reading *readings,
 				   const size_t runs[PP_SIDES], double risk,
 				   double drift)
@@ -94,6 +113,7 @@ struct pp_change pp_change_between(const struct pp_reading *readings,
 			      (1 / a.runs + 1 / b.runs));
 		variance *= COUNTING_FLOOR;
 	} else {
+		variance *= unevenness(readings);
 		variance += 2 * pow(drift * a.mean, 2);
 	}
 	/* No change exceeds the larger mean, so more noise would say no more.

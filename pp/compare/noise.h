@@ -13,11 +13,13 @@ enum pp_side {
 };
 
 /** How much a machine's speed is taken to vary, where nothing tells. */
-#define PP_DRIFT 0.02
+#define PP_DRIFT 0.015
 
 /** What one run measured, and how much of that one sample stands for. */
 struct pp_reading {
 	double amount, grain;
+	double ticks; /* all samples of the run, if an even clock took them; or
+			 0 */
 };
 
 struct pp_change {

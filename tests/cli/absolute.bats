@@ -253,3 +253,13 @@ queries() {
 	run -0 --separate-stderr compare a1 a2 --by=command
 	assert_contains "$(tr -s ' ' <<<"$output")" $'noise command\n'
 }
+
+@test "one short session a side shows a tenth more in a hot function" {
+	runs a 1800/200 1980/200 1840/210 1100/1100 1210/1100 1170/1100
+	gate 3 a1 a2
+	assert_contains "$stderr" '  scan of prog: running'
+	gate 0 a1 a3
+	gate 3 a4 a5
+	gate 0 a4 a6
+	assert_contains "$stderr" 'scan grew by 6.36%, but that is within its noise'
+}

@@ -50,9 +50,9 @@ static int alarms(size_t before, size_t after, double factor)
 	for (int trial = 0; trial < 2000; trial++) {
 		for (size_t i = 0; i < before + after; i++)
 			readings[i] = (struct pp_reading){
-				1e6 * (i < before ? 1 : factor) *
-					(1 + 0.02 * deviate(seed)),
-				1
+				.amount = 1e6 * (i < before ? 1 : factor) *
+					  (1 + 0.02 * deviate(seed)),
+				.grain = 1
 			};
 
 		struct pp_change change = pp_change_between(
