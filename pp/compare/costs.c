@@ -322,10 +322,10 @@ static bool add_stack(struct finder *finder, size_t index,
 	return add_charge(finder, &charge);
 }
 
-static bool add_run(struct finder *finder, size_t index)
+static bool add_run(struct finder *finder, const struct pp_run *run)
 {
-	const struct pp_profile *profile =
-		&finder->comparison->runs.at[index].profile;
+	size_t index = run - finder->comparison->runs.at;
+	const struct pp_profile *profile = &run->profile;
 	bool sleepers = finder->pass != ADD_AWAKE;
 
 	if (sleepers && !profile->waits.folded_threads)
@@ -353,8 +353,8 @@ static bool find(struct finder *finder)
 				return false;
 	}
 	for (; finder->pass < PASSES; finder->pass++)
-		for (size_t i = 0; i < comparison->runs.count; i++)
-			if (!add_run(finder, i))
+		op_vec_for_each(run, &comparison->runs)
+			if (!add_run(finder, run))
 				return false;
 	return true;
 }

@@ -12,6 +12,8 @@
 #define TO_BLAME 0.1
 /* Gains elsewhere excuse a function on less evidence than it takes to fail. */
 #define EXCUSE_RISK 0.05
+/* A busy machine adds to a total, and one run a side cannot show how much. */
+#define LONE_TOTAL_RISK 0.2
 /* The busier side needs this many samples for any verdict. */
 #define LEAST_SAMPLES 100
 /* No limit asks for more samples than this one does. */
@@ -45,8 +47,11 @@ static void begin(struct trial *trial, const struct pp_meter *meter)
 		     !other->waiting && other->unit == PP_NANOSECONDS))
 			pp_readings_add(comparison, trial->whole,
 					other->readings);
-	trial->total = pp_change_of_part(comparison, trial->whole, trial->whole,
-					 trial->risk);
+	trial->total = pp_change_of_part(
+		comparison, trial->whole, trial->whole,
+		trial->risk * (pp_spread_is_known(comparison->run_counts) ?
+				       1 :
+				       LONE_TOTAL_RISK));
 }
 
 static bool is_worse(const struct trial *trial, const struct pp_change *change)
@@ -225,7 +230,9 @@ static void warn_of_suspect(const struct trial *trial,
 
 		if (!cost->name ||
 		    !pp_gate_judges(trial->comparison, cost->meter) ||
-		    cost->meter->unit != trial->meter->unit ||
+		    (cost->meter != trial->meter &&
+		     !(trial->comparison->has_wall &&
+		       cost->meter->unit == PP_NANOSECONDS)) ||
 		    change->after < SUBSTANTIAL * trial->total.after ||
 		    percent <= trial->comparison->limit_percent ||
 		    pp_beyond_noise(change))

@@ -259,6 +259,8 @@ queries() {
 	gate 3 a1 a2
 	assert_contains "$stderr" '  scan of prog: running'
 	gate 0 a1 a3
+	session busy '1850 main scan.isra.0' '200 main parse' '60 main seek'
+	gate 0 a1 busy
 	gate 3 a4 a5
 	gate 0 a4 a6
 	assert_contains "$stderr" 'scan grew by 6.36%, but that is within its noise'
