@@ -13,6 +13,7 @@
 /* Between these, no amount divided by a count of work overflows. */
 #define LEAST_WORK 1e-30
 #define MOST_WORK 1e30
+#define LIKE_WINDOWS 1.1
 
 static struct op_error *parse_work(const struct odb_label *label, double *ret)
 {
@@ -168,11 +169,37 @@ static struct op_error *find_wall(struct pp_comparison *comparison)
 	return NULL;
 }
 
+/* A shorter window would pass for less work. */
+static void warn_of_windows(const struct pp_comparison *comparison,
+			    const struct op_warnings *warnings)
+{
+	double shortest = INFINITY, longest = 0;
+
+	op_vec_for_each(run, &comparison->runs) {
+		const struct pp_session *session = pp_run_session(run);
+		double ms = (double)(session->covered.end_ms -
+				     session->covered.start_ms);
+
+		if (!session->narrowed)
+			return;
+		shortest = fmin(shortest, ms);
+		longest = fmax(longest, ms);
+	}
+	if (longest > LIKE_WINDOWS * shortest)
+		op_warn(warnings,
+			op_error_new(
+				0,
+				"unless they hold the same work, compare shares, without --absolute",
+				"the windows of time differ in length, from %.3f s to %.3f s",
+				shortest / 1000, longest / 1000));
+}
+
 struct op_error *pp_comparison_finish(struct pp_comparison *comparison,
 				      const struct pp_search *search,
 				      const struct op_warnings *warnings)
 {
 	OP_TRY(pp_meters_find(comparison));
+	warn_of_windows(comparison, warnings);
 	op_vec_for_each(run, &comparison->runs)
 		OP_TRY(pp_profile_name(&run->profile, search, warnings));
 	OP_TRY(pp_costs_find(comparison));

@@ -77,6 +77,7 @@ copy_programs() {
 	refuses 'Nothing is selected by' report 'since:half way' first
 	refuses 'Nothing is selected by' report 'until:half way' second
 	assert_contains "$(report -l '{' 'until:half way' '}' '{' 'since:half way' '}')" 'Baseline: Covers'
+	assert_contains "$(report --absolute '{' until:end '}' '{' 'since:half way' '}' 2>&1)" 'differ in length'
 	local mark whole ms at
 	mark=$(json '.sessions[0].marks[0].time_ms')
 	whole=$(total)
