@@ -11,7 +11,10 @@
 #include "libutil/text.h"
 
 #define ARGUMENTS_MAX 32768
-/* In the midst of an exec a process has a name, but no arguments yet. */
+/*
+ * In the midst of an exec a process has a name, but no arguments yet. And the
+ * name of a wrapper that has gone may return, with the program that it wraps.
+ */
 #define ATTEMPTS 4
 #define RETRY_NS (5 * OP_NS_PER_MS)
 /* For this long after a process is born, others are likely to be. */
@@ -150,14 +153,16 @@ static void describe(struct opd_threads *threads, struct opd_thread *thread)
 	OP_AUTO(free)
 	char *arguments = ask ? read_arguments(threads, task->tgid) : NULL;
 	OP_AUTO(free) char *cgroup = read_cgroup(threads, task);
+	bool current = (cgroup || arguments) && is_current(threads, task);
+
 	thread->retry_ns = 0;
-	if (!(cgroup || arguments) || !is_current(threads, task))
+	if ((!current || (ask && !arguments)) && ++thread->attempts < ATTEMPTS)
+		thread->retry_ns = op_monotonic_ns() + RETRY_NS;
+	if (!current)
 		return;
 
 	free((char *)thread->record.cgroup);
 	thread->record.cgroup = OP_MOVE(cgroup);
-	if (ask && !arguments && ++thread->attempts < ATTEMPTS)
-		thread->retry_ns = op_monotonic_ns() + RETRY_NS;
 	if (arguments && task->tid == task->tgid)
 		thread->record.arguments = strdup(arguments);
 	if (arguments && !op_text_equal(arguments, process->arguments)) {

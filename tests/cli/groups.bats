@@ -156,6 +156,20 @@ copy_programs() {
 	assert_equal "$(grep -c 'cc1 .* quick[1-4]\.c ' <<<"$names")" 4
 }
 
+@test "a program behind a wrapper of its name has its arguments" {
+	use_recorder operf
+	copy_programs
+	mkdir shims
+	cat >shims/first <<-'END'
+		#!/bin/sh
+		for i in $(seq 3000); do :; done
+		exec sh -c 'sleep 0.2; exec ./first "$0"' "$@"
+	END
+	chmod +x shims/first
+	record shims/first 0.5
+	assert_contains "$(json '.rows[0].application' --by=process)" 'first 0.5 ['
+}
+
 @test "only the owner sees arguments" {
 	((EUID == 0)) || skip 'it takes root to be two users'
 	use_recorder operf
