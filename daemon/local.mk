@@ -80,6 +80,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/privilege/runtimes.h \
 	daemon/privilege/split.c \
 	daemon/privilege/split.h \
+	daemon/recorder-open.c \
+	daemon/recorder-state.h \
 	daemon/recorder.c \
 	daemon/recorder.h \
 	daemon/waits.c \
