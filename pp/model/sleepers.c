@@ -2,7 +2,8 @@
 /*
  * A sleeper was blocked in one place for all its recorded life, to the end of
  * the recording. That is also true of a thread that is stuck, or that was
- * started to sleep for a while; the name of its call tells those.
+ * started to wait for something; the name of its call tells those. And it is
+ * true of each in a long queue, but those take turns to do something else.
  */
 #include "pp/model/sleepers.h"
 
@@ -14,10 +15,14 @@
 /* Of its time, in one place; and of its recorded life, blocked. */
 #define SHARE_IN_PLACE 0.99
 #define SHARE_BLOCKED 0.95
+/* Of its time, at a queue; and of the recording, for all in it, elsewhere. */
+#define SHARE_IN_QUEUE 0.9
+#define SHARE_OF_TURNS 0.1
 /* A command is forked just before its recording begins. */
 #define OLD_MS 1000
 
 struct place {
+	uint64_t image, offset;
 	uint64_t us;
 	const struct odb_image *called; /* NULL if the site made no call */
 	uint64_t call;
@@ -31,6 +36,7 @@ struct life {
 	bool selected, sleeper;
 	bool old; /* it was there before the recording */
 	const struct place *chief;
+	const uint64_t *turns_us; /* of its queue; NULL if it is in none */
 	struct pp_image *called; /* the twin that names the chief call */
 };
 
@@ -42,6 +48,7 @@ struct surveyor {
 	const struct odb_frame *call;
 	uint64_t start_ms, end_ms; /* around the waits of the session */
 	struct op_map lives;
+	struct op_map queues; /* the time that their threads spent elsewhere */
 	bool threadless; /* some selected waits are no thread's */
 	struct op_map twins; /* by the profile's image */
 	OP_VEC(struct pp_image *) to_name;
@@ -91,6 +98,8 @@ static bool add_wait(struct surveyor *surveyor, struct life *life,
 		op_map_ensure(&life->places, key, sizeof(key), sizeof(*place));
 	if (!place)
 		return false;
+	place->image = group->image->id;
+	place->offset = count.key;
 	place->us += count.count;
 	if (call) {
 		place->called =
@@ -153,15 +162,39 @@ static uint64_t recorded_ms(const struct surveyor *surveyor, uint64_t since_ms)
 	return sum;
 }
 
+static uint64_t in_place_us(const struct life *life)
+{
+	return life->unplaced_us + (life->chief ? life->chief->us : 0);
+}
+
+/* Without stacks, a process is one queue. False without memory. */
+static bool join_queue(struct surveyor *surveyor, struct life *life)
+{
+	const struct place *chief = life->chief;
+	const uint64_t key[] = { (uintptr_t)life->session,
+				 chief ? chief->image : UINT64_MAX,
+				 chief ? chief->offset : life->thread->tgid };
+	if (in_place_us(life) < SHARE_IN_QUEUE * life->total_us)
+		return true;
+
+	uint64_t *turns_us = op_map_ensure(&surveyor->queues, key, sizeof(key),
+					   sizeof(*turns_us));
+	if (!turns_us)
+		return false;
+	*turns_us += life->total_us - OP_MIN(life->total_us, in_place_us(life));
+	life->turns_us = turns_us;
+	return true;
+}
+
 static bool stays_put(const struct surveyor *surveyor, const struct life *life)
 {
+	uint64_t all_us = US_PER_MS * recorded_ms(surveyor, 0);
 	uint64_t span_us =
 		US_PER_MS * recorded_ms(surveyor, life->thread->start_ms);
-	uint64_t in_place =
-		life->unplaced_us + (life->chief ? life->chief->us : 0);
 
 	return span_us && life->blocked_us >= SHARE_BLOCKED * span_us &&
-	       in_place >= SHARE_IN_PLACE * life->total_us;
+	       in_place_us(life) >= SHARE_IN_PLACE * life->total_us &&
+	       life->turns_us && *life->turns_us < SHARE_OF_TURNS * all_us;
 }
 
 /* False without memory. */
@@ -202,6 +235,12 @@ static struct op_error *survey_session(struct surveyor *surveyor,
 	op_map_for_each(entry, &surveyor->lives) {
 		struct life *life = entry->value;
 
+		if (life->session == session && !join_queue(surveyor, life))
+			return op_error_nomem();
+	}
+	op_map_for_each(entry, &surveyor->lives) {
+		struct life *life = entry->value;
+
 		if (life->session != session || !stays_put(surveyor, life))
 			continue;
 		life->old = life->thread->start_ms + OLD_MS <
@@ -214,22 +253,33 @@ static struct op_error *survey_session(struct surveyor *surveyor,
 	return NULL;
 }
 
+static bool has_any(const char *name, const char *const *words)
+{
+	while (*words && !strstr(name, *words))
+		words++;
+	return *words;
+}
+
 static bool call_is_idle(const struct life *life)
 {
 	static const char *const needs[] = { "mutex", "rwlock", "flock",
-					     "lockf", "fcntl",	"sync" };
+					     "lockf", "fcntl",	"sync",
+					     NULL };
+	static const char *const listens[] = { "poll",	     "select",
+					       "accept",     "pause",
+					       "sigwait",    "sigtimedwait",
+					       "sigsuspend", NULL };
 	const struct pp_image *image = life->called;
 	if (!image)
 		return life->old;
 
 	size_t symbol = pp_image_place(image, life->chief->call)->symbol;
 	const char *name = image->symbols.at[symbol].name;
-	for (size_t i = 0; i < OP_COUNT(needs); i++)
-		if (strstr(name, needs[i]))
-			return false;
+	if (has_any(name, needs))
+		return false;
 	if (symbol == PP_NO_SYMBOL || strstr(name, "sleep"))
 		return life->old && life->places.count == 1;
-	return true;
+	return life->old || has_any(name, listens);
 }
 
 static struct op_error *check_calls(struct surveyor *surveyor)
@@ -325,6 +375,7 @@ static void release_surveyor(struct surveyor *surveyor)
 		pp_image_release(*twin);
 	op_vec_release(&surveyor->to_name);
 	op_map_release(&surveyor->twins, free);
+	op_map_release(&surveyor->queues, free);
 	op_map_release(&surveyor->lives, free_life);
 }
 OP_DEFINE_AUTO_VALUE(struct surveyor, release_surveyor)

@@ -108,6 +108,21 @@ rows() {
 	assert_contains "$(rows -l event:OFF_CPU)" '3770000 '
 }
 
+@test "one that was started to wait for a condition is no sleeper" {
+	server $LIB '1000000b 3 prog idle cond_wait syscall'
+	assert_contains "$(rows -l)" 'cond_wait idle'
+}
+
+@test "a long queue is not folded away, though each in it hardly works" {
+	local tid queue=()
+	for tid in {10..49}; do
+		queue+=("995000b $tid prog main row_lock poll" "5 $tid prog main parse")
+	done
+	server $LIB '1000000b 3 prog idle poll syscall' "${queue[@]}"
+	assert_contains "$(rows -l event:OFF_CPU)" '40400000 '
+	assert_contains "$(opreport -l 2>&1)" 'folded away 1 thread'
+}
+
 @test "--seconds gives time, whatever the rates" {
 	session $LIB '3 1 prog main parse' '3s 1 prog main parse' '1s 1 prog main commit'
 	assert_equal "$(rows -l --seconds)" '0.010500 80.7692 parse|0.002500 19.2308 commit'
