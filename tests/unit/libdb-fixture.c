@@ -131,7 +131,9 @@ const struct odb_tables *read_session(void)
 void scan_all(struct op_error *(*visit)(void *, struct odb_group *),
 	      void *context)
 {
-	const struct odb_scan scan = { ~0U, 0, 0, visit, context };
+	const struct odb_scan scan = { .kinds = ~0U,
+				       .visit = visit,
+				       .context = context };
 
 	ok(odb_session_scan(the.session, &scan));
 }
@@ -146,8 +148,11 @@ static struct op_error *add_up(void *total, struct odb_group *group)
 uint64_t total_between(uint64_t since_ms, uint64_t until_ms)
 {
 	uint64_t total = 0;
-	const struct odb_scan scan = { ~0U, since_ms, until_ms, add_up,
-				       &total };
+	const struct odb_scan scan = { .kinds = ~0U,
+				       .since_ms = since_ms,
+				       .until_ms = until_ms,
+				       .visit = add_up,
+				       .context = &total };
 
 	ok(odb_session_scan(the.session, &scan));
 	return total;
