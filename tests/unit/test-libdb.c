@@ -35,12 +35,13 @@ static void every_field_returns(void **state)
 		"",	    ".text",
 		4,	    5,
 		6,	    7,
-		1,	    8
+		1,	    8,
+		0,	    NULL
 	};
 	struct odb_event event = { 0, "e", "d", 1, 1, 2, 3, 4, "mask", 1, 1 };
 	struct odb_thread thread = { 0, 1, 2, 3, 4, 5, "n", "/cg", "a -b" };
-	struct odb_interval interval = { 0,   1,   2,	3,   "c", "h",
-					 "k", "a", "l", "t", 4,	  5 };
+	struct odb_interval interval = { 0,   1,   2,	3, "c", "h", "k",
+					 "a", "l", "t", 4, 5,	6,   7 };
 	struct odb_ledger ledger = {
 		1,	    2,	{ 3, 4, 5, 6, 7, 8, 9 },
 		UINT64_MAX, 10, { 11, 12, 13, 14, 15, 16 }

@@ -114,7 +114,7 @@ static void check_mismatch(uint64_t samples, uint64_t stacks, uint64_t lost)
 	commit(samples);
 	load(PP_NEED_STACKS, &profile);
 	assert_int_equal(sum_of_stacks(&profile), samples);
-	assert_int_equal(profile.stacks.cut_by[PP_CUT_LOST], lost);
+	assert_int_equal(profile.stacks.samples.cut_by[PP_CUT_LOST], lost);
 }
 
 static void samples_without_their_stacks_stop_short(void **state)
