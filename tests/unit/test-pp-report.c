@@ -140,7 +140,9 @@ static void two_axes_conflict(void **state)
 static void unseparated_code_is_its_own_application(void **state)
 {
 	const struct odb_image kernel = { .kind = ODB_IMAGE_KERNEL };
-	struct odb_group group = { .application = &program, .image = &library };
+	struct odb_group group = { .event = &timer,
+				   .application = &program,
+				   .image = &library };
 
 	(void)state;
 	assert_ptr_equal(pp_subject_of(&group).application, &library);
