@@ -19,6 +19,8 @@
 #define BURST_SECONDS 2
 /* Changing the stride may take one part in so many of the time. */
 #define CHANGE_DIVISOR 200
+/* And a spell, which is not needed at any one moment, one in so many. */
+#define SPELL_DIVISOR 4000
 #define SPELL_ODDS 16
 
 /* Primes, so that few loops keep in step with one. */
@@ -95,6 +97,7 @@ static void change_stride(struct opd_perf *perf, unsigned int stride,
 
 	uint64_t cost_ns = op_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
 	budget->steady_ns = time_ns + CHANGE_DIVISOR * cost_ns;
+	budget->spell_ns = time_ns + SPELL_DIVISOR * cost_ns;
 }
 
 static double refill(double left, double each_second, double seconds)
@@ -133,7 +136,7 @@ static void suit_stride(struct opd_perf *perf, uint64_t time_ns)
 	bool free_to_change = time_ns >= budget->steady_ns;
 
 	/* A spell at another stride puts this one out of step with any loop. */
-	if (stride && stride == budget->stride && free_to_change &&
+	if (stride && stride == budget->stride && time_ns >= budget->spell_ns &&
 	    opd_scramble(time_ns) % SPELL_ODDS == 0)
 		stride = stride + 1 < OPD_STRIDES ? stride + 1 : stride - 1;
 	if (stride > budget->stride ||

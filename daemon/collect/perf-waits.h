@@ -57,6 +57,7 @@ struct opd_perf_budget {
 	unsigned int stride; /* an index */
 	uint64_t switches, since_ns;
 	uint64_t steady_ns; /* it is not made denser before this */
+	uint64_t spell_ns; /* nor changed without need before this */
 	double stacks, reads; /* how many may yet be taken */
 	int timer_fd;
 	bool ticking;
