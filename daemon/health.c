@@ -40,6 +40,15 @@ static const char *silence_remedy(const struct odb_event *event)
 	return "give a smaller count, see with ocount whether it happens at all, or use the event " OP_EVENT_TIMER;
 }
 
+/* Where waits are recorded, they say why a clock is silent. */
+static bool may_be_silent(const struct opd_collector *collector,
+			  const struct odb_event *event)
+{
+	return event->unit == ODB_UNIT_NANOSECONDS &&
+	       odb_event_is_wait(
+		       &collector->events[collector->event_count - 1]);
+}
+
 static struct op_error *silence(const struct opd_health *health,
 				const struct opd_collector *collector)
 {
@@ -50,7 +59,7 @@ static struct op_error *silence(const struct opd_health *health,
 		return NULL;
 	for (size_t i = 0; i < collector->event_count; i++) {
 		if (health->samples[i] ||
-		    odb_event_is_wait(&collector->events[i]))
+		    may_be_silent(collector, &collector->events[i]))
 			continue;
 
 		OP_AUTO(free) char *before = OP_MOVE(names);

@@ -209,10 +209,11 @@ void pp_waits_warn(const struct pp_profile *profile,
 		    !event->exclude_kernel)
 			continue;
 		op_warn(warnings,
-			op_error_new(0, "opreport --by=thread shows who waited",
-				     "%.1f s of waits have no known place: %s",
-				     waits->unplaced_us / US_PER_S,
-				     event->description ?: "no stacks"));
+			op_error_new(
+				0,
+				"opreport --by=thread shows who waited; for stacks, record as root or set kernel.perf_event_paranoid to 1",
+				"%.1f s of waits have no stack, since they were recorded without privilege",
+				waits->unplaced_us / US_PER_S));
 		break;
 	}
 }

@@ -97,6 +97,16 @@ assert_blocked() {
 	assert_equal "$lost" 0
 }
 
+@test "a process that only waits is not told that the timer is silent" {
+	use_opcontrol_as_root
+	start_reader
+	wait_until grep -q 'S (sleeping)' "/proc/$READER/status"
+	control --start --off-cpu --pid="$READER"
+	timeout 2.1 sh -c 'while :; do :; done' || :
+	run -0 control --stop
+	refute_contains "$output" 'recorded nothing'
+}
+
 @test "lost records of switches are told, and invent no time" {
 	use_opcontrol_as_root
 	start_recorder --off-cpu --cpu-buffer-size=1
@@ -118,6 +128,7 @@ assert_blocked() {
 	own=$(awk '{ sum += $2 } END { print sum }' job.out)
 	if (($(</proc/sys/kernel/perf_event_paranoid) > 1)); then
 		assert_equal "$(grep -c 'waits are recorded by thread, with no stacks' operf.err)" 1
+		assert_contains "$(report -l 2>&1)" 'no stack, since they were recorded without privilege'
 		assert_blocked '^waits;\[\(unknown' "0.95 * $own" "1.05 * $own"
 	else
 		assert_blocked ';repeat;' "0.95 * $own" "1.05 * $own"
