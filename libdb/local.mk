@@ -27,6 +27,7 @@ libdb_libdb_a_SOURCES = \
 	libdb/classic/words.h \
 	libdb/commit.c \
 	libdb/commit.h \
+	libdb/compact.h \
 	libdb/copy.c \
 	libdb/copy.h \
 	libdb/counts.c \
