@@ -5,8 +5,9 @@
 
 /* Looks grow rarer with the length of the recording, and with their cost. */
 #define LEAST_GAP_NS (25 * OP_NS_PER_MS)
-#define GAP_NS_PER_THREAD (7 * OP_NS_PER_MS)
-#define LOOKS_PER_LENGTH 40
+#define LONGEST_GAP_NS (60 * OP_NS_PER_S)
+#define GAP_NS_PER_THREAD (20 * OP_NS_PER_MS)
+#define LOOKS_PER_LENGTH 3
 /* The rings fill meanwhile, so a look that takes longer is given up. */
 #define LONGEST_LOOK_NS (50 * OP_NS_PER_MS)
 /* Less of a life may be only time in a queue, which the kernel adds up late. */
@@ -178,7 +179,7 @@ void opd_idleness_look(struct opd_idleness *idleness, struct opd_opener *opener,
 
 	uint64_t gap_ns =
 		OP_MIN((uint64_t)idleness->watched_ns / LOOKS_PER_LENGTH,
-		       5 * OP_NS_PER_S);
+		       LONGEST_GAP_NS);
 	gap_ns = OP_MAX(gap_ns, seen.count * GAP_NS_PER_THREAD);
 	idleness->due_ns = op_monotonic_ns() + OP_MAX(gap_ns, LEAST_GAP_NS);
 }
