@@ -23,7 +23,7 @@
 
 static double seconds;
 static const char *program;
-/* It ends in mid-page: arm64's perf_event drops the last bytes before a hole. */
+/* It ends in mid-page: arm64's perf_event drops the bytes before a hole. */
 static _Alignas(4096) char other_stack[(1 << 16) - 2048];
 
 FRAME spin(void)
