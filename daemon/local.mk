@@ -84,6 +84,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/recorder-state.h \
 	daemon/recorder.c \
 	daemon/recorder.h \
+	daemon/usage.c \
+	daemon/usage.h \
 	daemon/waits.c \
 	daemon/waits.h \
 	daemon/tree.c \

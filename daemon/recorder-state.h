@@ -21,6 +21,7 @@ struct opd_recorder {
 	struct opd_health health;
 	struct opd_idleness idleness; /* during @interval */
 	struct opd_machine machine;
+	struct opd_usage usage;
 	struct odb_interval
 		interval; /* the latest; it ends at the last flush */
 	uint64_t stopped_ms, flush_due_ns;

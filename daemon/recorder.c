@@ -74,6 +74,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	opd_idleness_begin(&recorder->idleness,
 			   config->settings->off_cpu ? 0 : config->target);
 	opd_health_update(&recorder->health, true);
+	opd_usage_restart(&recorder->usage, recorder->ledger.taken);
 	opd_jit_alert(recorder->pipeline.jit);
 	recorder->running = recorder->started = recorder->unsaved = true;
 	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
@@ -147,6 +148,7 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 		if (recorder->config->verbose)
 			log_ledger(recorder, "flushed", ledger);
 		odb_ledger_add(&recorder->health.committed, ledger);
+		recorder->usage.committed += ledger->taken;
 		*ledger = (struct odb_ledger){ 0 };
 		recorder->unsaved = recorder->running;
 		return NULL;
@@ -179,6 +181,7 @@ static struct op_error *flush(struct opd_recorder *recorder, bool with_copies)
 {
 	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
 	OP_TRY(drain(recorder, true));
+	opd_usage_note(&recorder->usage, recorder->ledger.taken);
 	opd_keeper_settle(recorder->keeper);
 	if (with_copies)
 		OP_TRY(await_copies(recorder));
@@ -272,6 +275,7 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder)
 	op_warn(recorder->pipeline.log, drain(recorder, false));
 	if (!recorder->writer && !recorder->held && session_exists(recorder))
 		op_error_free(open_session(recorder));
+	opd_usage_note(&recorder->usage, recorder->ledger.taken);
 
 	struct opd_status status = {
 		.collector = recorder->collector->ops->name,
@@ -280,6 +284,7 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder)
 		.started = recorder->started,
 		.saw_load = opd_health_saw_load(&recorder->health),
 		.ledger = recorder->ledger,
+		.usage = &recorder->usage,
 	};
 	if (recorder->writer)
 		odb_ledger_add(&status.ledger,

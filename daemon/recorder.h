@@ -8,6 +8,7 @@
 
 #include "daemon/log.h"
 #include "daemon/privilege/opener.h"
+#include "daemon/usage.h"
 #include "libdb/records.h"
 #include "libop/events/choice.h"
 #include "libop/settings.h"
@@ -33,6 +34,7 @@ struct opd_status {
 	bool running, started;
 	bool saw_load; /* so opd_recorder_warn() names any silent event */
 	struct odb_ledger ledger; /* of the session, with what is not flushed */
+	const struct opd_usage *usage;
 };
 
 /** Open a collector, with sampling off, and then give up privilege. */

@@ -66,6 +66,11 @@ static struct op_error *do_status(const struct opd_service *service,
 		odb_ledger_lost(&status.ledger));
 	op_events_print(out, status.events);
 	fputc('\n', out);
+	for (int i = 0; i < ODB_LOSS_COUNT; i++)
+		fprintf(out, "lost_%s=%" PRIu64 "\n", odb_loss_key(i),
+			status.ledger.lost[i]);
+	fprintf(out, "throttled_ns=%" PRIu64 "\n", status.ledger.throttled_ns);
+	opd_usage_print(out, status.usage);
 
 	OP_AUTO(free) char *stacks = odb_ledger_describe_stacks(&status.ledger);
 	if (stacks && status.ledger.stacks)

@@ -15,6 +15,14 @@ static const char *const loss_names[ODB_LOSS_COUNT] = {
 	[ODB_LOSS_EXPIRED] = "expired",
 };
 
+static const char *const loss_keys[] = {
+	[ODB_LOSS_OTHER] = "other",	  [ODB_LOSS_OVERFLOW] = "overflow",
+	[ODB_LOSS_FILTERED] = "filtered", [ODB_LOSS_WRITE] = "write",
+	[ODB_LOSS_MEMORY] = "memory",	  [ODB_LOSS_INVALID] = "invalid",
+	[ODB_LOSS_EXPIRED] = "expired",
+};
+_Static_assert(OP_COUNT(loss_keys) == ODB_LOSS_COUNT, "a cause has no key");
+
 static const char *const cut_names[ODB_CUT_COUNT] = {
 	[ODB_CUT_OTHER] = "other causes",
 	[ODB_CUT_DEPTH] = "depth limit",
@@ -63,6 +71,11 @@ uint64_t odb_ledger_cut(const struct odb_ledger *ledger)
 const char *odb_loss_name(enum odb_loss cause)
 {
 	return loss_names[cause < ODB_LOSS_COUNT ? cause : ODB_LOSS_OTHER];
+}
+
+const char *odb_loss_key(enum odb_loss cause)
+{
+	return loss_keys[cause < ODB_LOSS_COUNT ? cause : ODB_LOSS_OTHER];
 }
 
 /* "HEAD TOTAL (NAME N, ...)". It frees @head. */

@@ -204,6 +204,9 @@ uint64_t odb_ledger_lost(const struct odb_ledger *ledger);
 /** A short phrase for people, such as "buffer overflow". */
 const char *odb_loss_name(enum odb_loss cause);
 
+/** A fixed word for programs, such as "overflow". */
+const char *odb_loss_key(enum odb_loss cause);
+
 /** "taken N, stored N, lost N (CAUSE N, ...)", to be freed; or NULL. */
 char *odb_ledger_describe(const struct odb_ledger *ledger);
 

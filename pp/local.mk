@@ -72,6 +72,8 @@ pp_libpp_a_SOURCES = \
 	pp/format/json.c \
 	pp/format/json_profile.c \
 	pp/format/json_profile.h \
+	pp/format/json_session.c \
+	pp/format/json_session.h \
 	pp/format/json_writer.c \
 	pp/format/json_writer.h \
 	pp/format/pprof.c \

@@ -9,6 +9,8 @@ utils_opcontrol_opcontrol_SOURCES = \
 	utils/opcontrol/config.h \
 	utils/opcontrol/daemon.c \
 	utils/opcontrol/daemon.h \
+	utils/opcontrol/figures.c \
+	utils/opcontrol/figures.h \
 	utils/opcontrol/holders.c \
 	utils/opcontrol/holders.h \
 	utils/opcontrol/main.c \
@@ -23,6 +25,7 @@ utils_opcontrol_opcontrol_SOURCES = \
 	utils/opcontrol/stop.c \
 	utils/opcontrol/verbs.c \
 	utils/opcontrol/verbs.h
+utils_opcontrol_opcontrol_LDADD = pp/libpp.a $(LDADD) $(JSON_LIBS)
 dist_man_MANS += doc/opcontrol.1
 
 bin_PROGRAMS += utils/ocount/ocount

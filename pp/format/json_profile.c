@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/format/json_profile.h"
 
-#include "libdb/notes.h"
 #include "libutil/text.h"
 #include "pp/format/facts.h"
+#include "pp/format/json_session.h"
 
 static void write_machine(struct pp_json *json,
 			  const struct odb_interval *machine)
@@ -22,54 +22,6 @@ static void write_machine(struct pp_json *json,
 	pp_json_end(json);
 }
 
-static void write_ledger(struct pp_json *json, const struct odb_ledger *ledger)
-{
-	static const char *const causes[] = {
-		[ODB_LOSS_OTHER] = "other",
-		[ODB_LOSS_OVERFLOW] = "overflow",
-		[ODB_LOSS_FILTERED] = "filtered",
-		[ODB_LOSS_WRITE] = "write",
-		[ODB_LOSS_MEMORY] = "memory",
-		[ODB_LOSS_INVALID] = "invalid",
-		[ODB_LOSS_EXPIRED] = "expired",
-	};
-	_Static_assert(OP_COUNT(causes) == ODB_LOSS_COUNT,
-		       "a cause has no key");
-
-	pp_json_object(json, "ledger");
-	pp_json_number(json, "taken", ledger->taken);
-	pp_json_number(json, "stored", ledger->stored);
-	pp_json_number(json, "lost", odb_ledger_lost(ledger));
-	pp_json_object(json, "lost_by_cause");
-	for (size_t i = 0; i < OP_COUNT(causes); i++)
-		pp_json_number(json, causes[i], ledger->lost[i]);
-	pp_json_end(json);
-	pp_json_number(json, "throttled_ns", ledger->throttled_ns);
-	pp_json_end(json);
-}
-
-static void write_notes(struct pp_json *json, const struct odb_session *db)
-{
-	const struct odb_tables *tables = odb_session_tables(db);
-	struct odb_span span = odb_session_span(db);
-
-	pp_json_number_unless(json, "start_ms", span.start_ms, 0);
-	pp_json_number_unless(json, "end_ms", span.end_ms, 0);
-	pp_json_object(json, "labels");
-	op_vec_for_each(label, &tables->labels)
-		if (odb_label_is_users(*label))
-			pp_json_pair(json, (*label)->key, (*label)->value);
-	pp_json_end(json);
-	pp_json_array(json, "marks");
-	op_vec_for_each(mark, &tables->marks) {
-		pp_json_object(json, NULL);
-		pp_json_text(json, "name", (*mark)->name);
-		pp_json_number(json, "time_ms", (*mark)->time_ms);
-		pp_json_end(json);
-	}
-	pp_json_end(json);
-}
-
 static void write_session(struct pp_json *json,
 			  const struct pp_session *session)
 {
@@ -80,10 +32,10 @@ static void write_session(struct pp_json *json,
 	pp_json_text(json, "name", op_base_name(session->path));
 	pp_json_text(json, "path", session->path);
 	if (ledger->taken)
-		write_ledger(json, ledger);
+		pp_json_ledger(json, ledger);
 	else
 		pp_json_null(json, "ledger");
-	write_notes(json, session->db);
+	pp_json_notes(json, session->db);
 	pp_json_end(json);
 }
 

@@ -129,6 +129,17 @@ static struct op_error *read_pid(struct parser *p)
 	return NULL;
 }
 
+static struct op_error *read_format(struct parser *p)
+{
+	const char **format = &p->command->format;
+
+	OP_TRY(take_argument(p, "FORMAT", format));
+	if (op_text_equal(*format, "text") || op_text_equal(*format, "json"))
+		return NULL;
+	return op_error_new(0, "choose from text, json",
+			    "bad value '%s' for --format", *format);
+}
+
 static bool is_verbose_topic(const char *name)
 {
 	static const char *const topics[] = { "all",	 "sfile",  "arcs",
@@ -182,6 +193,7 @@ static const struct other_option {
 	  "label the session; may be repeated" },
 	{ "session", 0, read_session, "NAME",
 	  "with --label alone: a saved session" },
+	{ "format", 0, read_format, "FORMAT", "with --status: text or json" },
 	{ "verbose", 'V', read_verbose, "[LIST]", "make the daemon log more" },
 	{ .name = "xen", .read = refuse },
 	{ .name = "active-domains", .read = refuse },
@@ -211,6 +223,9 @@ static struct op_error *check_combination(const struct command *command)
 	if (command->setup && !command->settings.count)
 		return op_error_new(0, SEE_HELP,
 				    "--setup needs at least one setting");
+	if (command->format && (!verb || verb->run != verb_status))
+		return op_error_new(0, "write opcontrol --status --format=json",
+				    "--format goes only with --status");
 	if (!verb)
 		return op_error_new(0, SEE_HELP,
 				    "no verb or setting was given");

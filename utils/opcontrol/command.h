@@ -21,6 +21,7 @@ struct command {
 	const char *session; /* the saved one to label; NULL: the current */
 	const char *config; /* NULL: the user's own daemonrc */
 	const char *verbose;
+	const char *format; /* of --status: "text", "json" or NULL */
 	pid_t target; /* --pid, or 0 */
 	bool setup;
 };

@@ -40,6 +40,27 @@ static uint64_t number_in(const char *body, const char *key)
 	return text && op_parse_u64(text, 10, &number) ? number : 0;
 }
 
+/* A daemon of another release may have other causes, or give none. */
+static struct odb_ledger ledger_in(const char *body)
+{
+	struct odb_ledger ledger = {
+		.taken = number_in(body, "taken"),
+		.stored = number_in(body, "stored"),
+		.throttled_ns = number_in(body, "throttled_ns"),
+	};
+	uint64_t lost = number_in(body, "lost");
+
+	for (int i = ODB_LOSS_OTHER + 1; i < ODB_LOSS_COUNT; i++) {
+		char key[32];
+
+		snprintf(key, sizeof(key), "lost_%s", odb_loss_key(i));
+		ledger.lost[i] = number_in(body, key);
+		lost -= OP_MIN(lost, ledger.lost[i]);
+	}
+	ledger.lost[ODB_LOSS_OTHER] = lost;
+	return ledger;
+}
+
 static bool says(const char *body, const char *key, const char *value)
 {
 	OP_AUTO(free) char *text = op_control_value(body, key);
@@ -92,9 +113,12 @@ struct op_error *daemon_query(const char *dir, pid_t target,
 		.collector = says(body, "collector", "module") ?
 				     OP_COLLECTOR_MODULE :
 				     OP_COLLECTOR_PERF,
-		.taken = number_in(body, "taken"),
-		.stored = number_in(body, "stored"),
-		.lost = number_in(body, "lost"),
+		.ledger = ledger_in(body),
+		.recent_ns = number_in(body, "recent_ns"),
+		.recent_taken = number_in(body, "recent_taken"),
+		.recent_cpu_ns = number_in(body, "recent_cpu_ns"),
+		.cpu_ns = number_in(body, "cpu_ns"),
+		.memory_bytes = number_in(body, "memory_bytes"),
 	};
 	copy_text(body, "stacks", ret->stacks);
 	copy_text(body, "events", ret->events);

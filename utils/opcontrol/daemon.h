@@ -3,6 +3,7 @@
 #ifndef UTILS_OPCONTROL_DAEMON_H
 #define UTILS_OPCONTROL_DAEMON_H
 
+#include "libdb/records.h"
 #include "libop/settings.h"
 #include "utils/opcontrol/command.h"
 
@@ -14,7 +15,9 @@ struct daemon_state {
 	pid_t target; /* 0: the whole system */
 	bool running;
 	enum op_collector collector;
-	uint64_t taken, stored, lost;
+	struct odb_ledger ledger; /* but not its stacks */
+	/* 0 where it does not say: */
+	uint64_t recent_ns, recent_taken, recent_cpu_ns, cpu_ns, memory_bytes;
 	char stacks[DAEMON_TEXT_MAX]; /* empty if there are none */
 	char events[DAEMON_TEXT_MAX];
 	char warnings[2][DAEMON_TEXT_MAX]; /* each may be empty */

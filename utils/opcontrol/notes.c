@@ -17,7 +17,7 @@ static const char *session_name(const struct call *call)
 	return call->command->session ?: OP_CURRENT_SESSION;
 }
 
-static struct op_error *open_session(const struct call *call,
+struct op_error *open_session(const struct call *call,
 				     struct odb_session **ret)
 {
 	OP_AUTO(free)
@@ -131,14 +131,10 @@ struct op_error *verb_mark(struct call *call)
 			   write_directly(call, write_mark);
 }
 
-void print_notes(const struct call *call)
+void print_notes(const struct odb_session *session)
 {
-	OP_AUTO(odb_session_close) struct odb_session *session = NULL;
 	char time[OP_MOMENT_SIZE];
 
-	op_error_free(open_session(call, &session));
-	if (!session)
-		return;
 	odb_labels_print(stdout, "Label: ", odb_session_tables(session));
 	op_vec_for_each(mark, &odb_session_tables(session)->marks) {
 		printf("Mark at %s: ", op_moment_text((*mark)->time_ms, time));

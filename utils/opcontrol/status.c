@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Showing the settings, and how a running daemon's differ from them. */
-#include <inttypes.h>
-
 #include "libop/events/choice.h"
 #include "libutil/text.h"
+#include "utils/opcontrol/figures.h"
 #include "utils/opcontrol/verbs.h"
 
 /* The lines that show the saved settings, and those of a daemon. */
@@ -122,9 +121,6 @@ static void print_recording(const struct daemon_state *state)
 		       state->target, collector);
 	else
 		printf("Recording: the whole system, with %s\n", collector);
-	printf("Samples: taken %" PRIu64 ", stored %" PRIu64 ", lost %" PRIu64
-	       "\n",
-	       state->taken, state->stored, state->lost);
 }
 
 static void print_fact(const char *label, const char *text)
@@ -181,23 +177,29 @@ static void print_daemon_settings(const struct call *call,
 struct op_error *verb_status(struct call *call)
 {
 	OP_AUTO(shown_release) struct shown shown = { 0 };
-	struct daemon_state state;
+	OP_AUTO(figures_release) struct figures figures = { 0 };
+	const struct daemon_state *state = &figures.daemon;
 
-	OP_TRY(verb_query(call, &state));
-	OP_TRY(describe_both(call, state.pid, &shown));
-	if (state.pid)
+	OP_TRY(figures_gather(call, &figures));
+	if (op_text_equal(call->command->format, "json"))
+		return figures_print_json(&figures);
+	OP_TRY(describe_both(call, state->pid, &shown));
+	if (state->pid)
 		printf("Daemon %s: pid %d\n",
-		       state.running ? "running" : "paused", state.pid);
+		       state->running ? "running" : "paused", state->pid);
 	else
 		puts("Daemon not running");
 	print_lines("", &shown.saved);
-	if (!state.pid || differ(&shown))
+	if (!state->pid || differ(&shown))
 		print_next_events(call_settings(call));
-	if (state.pid) {
-		print_recording(&state);
-		print_daemon_events(&state);
+	if (state->pid)
+		print_recording(state);
+	figures_print(&figures);
+	if (state->pid) {
+		print_daemon_events(state);
 		print_daemon_settings(call, &shown);
 	}
-	print_notes(call);
+	if (figures.session)
+		print_notes(figures.session);
 	return NULL;
 }

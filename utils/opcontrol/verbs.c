@@ -60,7 +60,7 @@ const struct verb verbs[] = {
 	{ "deinit", 0, verb_deinit, 0, NULL,
 	  "shut down, and unload the module" },
 	{ "status", 0, verb_status, VERB_READS_SETTINGS | VERB_PUBLIC, NULL,
-	  "show the daemon's state and the settings" },
+	  "show the daemon's state and costs, and the settings" },
 	{ "list-events", 'l', verb_list_events, VERB_STANDS_ALONE, NULL,
 	  "list the events that this machine can count" },
 	{ "help", '?', verb_help, OVERRIDES, NULL,

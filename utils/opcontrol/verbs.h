@@ -4,6 +4,7 @@
 #ifndef UTILS_OPCONTROL_VERBS_H
 #define UTILS_OPCONTROL_VERBS_H
 
+#include "libdb/session.h"
 #include "utils/opcontrol/call.h"
 #include "utils/opcontrol/daemon.h"
 
@@ -74,8 +75,11 @@ struct op_error *verb_mark(struct call *call);
 /** Store the labels of the command line, if it has any. */
 struct op_error *store_labels(const struct call *call);
 
-/** Show the labels and marks of the current session. */
-void print_notes(const struct call *call);
+/** Open the session that @call means: the current one, but for --session. */
+struct op_error *open_session(const struct call *call, struct odb_session **ret);
+
+/** Show its labels and marks. */
+void print_notes(const struct odb_session *session);
 
 /* status.c */
 struct op_error *verb_status(struct call *call);
