@@ -12,7 +12,8 @@ struct opd_usage_point {
 
 /** All zero has measured nothing yet. */
 struct opd_usage {
-	uint64_t committed; /* samples taken, in all sessions; the caller adds */
+	uint64_t
+		committed; /* samples taken, in all sessions; the caller adds */
 	struct opd_usage_point older, newer, latest;
 };
 

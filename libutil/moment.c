@@ -7,6 +7,8 @@
 #include "libutil/clock.h"
 #include "libutil/macros.h"
 
+#define DAY_S 86400
+
 /* strptime() takes February 31. */
 static bool date_exists(struct tm fields)
 {
@@ -57,6 +59,31 @@ bool op_moment_parse(const char *text, struct op_moment *ret)
 	return rest && !*rest;
 }
 
+static long zone_at(time_t time)
+{
+	struct tm fields = { 0 };
+
+	localtime_r(&time, &fields);
+	return fields.tm_gmtoff;
+}
+
+/*
+ * The first moment when local clocks show @shown, read as UTC, or skip past it.
+ * Where they change, what mktime() says depends on its earlier calls.
+ */
+static time_t from_local(time_t shown)
+{
+	long before = zone_at(shown - DAY_S), after = zone_at(shown + DAY_S);
+
+	if (zone_at(shown - before) == before)
+		return shown - before;
+
+	time_t time = shown - after;
+	while (zone_at(time) != after && time < shown - before)
+		time++;
+	return time;
+}
+
 int64_t op_moment_ms(const struct op_moment *moment, uint64_t near_ms, int days)
 {
 	struct tm fields = moment->fields;
@@ -70,10 +97,10 @@ int64_t op_moment_ms(const struct op_moment *moment, uint64_t near_ms, int days)
 		fields.tm_mon = day.tm_mon;
 		fields.tm_mday = day.tm_mday + days;
 	}
-	fields.tm_isdst = -1;
 
-	int64_t seconds = moment->has_zone ? timegm(&fields) - moment->zone_s :
-					     mktime(&fields);
+	time_t shown = timegm(&fields);
+	int64_t seconds = moment->has_zone ? shown - moment->zone_s :
+					     from_local(shown);
 	return seconds * 1000 + moment->ms;
 }
 

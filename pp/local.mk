@@ -57,6 +57,8 @@ pp_libpp_a_SOURCES = \
 	pp/format/facts.h \
 	pp/format/fields.c \
 	pp/format/fields.h \
+	pp/format/fit.c \
+	pp/format/fit.h \
 	pp/format/folded.c \
 	pp/format/format.c \
 	pp/format/format.h \
@@ -280,7 +282,16 @@ dist_man_MANS += doc/opimport.1
 
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)
-pp_opreport_SOURCES = pp/opreport.c pp/request.c pp/request.h
+pp_opreport_SOURCES = \
+	pp/opreport.c \
+	pp/request.c \
+	pp/request.h \
+	pp/watch/live.c \
+	pp/watch/live.h \
+	pp/watch/screen.c \
+	pp/watch/screen.h \
+	pp/watch/watch.c \
+	pp/watch/watch.h
 dist_man_MANS += doc/opreport.1
 dist_doc_DATA += doc/compatibility.md doc/names.md
 dist_man_MANS += doc/oprofile-reports.5

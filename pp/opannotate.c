@@ -11,6 +11,7 @@
 #include "pp/format/verbose.h"
 #include "pp/model/load.h"
 #include "pp/select/options.h"
+#include "pp/select/window.h"
 
 #define PROGRAM "opannotate"
 
@@ -170,6 +171,8 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 		&profile);
 	pp_sessions_warn_of_losses(&profile.sessions, &losses);
 	OP_TRY(err);
+	if (request->format != PP_ANNOTATE_TEXT || request->output_dir)
+		pp_windows_print(stderr, PROGRAM ": ", &profile.sessions);
 	if (request->format == PP_ANNOTATE_TEXT)
 		OP_TRY(pp_axis_find(&profile, &annotation.axis));
 	OP_TRY(pp_profile_name(&profile, &request->query.search, &warnings));

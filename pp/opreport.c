@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* opreport: where the samples of a session are, by image or by symbol. */
+#include <errno.h>
+
+#include "libutil/file.h"
 #include "pp/compare/absolute.h"
 #include "pp/compare/gate.h"
 #include "pp/compare/scale.h"
@@ -13,6 +16,8 @@
 #include "pp/select/options.h"
 #include "pp/select/series.h"
 #include "pp/select/window.h"
+#include "pp/watch/live.h"
+#include "pp/watch/watch.h"
 
 #define PROGRAM "opreport"
 #define RECORD_STACKS \
@@ -238,6 +243,53 @@ static struct op_error *compare(struct pp_request *request,
 	return NULL;
 }
 
+/* Once a request has worked, an error is of the moment, as after a --reset. */
+static enum pp_refresh_result refresh(void *context,
+				      const struct pp_refresh *now)
+{
+	struct pp_request *request = context;
+	struct op_warnings warnings =
+		op_warnings_to_stderr(PROGRAM ": warning");
+	bool in_series = request->format == &pp_format_text && !now->columns;
+
+	request->query.spec.last_ms = now->last_ms;
+	request->view.screen_columns = now->columns;
+
+	OP_AUTO(op_error_free)
+	struct op_error *err = pp_live_catch_up(&request->query, &warnings) ?:
+				       report_on(request);
+	bool passing = err && !ferror(stdout) &&
+		       (err->code == ENODATA || now->has_reported);
+	if (passing)
+		op_error_print(in_series ? stdout : stderr, NULL, err);
+	else if (err)
+		op_error_print(stderr, PROGRAM, err);
+	if (err && !passing)
+		return PP_REFRESH_FAILED;
+	if (in_series)
+		putchar('\n');
+	if (op_error_exit_status(PROGRAM,
+				 op_output_flush(stdout, "standard output")))
+		return PP_REFRESH_FAILED;
+	return err ? PP_REFRESH_EMPTY : PP_REFRESH_REPORTED;
+}
+
+static struct op_error *run(struct pp_request *request, bool *failed)
+{
+	struct op_warnings warnings =
+		op_warnings_to_stderr(PROGRAM ": warning");
+	const struct pp_watch watch = { .period_ms = request->watch_ms,
+					.plain = request->format !=
+						 &pp_format_text,
+					.refresh = refresh,
+					.context = request };
+
+	if (request->watch_ms)
+		return pp_watch_run(&watch, failed);
+	return request->absolute.option ? compare(request, &warnings) :
+					  report_on(request);
+}
+
 int main(int argc, const char **argv)
 {
 	struct pp_command command = { .program = PROGRAM,
@@ -247,17 +299,17 @@ int main(int argc, const char **argv)
 				      .log = stderr };
 	struct pp_request request = { .format = &pp_format_text,
 				      .command = &command };
-	struct op_warnings warnings =
-		op_warnings_to_stderr(PROGRAM ": warning");
 	struct op_error *err = pp_request_parse(&request);
+	bool failed = false;
 
 	if (!err && !command.answered)
-		err = request.absolute.option ? compare(&request, &warnings) :
-						report_on(&request);
+		err = run(&request, &failed);
 
 	bool slower = !err && request.comparison.slower;
 	if (slower)
 		pp_comparison_print_blame(stderr, PROGRAM, &request.comparison);
 	pp_request_release(&request);
+	if (failed)
+		return op_error_exit_status(PROGRAM, err) ?: EXIT_FAILURE;
 	return slower ? PP_EXIT_SLOWER : op_error_exit_status(PROGRAM, err);
 }

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/request.h"
 
+#include "libop/layout.h"
+#include "libutil/clock.h"
+#include "libutil/moment.h"
 #include "pp/model/groups.h"
 #include "pp/model/load.h"
 #include "pp/select/options.h"
@@ -8,6 +11,8 @@
 #include "pp/select/sides.h"
 
 #define SAVING "--format=profile, which keeps every function"
+#define WATCH_MIN_NS (100 * OP_NS_PER_MS)
+#define WATCH_MAX_NS (86400 * OP_NS_PER_S)
 
 static struct op_error *set_format(void *field, const char *value)
 {
@@ -36,6 +41,18 @@ static struct op_error *set_tree(void *field, const char *value)
 	return NULL;
 }
 
+static struct op_error *set_watch(void *field, const char *value)
+{
+	uint64_t period_ns;
+
+	if (!op_duration_parse(value ?: "2", &period_ns) ||
+	    period_ns < WATCH_MIN_NS || period_ns > WATCH_MAX_NS)
+		return op_error_new(0, "give seconds, from 0.1 to 86400",
+				    "'%s' is no time between reports", value);
+	*(uint64_t *)field = period_ns / OP_NS_PER_MS;
+	return NULL;
+}
+
 #define REQUEST(field) offsetof(struct pp_request, field)
 
 static const struct pp_option options[] = {
@@ -47,6 +64,9 @@ static const struct pp_option options[] = {
 	  REQUEST(view.callgraph), NULL },
 	{ "tree", 0, "?ORDER", "the call tree: top-down or bottom-up",
 	  REQUEST(view.tree), set_tree },
+	{ "watch", 0, "?SECONDS",
+	  "the last 2 seconds, or so many, again and again", REQUEST(watch_ms),
+	  set_watch },
 	{ "by", 0, "WHAT", "group by thread, process, command or cgroup",
 	  REQUEST(query.by), pp_set_by },
 	{ "debug-info", 'g', NULL, "show source files and lines",
@@ -115,7 +135,8 @@ static void complete_view(struct pp_request *request)
 
 	if (is_xml(request))
 		view->order.count = 0;
-	view->symbols |= request->absolute.option && !request->query.by;
+	view->symbols |= (request->absolute.option || request->watch_ms) &&
+			 !request->query.by;
 	view->symbols |= view->details || view->callgraph || view->tree ||
 			 search->inlines || is_xml(request) ||
 			 pp_request_writes_stacks(request) ||
@@ -147,6 +168,28 @@ static void complete_view(struct pp_request *request)
 	search->view = view;
 }
 
+/* What in @request is not live, or cannot be repeated; or NULL. */
+static const char *unwatchable(const struct pp_request *request)
+{
+	const struct pp_spec *spec = &request->query.spec;
+
+	if (request->compares || request->absolute.option)
+		return "a difference";
+	if (request->output_file)
+		return "--output-file";
+	if (request->format != &pp_format_text &&
+	    request->format != &pp_format_json)
+		return "a --format other than text and json";
+	if (spec->values[PP_TAG_UNTIL].count)
+		return "until:";
+	if (pp_spec_is_saved(spec) || pp_spec_archive(spec))
+		return "an archive or a saved profile";
+	op_vec_for_each(name, &spec->values[PP_TAG_SESSION])
+		if (strcmp(*name, OP_CURRENT_SESSION) != 0)
+			return "a session other than the current one";
+	return NULL;
+}
+
 static struct op_error *check_mix(const struct pp_request *request)
 {
 	const struct pp_view *view = &request->view;
@@ -159,6 +202,8 @@ static struct op_error *check_mix(const struct pp_request *request)
 		bool broken;
 		const char *option, *other;
 	} rules[] = {
+		{ request->watch_ms && unwatchable(request), "--watch",
+		  unwatchable(request) },
 		{ summary && view->lines, "--debug-info", NULL },
 		{ summary && view->addresses, "--show-address", NULL },
 		{ summary && view->accumulated, "--accumulated", NULL },

@@ -16,6 +16,7 @@ struct pp_request {
 	struct pp_view view;
 	const struct pp_format *format;
 	char *output_file;
+	uint64_t watch_ms; /* the period of --watch, or 0 */
 	struct pp_command *command;
 };
 

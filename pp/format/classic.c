@@ -6,6 +6,7 @@
 
 #include "libdb/notes.h"
 #include "libop/event.h"
+#include "libutil/moment.h"
 #include "libutil/text.h"
 #include "pp/format/facts.h"
 #include "pp/select/window.h"
@@ -119,12 +120,11 @@ void pp_classic_sessions(FILE *out, const struct pp_profile *profile,
 	}
 }
 
-void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
-			 const struct pp_axis *axis)
+static void print_columns(FILE *out, const struct pp_profile *profile,
+			  const struct pp_axis *axis)
 {
 	char buffer[PP_LABEL_SIZE];
 
-	print_cpu(out, profile->machine);
 	if (axis->legend)
 		print_event(out, profile, profile->columns.at[0]);
 	op_vec_for_each(column, &profile->columns) {
@@ -134,5 +134,30 @@ void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
 		else
 			print_event(out, profile, *column);
 	}
+}
+
+void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
+			 const struct pp_axis *axis)
+{
+	print_cpu(out, profile->machine);
+	print_columns(out, profile, axis);
 	pp_classic_sessions(out, profile, false);
+}
+
+void pp_classic_heading(FILE *out, const struct pp_profile *profile,
+			const struct pp_axis *axis)
+{
+	const struct pp_session *session = profile->sessions.at;
+	const struct odb_span *span = &session->covered;
+	const struct pp_column *first = profile->columns.at[0];
+	char time[OP_MOMENT_SIZE], count[PP_LABEL_SIZE];
+
+	fprintf(out, "%.8s  last %.1f s  %s %s  q quits  ",
+		strchr(op_moment_text(span->end_ms, time), 'T') + 1,
+		(double)(span->end_ms - span->start_ms) / 1000,
+		pp_classic_count(profile, first, first->total, count),
+		pp_classic_unit(profile, first));
+	op_print_text(out, session->path);
+	fputc('\n', out);
+	print_columns(out, profile, axis);
 }

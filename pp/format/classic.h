@@ -13,6 +13,10 @@ const char *pp_classic_percent(uint64_t part, uint64_t whole,
 void pp_classic_preamble(FILE *out, const struct pp_profile *profile,
 			 const struct pp_axis *axis);
 
+/** What takes its place on a screen, for one session that is narrowed. */
+void pp_classic_heading(FILE *out, const struct pp_profile *profile,
+			const struct pp_axis *axis);
+
 /** The preamble's last lines: labels, and the time that a window covers. */
 void pp_classic_sessions(FILE *out, const struct pp_profile *profile,
 			 bool baseline);

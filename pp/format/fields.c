@@ -6,10 +6,12 @@
 
 #include "libutil/text.h"
 #include "pp/format/classic.h"
+#include "pp/format/fit.h"
 #include "pp/model/groups.h"
 
 #define VANISHED "---"
 #define TREE_INDENT 2
+#define NAME_WIDTH_MIN 11
 
 /* Where in a report a field's value is asked for. */
 struct cursor {
@@ -295,6 +297,27 @@ static void widen_for_tree(struct pp_fields *fields)
 	}
 }
 
+/* The names share what the numbers leave, and the symbol gets a double share.
+ */
+static void fit_to_screen(struct pp_fields *fields)
+{
+	const struct pp_profile *profile = fields->report->profile;
+	size_t left = fields->report->view->screen_columns;
+
+	for (size_t i = 0; i < fields->names_start; i++)
+		left -= OP_MIN(left, fields->widths[i] *
+					     (fields->at[i]->part == COLUMN ?
+						      profile->columns.count :
+						      1));
+	op_vec_for_each(column, &profile->columns)
+		left -= OP_MIN(left,
+			       (size_t)pp_classic_excess(profile, *column));
+
+	size_t share = left / (fields->count - fields->names_start + 1);
+	for (size_t i = fields->names_start; i + 1 < fields->count; i++)
+		fields->widths[i] = OP_MAX(share, NAME_WIDTH_MIN);
+}
+
 struct pp_fields pp_fields_of(const struct pp_report *report)
 {
 	struct pp_fields fields = {
@@ -317,6 +340,8 @@ struct pp_fields pp_fields_of(const struct pp_report *report)
 	}
 	if (is_tree(report))
 		widen_for_tree(&fields);
+	if (report->view->screen_columns)
+		fit_to_screen(&fields);
 	return fields;
 }
 
@@ -353,6 +378,21 @@ static size_t print_title(FILE *out, const struct cursor *at,
 		       field->title);
 }
 
+/* On a screen, a name must not push the symbol out of sight. */
+static size_t print_value(FILE *out, const struct cursor *at,
+			  const struct pp_field *field, size_t width)
+{
+	OP_AUTO(free) char *text = NULL;
+	size_t size;
+	bool cut = at->view->screen_columns && field->part == NAME && width;
+	FILE *whole = cut ? open_memstream(&text, &size) : NULL;
+	if (!whole)
+		return field->print(out, at);
+
+	field->print(whole, at);
+	return fclose(whole) == 0 ? pp_fit_line(out, text, width - 1) : 0;
+}
+
 /* A field's padding is only owed, in *@blanks, since the last has none. */
 static void print_fields(FILE *out, const struct cursor *at, size_t start,
 			 size_t end, size_t *blanks)
@@ -364,7 +404,7 @@ static void print_fields(FILE *out, const struct cursor *at, size_t start,
 		for (; *blanks; --*blanks)
 			putc_unlocked(' ', out);
 
-		size_t length = at->row ? field->print(out, at) :
+		size_t length = at->row ? print_value(out, at, field, width) :
 					  print_title(out, at, field);
 		if (is_count(field))
 			width += pp_classic_excess(at->fields->report->profile,

@@ -183,7 +183,9 @@ static struct op_error *print_symbols(FILE *out, const struct pp_report *report)
 
 static struct op_error *write_text(FILE *out, const struct pp_report *report)
 {
-	if (!report->view->no_header)
+	if (!report->view->no_header && report->view->screen_columns)
+		pp_classic_heading(out, report->profile, report->axis);
+	else if (!report->view->no_header)
 		pp_classic_preamble(out, report->profile, report->axis);
 	if (!report->view->no_header && report->baseline)
 		pp_classic_sessions(out, report->baseline, true);

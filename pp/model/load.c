@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/model/load.h"
 
+#include <errno.h>
+
 #include "libop/settings.h"
 #include "pp/model/groups.h"
 #include "pp/model/load_arcs.h"
@@ -256,7 +258,9 @@ struct op_error *pp_profile_load(const struct pp_query *query,
 	op_vec_for_each(session, &profile->sessions)
 		OP_TRY(load_session(&loader, session));
 	if (!profile->slices.count)
-		return pp_explain_mismatch(query, &profile->sessions);
+		return op_error_mark(pp_explain_mismatch(query,
+							 &profile->sessions),
+				     ENODATA);
 	if (needs & PP_NEED_ARCS)
 		op_vec_for_each(session, &profile->sessions)
 			OP_TRY(pp_arcs_load(&fitted, session, profile));

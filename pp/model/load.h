@@ -29,7 +29,8 @@ struct pp_column pp_column_of(const struct odb_group *group,
 
 /**
  * Fill and finish the empty @profile; release it whatever the result. If no
- * sample is selected, the error says why. @warnings must outlive the profile.
+ * sample is selected, the error says why, and has the code ENODATA.
+ * @warnings must outlive the profile.
  * If it has open sessions already, those are read, not the ones of @query.
  */
 OP_MUST_CHECK struct op_error *

@@ -46,6 +46,7 @@ struct pp_view {
 	enum pp_demangle demangle;
 	bool long_filenames;
 	bool no_header;
+	size_t screen_columns; /* where the text must fit a terminal; else 0 */
 };
 
 bool pp_order_has(const struct pp_order *order, enum pp_sort_key key);

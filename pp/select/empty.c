@@ -19,17 +19,23 @@
 #define ELSEWHERE "another directory has that session: use --session-dir=%s"
 #define PATIENCE_S 3
 
+struct op_error *pp_daemon_ask(const char *dir, const char *verb, char **body)
+{
+	OP_AUTO(close) int fd = -1;
+
+	OP_TRY(op_control_connect(dir, &fd));
+	if (fd < 0)
+		return NULL;
+	op_control_set_patience(fd, PATIENCE_S);
+	return op_control_ask(fd, verb, body);
+}
+
 /* The status of the daemon of @dir, to be freed; NULL if none answers. */
 static char *daemon_status(const char *dir)
 {
-	OP_AUTO(close) int fd = -1;
 	char *body = NULL;
 
-	op_error_free(op_control_connect(dir, &fd));
-	if (fd >= 0) {
-		op_control_set_patience(fd, PATIENCE_S);
-		op_error_free(op_control_ask(fd, OP_VERB_STATUS, &body));
-	}
+	op_error_free(pp_daemon_ask(dir, OP_VERB_STATUS, &body));
 	return body;
 }
 

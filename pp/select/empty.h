@@ -18,6 +18,10 @@ pp_explain_no_samples(const struct pp_query *query,
 /** Add the sessions of @dir to @names, in order. False without memory. */
 OP_MUST_CHECK bool pp_list_sessions(const char *dir, struct op_strings *names);
 
+/** op_control_ask(), with little patience. Without a daemon it does nothing. */
+OP_MUST_CHECK struct op_error *pp_daemon_ask(const char *dir, const char *verb,
+					     char **body);
+
 /** Whether the daemon of @dir has samples that it has not written yet. */
 bool pp_dump_is_due(const char *dir);
 

@@ -8,6 +8,7 @@
 #include "pp/select/window.h"
 
 #define TOO_STRICT "no sample files found: profile specification too strict ?"
+#define NONE_LATELY "No sample in the last seconds"
 
 struct survey {
 	const struct pp_spec *spec;
@@ -56,7 +57,8 @@ static struct op_error *blame(const struct pp_query *query, enum pp_tag tag,
 		pp_list_add(&words, *word);
 
 	struct op_error *err =
-		op_error_new(0, NULL, TOO_STRICT " Nothing is selected by %s",
+		op_error_new(0, NULL, "%s Nothing is selected by %s",
+			     query->spec.last_ms ? NONE_LATELY "." : TOO_STRICT,
 			     pp_list_text(&words));
 	const char *has = pp_list_text(values);
 	if (!values->values.count)
@@ -70,7 +72,7 @@ static struct op_error *blame(const struct pp_query *query, enum pp_tag tag,
 			"the session does not tell %s apart: record with --separate=%s",
 			pp_tag_noun(tag), tag == PP_TAG_CPU ? "cpu" : "thread");
 
-	bool due = !pp_spec_is_saved(&query->spec) &&
+	bool due = !query->spec.last_ms && !pp_spec_is_saved(&query->spec) &&
 		   !pp_spec_archive(&query->spec) &&
 		   !query->spec.values[PP_TAG_SESSION].count &&
 		   pp_dump_is_due(query->session_dir);
@@ -78,6 +80,21 @@ static struct op_error *blame(const struct pp_query *query, enum pp_tag tag,
 		err, "%sthe session has these %s: %s",
 		due ? "opcontrol --dump adds the latest samples; so far " : "",
 		pp_tag_noun(tag), has);
+}
+
+/* With no samples at all, a word like a file's name may have meant to give
+ * some. */
+static struct op_error *doubt_words(const struct pp_spec *spec,
+				    struct op_error *err)
+{
+	op_vec_for_each(word, &spec->words[PP_TAG_PATH])
+		if (strpbrk(*word, "./") && !strpbrk(*word, "*?[") &&
+		    access(*word, F_OK) < 0)
+			return op_error_wrap(
+				err,
+				"there is no file %s, so it is no saved profile, and was taken for an image",
+				*word);
+	return err;
 }
 
 struct op_error *pp_explain_mismatch(const struct pp_query *query,
@@ -90,9 +107,16 @@ struct op_error *pp_explain_mismatch(const struct pp_query *query,
 
 	op_vec_for_each(session, sessions)
 		OP_TRY(odb_session_scan(session->db, &scan));
+	if (!survey.any_sample && query->spec.last_ms)
+		return op_error_new(
+			0,
+			"what is recorded is idle, or its samples are still to be stored",
+			NONE_LATELY);
 	if (!survey.any_sample)
 		return pp_explain_empty_window(sessions) ?:
-			       pp_explain_no_samples(query, sessions);
+			       doubt_words(&query->spec,
+					   pp_explain_no_samples(query,
+								 sessions));
 	for (enum pp_tag tag = 0; tag < PP_TAGS; tag++)
 		if (!survey.matched[tag])
 			return blame(query, tag, &survey.values[tag]);

@@ -10,9 +10,10 @@ struct pp_session {
 	char *store; /* its session directory's images/, or its saved profile */
 	char *archive; /* absolute, to go before its images' paths; or NULL */
 	struct odb_session *db;
-	/* With since: or until:, all of its time, and what is selected. */
+	/* With since: or until:, all its time, the window, and what that gets.
+	 */
 	bool narrowed;
-	struct odb_span recorded, covered;
+	struct odb_span recorded, asked, covered;
 };
 
 struct pp_sessions {

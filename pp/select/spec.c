@@ -241,13 +241,20 @@ static bool is_file(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+/* Mistyped or damaged, it must not pass for an image of another session. */
+static bool is_named_as_profile(const char *word)
+{
+	return op_has_suffix(word, ".profile") && access(word, X_OK) < 0;
+}
+
 /* A saved profile may also be named as an archive, or by itself. */
 static enum pp_tag tag_of(const char *word)
 {
 	enum pp_tag tag = prefix_of(word);
 
 	if ((tag == PP_TAG_ARCHIVE && is_file(value_of(word))) ||
-	    (tag == PP_TAG_PATH && odb_is_saved_profile(word)))
+	    (tag == PP_TAG_PATH &&
+	     (odb_is_saved_profile(word) || is_named_as_profile(word))))
 		return PP_TAG_PROFILE;
 	return tag;
 }

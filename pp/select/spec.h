@@ -37,6 +37,8 @@ struct pp_spec {
 	struct op_strings words[PP_TAGS]; /* as typed */
 	struct op_strings values[PP_TAGS]; /* what they come to */
 	bool series; /* it is for series.h, so may have several archives */
+	/* For --watch, without since: only so much of the recording's end. */
+	uint64_t last_ms;
 };
 
 /** What some samples belong to. */

@@ -17,7 +17,8 @@ struct figures {
 	const char *dir;
 	struct daemon_state daemon;
 	struct odb_session *session; /* the current one; NULL if none opens */
-	const struct odb_ledger *ledger; /* the daemon's, the session's or NULL */
+	const struct odb_ledger
+		*ledger; /* the daemon's, the session's or NULL */
 	struct disk_use disk;
 };
 
@@ -32,6 +33,7 @@ OP_DEFINE_AUTO_VALUE(struct figures, figures_release)
 void figures_print(const struct figures *figures);
 
 /** All of them, as doc/oprofile-reports.5 describes. */
-OP_MUST_CHECK struct op_error *figures_print_json(const struct figures *figures);
+OP_MUST_CHECK struct op_error *
+figures_print_json(const struct figures *figures);
 
 #endif

@@ -17,8 +17,7 @@ static const char *session_name(const struct call *call)
 	return call->command->session ?: OP_CURRENT_SESSION;
 }
 
-struct op_error *open_session(const struct call *call,
-				     struct odb_session **ret)
+struct op_error *open_session(const struct call *call, struct odb_session **ret)
 {
 	OP_AUTO(free)
 	char *path = op_format("%s/" OP_SAMPLES_DIR "/%s", call->dir,

@@ -76,7 +76,8 @@ struct op_error *verb_mark(struct call *call);
 struct op_error *store_labels(const struct call *call);
 
 /** Open the session that @call means: the current one, but for --session. */
-struct op_error *open_session(const struct call *call, struct odb_session **ret);
+struct op_error *open_session(const struct call *call,
+			      struct odb_session **ret);
 
 /** Show its labels and marks. */
 void print_notes(const struct odb_session *session);
