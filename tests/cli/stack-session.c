@@ -8,7 +8,7 @@
  * One that ends in 'b' or 'p' is of microseconds blocked or preempted, and one
  * that ends in 's' is of samples at a slower rate, 2.5 ms apart.
  * A line "event NAME PERIOD MASK" is for the lines after it, and "lost COUNT"
- * loses samples.
+ * loses samples. "span START_MS END_MS" says when those after it were recorded.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -164,6 +164,16 @@ static struct op_error *put_event(struct session *session, char *line)
 	return NULL;
 }
 
+static struct op_error *put_span(struct session *session, char *line)
+{
+	struct odb_interval interval = { 0 };
+
+	session->counts.start_ms = interval.start_ms =
+		strtoull(line, &line, 10);
+	session->counts.end_ms = interval.end_ms = strtoull(line, NULL, 10);
+	return odb_put_interval(session->writer, &interval);
+}
+
 static struct op_error *read_line(struct session *session, char *line)
 {
 	const char *lost = op_skip_prefix(line, "lost ");
@@ -173,6 +183,8 @@ static struct op_error *read_line(struct session *session, char *line)
 			strtoull(lost, NULL, 10);
 		return NULL;
 	}
+	if (op_skip_prefix(line, "span "))
+		return put_span(session, line + strlen("span "));
 	if (op_skip_prefix(line, "event "))
 		return put_event(session, line + strlen("event "));
 	if (!session->counts.event)
