@@ -314,8 +314,15 @@ static void fit_to_screen(struct pp_fields *fields)
 			       (size_t)pp_classic_excess(profile, *column));
 
 	size_t share = left / (fields->count - fields->names_start + 1);
-	for (size_t i = fields->names_start; i + 1 < fields->count; i++)
-		fields->widths[i] = OP_MAX(share, NAME_WIDTH_MIN);
+	share = OP_MAX(share, NAME_WIDTH_MIN);
+	for (size_t i = fields->names_start; i + 1 < fields->count; i++) {
+		/* The name of a group may be a whole command line. */
+		bool grows = pp_report_by(fields->report) &&
+			     fields->at[i]->print == application;
+
+		fields->widths[i] = grows ? share :
+					    OP_MIN(share, fields->at[i]->width);
+	}
 }
 
 struct pp_fields pp_fields_of(const struct pp_report *report)

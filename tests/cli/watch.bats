@@ -97,7 +97,7 @@ screen_has() {
 }
 
 @test "on a terminal it fits, follows the size, and leaves all as it was" {
-	local odd=$'a\e[2J\xff-name-that-is-too-long-for-its-column' key
+	local odd=$'a\e[2J\xff-too-long-for-its-column' key
 	cp "$(workload odd-names)" "$odd"
 	record_busy "./$odd"
 	cat >script <<-'END'
@@ -115,9 +115,9 @@ screen_has() {
 	for key in q C-c; do
 		terminal resize-window -x 70 -y 6
 		wait_until screen_has ' leaf$'
-		[[ $SCREEN == ??:??:??'  last '*'a\x1b[2J\xff'*'... '* ]] || fail "$SCREEN"
+		[[ $SCREEN == ??:??:??'  last '*' a\x1b[2J... '* ]] || fail "$SCREEN"
 		terminal resize-window -x 200 -y 20
-		wait_until screen_has 'for-its-column .*x0a'
+		wait_until screen_has 'xff-too-long-for-its-column .*x0a'
 		terminal send-keys "$key"
 		wait_until screen_has ^status
 		assert_equal "$SCREEN" $'earlier text\nstatus 0 same'
