@@ -8,9 +8,12 @@
 #include "libutil/text.h"
 #include "pp/format/fit.h"
 
-/* The second screen, with no cursor and no wrapping; and back. */
+/*
+ * The second screen, with no cursor and no wrapping; and back. After a resize,
+ * tmux would let what is left on it spill into the first.
+ */
 #define ENTER "\033[?1049h\033[?25l\033[?7l"
-#define LEAVE "\033[?7h\033[?25h\033[?1049l"
+#define LEAVE "\033[H\033[J\033[?7h\033[?25h\033[?1049l"
 #define BEGIN_ROW "\033[%zu;1H\033[K"
 #define CLEAR_REST "\033[J"
 

@@ -66,7 +66,7 @@ total() {
 		run -0 $tool since:03:10
 		assert_contains "$output" 'Covers 2026-01-10T03:00:00.000+01:00 to 2026-01-10T04:00'
 	done
-	assert_equal "$(total archive:kept --session-dir="$PWD/oprofile_data")" 2
+	assert_equal "$(total archive:kept)" 2
 }
 
 @test "a window within a long span is told the bounds that would work" {
