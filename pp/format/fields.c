@@ -11,7 +11,7 @@
 
 #define VANISHED "---"
 #define TREE_INDENT 2
-#define NAME_WIDTH_MIN 11
+#define NAME_WIDTH_MIN 12
 
 /* Where in a report a field's value is asked for. */
 struct cursor {
@@ -297,32 +297,56 @@ static void widen_for_tree(struct pp_fields *fields)
 	}
 }
 
-/* The names share what the numbers leave, and the symbol gets a double share.
- */
-static void fit_to_screen(struct pp_fields *fields)
+/* The names share what the numbers leave, and the symbol gets two shares. */
+static size_t share_of_screen(const struct pp_fields *fields)
 {
 	const struct pp_profile *profile = fields->report->profile;
 	size_t left = fields->report->view->screen_columns;
 
-	for (size_t i = 0; i < fields->names_start; i++)
-		left -= OP_MIN(left, fields->widths[i] *
-					     (fields->at[i]->part == COLUMN ?
-						      profile->columns.count :
-						      1));
+	for (size_t i = 0; i < fields->names_start; i++) {
+		size_t times = fields->at[i]->part == COLUMN ?
+				       profile->columns.count :
+				       1;
+
+		left -= OP_MIN(left, fields->widths[i] * times);
+	}
 	op_vec_for_each(column, &profile->columns)
 		left -= OP_MIN(left,
 			       (size_t)pp_classic_excess(profile, *column));
+	return left / (fields->count - fields->names_start + 1);
+}
 
-	size_t share = left / (fields->count - fields->names_start + 1);
-	share = OP_MAX(share, NAME_WIDTH_MIN);
-	for (size_t i = fields->names_start; i + 1 < fields->count; i++) {
-		/* The name of a group may be a whole command line. */
-		bool grows = pp_report_by(fields->report) &&
-			     fields->at[i]->print == application;
+static bool is_group(const struct pp_fields *fields, size_t i)
+{
+	return fields->at[i]->print == application &&
+	       pp_report_by(fields->report);
+}
 
-		fields->widths[i] = grows ? share :
+static void give_way(struct pp_fields *fields,
+		     size_t (*print)(FILE *, const struct cursor *))
+{
+	size_t kept = fields->names_start;
+
+	if (share_of_screen(fields) >= NAME_WIDTH_MIN)
+		return;
+	for (size_t i = kept; i < fields->count; i++)
+		if (fields->at[i]->print != print || is_group(fields, i))
+			fields->at[kept++] = fields->at[i];
+	fields->count = kept;
+}
+
+static void fit_to_screen(struct pp_fields *fields)
+{
+	give_way(fields, image);
+	give_way(fields, application);
+	give_way(fields, calls);
+
+	size_t share = OP_MAX(share_of_screen(fields), NAME_WIDTH_MIN);
+	/* The name of a group may be a whole command line. */
+	for (size_t i = fields->names_start; i < fields->count; i++)
+		fields->widths[i] = is_group(fields, i) ?
+					    share :
 					    OP_MIN(share, fields->at[i]->width);
-	}
 }
 
 struct pp_fields pp_fields_of(const struct pp_report *report)

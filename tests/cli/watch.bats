@@ -23,9 +23,9 @@ record_busy() {
 	control --start --pid="$BUSY" "${@:2}"
 }
 
-# watch_to_file OPTION...: as whoever runs the tests, which root's recorders are not.
+# watch_to_file OPTION...: under root, as a user who is not the recorder's.
 watch_to_file() {
-	opreport --session-dir="$SESSION" --watch=0.1 "$@" >>out 2>>err 3>&- &
+	"${AS_USER[@]/65534/65533}" opreport --session-dir="$SESSION" --watch=0.1 "$@" >>out 2>>err 3>&- &
 	STARTED+=($!) WATCH=$!
 }
 
@@ -116,6 +116,8 @@ screen_has() {
 		terminal resize-window -x 70 -y 6
 		wait_until screen_has ' leaf$'
 		[[ $SCREEN == ??:??:??'  last '*' a\x1b[2J... '* ]] || fail "$SCREEN"
+		terminal resize-window -x 45
+		wait_until screen_has '% *command *symbol name$'
 		terminal resize-window -x 200 -y 20
 		wait_until screen_has 'xff-too-long-for-its-column .*x0a'
 		terminal send-keys "$key"
