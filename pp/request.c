@@ -141,8 +141,9 @@ static void complete_view(struct pp_request *request)
 			 search->inlines || is_xml(request) ||
 			 pp_request_writes_stacks(request) ||
 			 request->format->saves;
-	if (request->absolute.option || (pp_request_writes_stacks(request) &&
-					 !request->format->all_columns))
+	if (request->absolute.option || request->watch_ms ||
+	    (pp_request_writes_stacks(request) &&
+	     !request->format->all_columns))
 		request->query.merge |= PP_MERGE_CPU | PP_MERGE_TID |
 					PP_MERGE_TGID;
 	if (request->query.by)

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # opreport --watch and the figures of opcontrol --status, beside real recorders.
 # shellcheck disable=SC2154 # read_ledger sets the counts
+# shellcheck disable=SC2030,SC2031 # setup gives each test its own STARTED
 load ../lib/common
 load ../lib/recorder
 
@@ -47,8 +48,8 @@ screen_has() {
 @test "a watch goes on through --save, --reset, a pause and a restart" {
 	watch_to_file
 	next_shows 'Nothing is recording in .*; run opcontrol --start'
-	record_busy "$(workload split)"
-	next_shows ' sixty$'
+	record_busy "$(workload split)" --separate=thread,cpu
+	next_shows '^[0-9]* *[0-9.]* *[a-z ]*sixty$'
 	local verb
 	for verb in --save=one --reset; do
 		control "$verb"
@@ -89,7 +90,7 @@ screen_has() {
 }
 
 @test "it watches operf, whose spans are longer than its own" {
-	RECORDER=operf
+	use_recorder operf
 	"${AS_USER[@]}" operf --session-dir="$SESSION" sh -c "$(workload split) 0.2; exec sleep 600" 3>&- &
 	STARTED+=($!)
 	watch_to_file
