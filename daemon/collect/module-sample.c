@@ -124,9 +124,24 @@ static void count_wait(const struct opd_module_sink *sink,
 	opd_site_free(site);
 }
 
+static bool has_known_event(const struct opd_collector *collector,
+			    const struct oprofile_sample *record)
+{
+	size_t count = collector->event_count;
+
+	if (record->flags & OPROFILE_SAMPLE_WAIT)
+		return odb_event_is_wait(&collector->events[count - 1]);
+	return record->event < count;
+}
+
 void opd_module_sink_add(struct opd_module_sink *sink,
 			 const struct oprofile_sample *record, uint32_t cpu)
 {
+	if (!has_known_event(sink->collector, record)) {
+		sink->pipeline->ledger->lost[ODB_LOSS_INVALID]++;
+		return;
+	}
+
 	struct opd_sample sample = {
 		.time_ns = record->time_ns,
 		.weight = 1,
