@@ -5,6 +5,7 @@
 
 #include "daemon/jit/jit.h"
 #include "daemon/waits.h"
+#include "libutil/clock.h"
 
 static struct opd_thread *thread_of(const struct opd_module_sink *sink,
 				    const struct oprofile_sample *record)
@@ -90,13 +91,20 @@ static void place(struct opd_module_sink *sink,
 		opd_jit_place(jit, sample, record->exec_id, record->offset);
 }
 
+/* A wait is spread over its seconds, so a false end could take years. */
+static bool is_ahead(uint64_t time_ns)
+{
+	return time_ns > op_monotonic_ns() + OP_NS_PER_S;
+}
+
 static void count_wait(const struct opd_module_sink *sink,
 		       const struct oprofile_sample *record,
 		       const struct opd_sample *sample)
 {
 	const struct opd_pipeline *pipeline = sink->pipeline;
 	const struct oprofile_wait *times = (const void *)(record + 1);
-	if (record->record.size < sizeof(*record) + sizeof(*times)) {
+	if (record->record.size < sizeof(*record) + sizeof(*times) ||
+	    is_ahead(OP_MAX(times->woken_ns, record->time_ns))) {
 		pipeline->ledger->lost[ODB_LOSS_INVALID]++;
 		return;
 	}
