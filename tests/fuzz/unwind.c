@@ -51,9 +51,21 @@ static bool unwind(const struct thread *thread, struct opd_image *image)
 	return stack.count > 1;
 }
 
-static bool run_unwind(struct odb_cursor in)
+/* Made once, since its cache of rules is large. */
+static struct opd_images *the_images(void)
 {
 	static const struct op_strings no_filter;
+	static struct opd_images *images;
+
+	if (!images) {
+		images = opd_images_new(&no_filter);
+		assert(opd_images_keep_tables(images));
+	}
+	return images;
+}
+
+static bool run_unwind(struct odb_cursor in)
+{
 	struct opd_image generated = { .record.kind = ODB_IMAGE_ANONYMOUS };
 	struct thread thread;
 
@@ -61,15 +73,11 @@ static bool run_unwind(struct odb_cursor in)
 	if (thread.generated & 1)
 		return unwind(&thread, &generated);
 
-	struct opd_images *images = opd_images_new(&no_filter);
 	OP_AUTO(close) int fd = fuzz_file(in);
-	assert(opd_images_keep_tables(images));
-
-	struct opd_image *image = opd_images_file(images, "/memfd:code", fd);
-	bool any = unwind(&thread, image);
-	opd_image_put(image);
-	opd_images_free(images);
-	return any;
+	OP_AUTO(opd_image_put)
+	struct opd_image *image =
+		opd_images_file(the_images(), "/memfd:code", fd);
+	return unwind(&thread, image);
 }
 
 /* Its stack is full of return addresses into @code. */
