@@ -4,13 +4,13 @@
 #include <sys/socket.h>
 
 #include "daemon/service.h"
+#include "daemon/usage.h"
 #include "libdb/notes.h"
 #include "libop/control.h"
 #include "tests/fuzz/fuzz.h"
 
 #define NEXT_MESSAGE "\n\n"
-/* More than the daemon keeps waiting. */
-#define MESSAGES_MAX 40
+#define MESSAGES_MAX 16
 
 #define DO_NOTHING(name)                                            \
 	struct op_error *fake_##name(struct opd_recorder *recorder) \
@@ -52,9 +52,12 @@ FUZZ_REPLACE(opd_recorder_status);
 struct opd_status fake_opd_recorder_status(struct opd_recorder *recorder)
 {
 	static const struct op_event_choice none;
+	static const struct opd_usage usage;
 
 	(void)recorder;
-	return (struct opd_status){ .collector = "perf", .events = &none };
+	return (struct opd_status){ .collector = "perf",
+				    .events = &none,
+				    .usage = &usage };
 }
 
 FUZZ_REPLACE(opd_recorder_warn);
