@@ -5,29 +5,12 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "libdb/counts.h"
+#include "libdb/segments.h"
 #include "libutil/file.h"
 
 /* So many files stay open until they are synced; the rest are opened twice. */
 #define HELD_MAX 64
-
-/* Call @act on the directory of the file @name, if that is an image's. */
-static int on_directory(const struct odb_folder *folder, const char *name,
-			int (*act)(const struct odb_folder *, const char *))
-{
-	const char *slash = strrchr(name, '/');
-	if (!slash)
-		return 0;
-
-	OP_AUTO(free) char *directory = strndup(name, slash - name);
-	return directory ? act(folder, directory) : -ENOMEM;
-}
-
-/* Its directory goes too, if that leaves it empty. */
-static void remove_file(const struct odb_folder *folder, const char *name)
-{
-	odb_folder_remove(folder, name);
-	on_directory(folder, name, odb_folder_remove);
-}
 
 /*
  * Open @file at its committed end, with any tail cut off. A file that has gone
@@ -72,6 +55,15 @@ static int measure(const struct odb_folder *folder, struct odb_file *file)
 	int result = odb_folder_map(folder, file->name, ODB_WHOLE_FILE, &bytes);
 
 	file->length = odb_cursor_left(&bytes);
+
+	struct odb_blocks blocks = odb_blocks_of(bytes);
+	for (struct odb_block block; odb_blocks_next(&blocks, &block);) {
+		struct odb_counts_head head =
+			odb_counts_head_take(&block.payload);
+
+		if (odb_block_holds_counts(block) && !block.payload.bad)
+			odb_file_widen(file, head.start_ms, head.end_ms);
+	}
 	return result;
 }
 
@@ -97,8 +89,10 @@ static struct op_error *remove_orphans(const struct odb_folder *folder,
 	op_vec_for_each(name, &names) {
 		*next = OP_MAX(*next, odb_name_serial(*name) + 1);
 		if (is_orphan(folder, commit, *name))
-			remove_file(folder, *name);
+			odb_folder_discard(folder, *name);
 	}
+	odb_folder_remove(folder, ODB_NEW_COMMIT_FILE);
+	odb_folder_prune(folder);
 	return NULL;
 }
 
@@ -113,7 +107,7 @@ struct op_error *odb_files_resume(const struct odb_folder *folder,
 			result = measure(folder, file);
 		else if (file->length < ODB_HEADER_SIZE)
 			file->sealed = 1;
-		else if (!file->sealed)
+		else if (!file->sealed && odb_file_is_live(commit, file))
 			result = trim(folder, file);
 		OP_TRY(odb_folder_error(folder, result, "go on with",
 					file->name));
@@ -123,12 +117,15 @@ struct op_error *odb_files_resume(const struct odb_folder *folder,
 
 static int create(const struct odb_folder *folder, const struct odb_file *file)
 {
-	const mode_t mode = file->role == ODB_ROLE_ARGUMENTS ? 0600 : 0666;
-	int result = on_directory(folder, file->name, odb_folder_mkdir);
+	const mode_t mode = odb_role_mode(file->role);
+	int fd = -ENOENT;
 
-	return result ? result :
-			odb_folder_open(folder, file->name,
-					O_WRONLY | O_CREAT | O_EXCL, mode);
+	/* A step that ends on another thread removes directories once empty. */
+	for (int attempt = 0; attempt < 2 && fd == -ENOENT; attempt++)
+		fd = odb_folder_on_directory(folder, file->name, odb_folder_mkdir) ?:
+			     odb_folder_open(folder, file->name,
+					     O_WRONLY | O_CREAT | O_EXCL, mode);
+	return fd;
 }
 
 static int append(const struct odb_folder *folder, struct odb_output *output,
@@ -173,7 +170,7 @@ static int sync_output(const struct odb_folder *folder,
 		return -errno;
 	return output->committed.length ?
 		       0 :
-		       on_directory(folder, name, odb_folder_sync);
+		       odb_folder_on_directory(folder, name, odb_folder_sync);
 }
 
 /* No commit may reach the disk before the names of its new files do. */
@@ -216,9 +213,9 @@ void odb_files_roll_back(const struct odb_folder *folder,
 		if (output->committed.length)
 			trim(folder, &output->committed);
 		else if (output->changed)
-			remove_file(folder, output->file->name);
+			odb_folder_discard(folder, output->file->name);
 		else
-			on_directory(folder, output->file->name,
-				     odb_folder_remove);
+			odb_folder_on_directory(folder, output->file->name,
+						odb_folder_remove);
 	}
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "libdb/fields.h"
+#include "libdb/segments.h"
 #include "libop/settings.h"
 
 struct growth {
@@ -159,15 +160,6 @@ static int compare_pieces(const void *left, const void *right)
 	return order ? order : OP_COMPARE(a->start, b->start);
 }
 
-static void widen_span(struct odb_file *file,
-		       const struct odb_counts_head *head)
-{
-	if (!file->end_ms || head->start_ms < file->start_ms)
-		file->start_ms = head->start_ms;
-	/* An end of 0 would say that the file has no span yet. */
-	file->end_ms = OP_MAX(file->end_ms, OP_MAX(head->end_ms, 1));
-}
-
 /* Make the block that begins with @first, and return the piece after it. */
 static const struct odb_piece *add_block(const struct odb_batch *batch,
 					 const struct odb_piece *first)
@@ -186,7 +178,8 @@ static const struct odb_piece *add_block(const struct odb_batch *batch,
 	for (; piece < end && compare_blocks(first, piece) == 0; piece++)
 		odb_bytes_add(out, batch->bytes.at + piece->start, piece->size);
 	odb_block_end(out, begun, first->kind);
-	widen_span(first->output->file, &first->head);
+	odb_file_widen(first->output->file, first->head.start_ms,
+		       first->head.end_ms);
 	return piece;
 }
 

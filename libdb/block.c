@@ -63,6 +63,11 @@ unsigned int odb_header_role(struct odb_cursor file)
 	return header_sound(file) ? odb_load(file.at + HEADER_ROLE, 2) : 0;
 }
 
+bool odb_header_is_later(struct odb_cursor file)
+{
+	return header_sound(file) && file.at[HEADER_MINOR] > ODB_MINOR;
+}
+
 bool odb_is_saved_profile(const char *path)
 {
 	OP_AUTO(close) int fd = op_open_regular(AT_FDCWD, path);

@@ -36,6 +36,7 @@ enum odb_kind {
 	ODB_KIND_LEDGER = 8,
 	ODB_KIND_FILES = 9,
 	ODB_KIND_STATE = 10,
+	ODB_KIND_SEGMENTS = 11,
 	ODB_RECORD_KINDS, /* the blocks above hold records */
 	ODB_KIND_SAMPLES = 32,
 	ODB_KIND_STACKS = 33,
@@ -56,6 +57,9 @@ bool odb_header_begun(struct odb_cursor file);
 
 /** The role that the header of @file gives it; 0 if that is unsound. */
 unsigned int odb_header_role(struct odb_cursor file);
+
+/** Whether @file may hold what this release would skip. */
+bool odb_header_is_later(struct odb_cursor file);
 
 /** Whether @path is a regular file that begins as a saved profile does. */
 bool odb_is_saved_profile(const char *path);

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "libdb/fields.h"
+#include "libdb/segments.h"
 #include "libutil/file.h"
 #include "libutil/map.h"
 
@@ -22,10 +23,20 @@ static bool take_record(void *context, enum odb_kind kind, void *taken)
 	} else if (kind == ODB_KIND_INTERVALS) {
 		free(commit->interval);
 		commit->interval = OP_MOVE(record);
+	} else if (kind == ODB_KIND_SEGMENTS) {
+		return op_vec_push(&commit->segments,
+				   *(struct odb_segment *)record);
 	} else {
 		return op_vec_push(&commit->files, OP_MOVE(record));
 	}
 	return true;
+}
+
+bool odb_commit_add_file(struct odb_commit *commit, const struct odb_file *file)
+{
+	void *copy = odb_record_copy(ODB_KIND_FILES, file);
+
+	return copy && take_record(commit, ODB_KIND_FILES, copy);
 }
 
 static void drop_files(struct odb_commit *commit)
@@ -33,6 +44,7 @@ static void drop_files(struct odb_commit *commit)
 	op_vec_for_each(file, &commit->files)
 		free(*file);
 	op_vec_release(&commit->files);
+	op_vec_release(&commit->segments);
 }
 
 /* What is sound of the old commit stays, except for its list of files. */
@@ -43,14 +55,14 @@ static struct op_error *recover(const struct odb_folder *folder,
 
 	drop_files(commit);
 	OP_TRY(odb_folder_list(folder, &names));
+	odb_names_keep_latest(&names);
 	op_vec_for_each(name, &names) {
 		struct odb_file found = { .name = *name,
 					  .length = ODB_WHOLE_FILE,
 					  .role = odb_name_role(*name),
 					  .sealed = 1 };
-		void *file = odb_record_copy(ODB_KIND_FILES, &found);
 
-		if (!file || !take_record(commit, ODB_KIND_FILES, file))
+		if (!odb_commit_add_file(commit, &found))
 			return op_error_nomem();
 	}
 	commit->health = commit->hash || names.count ? ODB_COMMIT_RECOVERED :
@@ -72,6 +84,19 @@ static bool find_repeats(const struct odb_commit *commit, bool *damaged)
 	return ok;
 }
 
+static bool segments_ascend(const struct odb_commit *commit)
+{
+	uint64_t last = 0;
+
+	op_vec_for_each(segment, &commit->segments) {
+		if (segment->last <= last ||
+		    segment->last >= commit->state.next_serial)
+			return false;
+		last = segment->last;
+	}
+	return true;
+}
+
 /* The hash is 0 if, and only if, there is no file. */
 static int map_commit(const struct odb_folder *folder, struct odb_cursor *bytes,
 		      uint64_t *hash)
@@ -89,7 +114,8 @@ struct op_error *odb_commit_read(const struct odb_folder *folder,
 	OP_AUTO(odb_unmap) struct odb_cursor bytes = { 0 };
 	const struct odb_record_sink sink = {
 		.kinds = 1 << ODB_KIND_LEDGER | 1 << ODB_KIND_INTERVALS |
-			 1 << ODB_KIND_FILES | 1 << ODB_KIND_STATE,
+			 1 << ODB_KIND_FILES | 1 << ODB_KIND_STATE |
+			 1 << ODB_KIND_SEGMENTS,
 		.take = take_record,
 		.context = commit,
 	};
@@ -105,7 +131,7 @@ struct op_error *odb_commit_read(const struct odb_folder *folder,
 	    !find_repeats(commit, &damaged))
 		return op_error_nomem();
 	/* The state comes last, so a cut between two blocks shows too. */
-	if (damaged || !commit->state.next_serial)
+	if (damaged || !commit->state.next_serial || !segments_ascend(commit))
 		return recover(folder, commit);
 	return NULL;
 }
@@ -122,6 +148,7 @@ bool odb_commit_outdated(const struct odb_folder *folder,
 static void encode(struct odb_bytes *out, const struct odb_commit *commit)
 {
 	OP_AUTO(odb_bytes_release) struct odb_bytes files = { 0 };
+	OP_AUTO(odb_bytes_release) struct odb_bytes segments = { 0 };
 
 	odb_header_add(out, ODB_ROLE_COMMIT);
 	odb_record_add_block(out, ODB_KIND_LEDGER, &commit->ledger);
@@ -130,6 +157,9 @@ static void encode(struct odb_bytes *out, const struct odb_commit *commit)
 	op_vec_for_each(file, &commit->files)
 		odb_record_add(&files, ODB_KIND_FILES, *file);
 	odb_records_add_blocks(out, ODB_KIND_FILES, &files);
+	op_vec_for_each(segment, &commit->segments)
+		odb_record_add(&segments, ODB_KIND_SEGMENTS, segment);
+	odb_records_add_blocks(out, ODB_KIND_SEGMENTS, &segments);
 	odb_record_add_block(out, ODB_KIND_STATE, &commit->state);
 }
 

@@ -22,12 +22,17 @@ struct odb_commit {
 	struct odb_ledger ledger;
 	struct odb_interval *interval; /* the latest; may be NULL */
 	OP_VEC(struct odb_file *) files;
+	OP_VEC(struct odb_segment) segments; /* oldest first */
 	struct odb_state state;
 };
 
 /** Fill in the empty @commit, which must be released even after an error. */
 OP_MUST_CHECK struct op_error *odb_commit_read(const struct odb_folder *folder,
 					       struct odb_commit *commit);
+
+/** Add a copy of @file to the list. False without memory. */
+OP_MUST_CHECK bool odb_commit_add_file(struct odb_commit *commit,
+				       const struct odb_file *file);
 
 /** Whether the commit file is no longer what @commit was read from. */
 bool odb_commit_outdated(const struct odb_folder *folder,

@@ -235,7 +235,8 @@ static struct op_error *copy_group(void *context, struct odb_group *group)
 static struct op_error *note_process(void *context, struct odb_group *group)
 {
 	struct copier *copier = context;
-	if (!group->thread || !wants(copier, group))
+	if (!group->thread || !odb_thread_has_process(group->thread) ||
+	    !wants(copier, group))
 		return NULL;
 
 	const uint64_t key[] = { group->thread->tgid,

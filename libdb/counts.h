@@ -26,6 +26,11 @@ static inline unsigned int odb_kind_of_counts(enum odb_counts_kind kind)
 	return ODB_KIND_SAMPLES + kind;
 }
 
+static inline bool odb_block_holds_counts(struct odb_block block)
+{
+	return block.kind >= ODB_KIND_SAMPLES && block.kind <= ODB_KIND_ARCS;
+}
+
 void odb_counts_head_add(struct odb_bytes *out,
 			 const struct odb_counts_head *head);
 struct odb_counts_head odb_counts_head_take(struct odb_cursor *in);

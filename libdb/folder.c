@@ -179,13 +179,19 @@ static int list_directory(const struct odb_folder *folder, const char *name,
 	return -errno;
 }
 
-/* Add the entries of @name if it is an image's directory. */
-static int list_image(const struct odb_folder *folder, const char *name,
-		      struct op_strings *entries)
+static bool is_numbered(const char *name)
 {
 	const char *dash = strrchr(name, '-');
 	uint64_t id;
-	if (!dash || !op_parse_u64(dash + 1, 10, &id))
+
+	return dash && op_parse_u64(dash + 1, 10, &id);
+}
+
+/* Add the entries of @name if it is an image's or a segment's directory. */
+static int list_image(const struct odb_folder *folder, const char *name,
+		      struct op_strings *entries)
+{
+	if (!is_numbered(name))
 		return 0;
 
 	OP_AUTO(free) char *inside = op_format("%s/", name);
@@ -220,4 +226,38 @@ struct op_error *odb_folder_list(const struct odb_folder *folder,
 			return op_error_nomem();
 	op_vec_sort(names, by_serial);
 	return NULL;
+}
+
+int odb_folder_on_directory(const struct odb_folder *folder, const char *name,
+			    int (*act)(const struct odb_folder *, const char *))
+{
+	const char *slash = strrchr(name, '/');
+	if (!slash)
+		return 0;
+
+	OP_AUTO(free) char *directory = strndup(name, slash - name);
+	return directory ? act(folder, directory) : -ENOMEM;
+}
+
+void odb_folder_discard(const struct odb_folder *folder, const char *name)
+{
+	odb_folder_remove(folder, name);
+	odb_folder_on_directory(folder, name, odb_folder_remove);
+}
+
+void odb_folder_prune(const struct odb_folder *folder)
+{
+	OP_AUTO(op_strings_release) struct op_strings entries = { 0 };
+
+	list_directory(folder, "", &entries);
+	op_vec_for_each(name, &entries) {
+		if (!is_numbered(*name))
+			continue;
+
+		OP_AUTO(close)
+		int fd = odb_folder_open(folder, *name, O_RDONLY | O_DIRECTORY,
+					 0);
+		if (fd >= 0)
+			odb_folder_remove(folder, *name);
+	}
 }

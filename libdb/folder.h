@@ -46,11 +46,27 @@ char *odb_name_make(const struct odb_file *file, const struct odb_image *image,
 /** The serial in @name, or 0 if odb_name_make() gives no such name. */
 uint64_t odb_name_serial(const char *name);
 
+static inline mode_t odb_role_mode(enum odb_role role)
+{
+	return role == ODB_ROLE_ARGUMENTS ? 0600 : 0666;
+}
+
 /** The role that a name with a serial stands for. */
 enum odb_role odb_name_role(const char *name);
 
 /** Add the names that have a serial to the empty @names, oldest first. */
 OP_MUST_CHECK struct op_error *odb_folder_list(const struct odb_folder *folder,
 					       struct op_strings *names);
+
+/** Remove the file @name, and its directory if that leaves it empty. */
+void odb_folder_discard(const struct odb_folder *folder, const char *name);
+
+/** Remove the directories of ours that a crash has left empty. */
+void odb_folder_prune(const struct odb_folder *folder);
+
+/** Call @act on the directory of the file @name, if it has one of its own. */
+int odb_folder_on_directory(const struct odb_folder *folder, const char *name,
+			    int (*act)(const struct odb_folder *,
+				       const char *));
 
 #endif

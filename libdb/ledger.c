@@ -63,6 +63,30 @@ uint64_t odb_ledger_lost(const struct odb_ledger *ledger)
 	return total_of(ledger->lost, ODB_LOSS_COUNT);
 }
 
+uint64_t odb_ledger_missed(const struct odb_ledger *ledger)
+{
+	struct odb_ledger rest = *ledger;
+
+	rest.lost[ODB_LOSS_FILTERED] = rest.lost[ODB_LOSS_EXPIRED] = 0;
+	return odb_ledger_lost(&rest);
+}
+
+static uint64_t withdraw(uint64_t *from, uint64_t count)
+{
+	count = OP_MIN(count, *from);
+	*from -= count;
+	return count;
+}
+
+uint64_t odb_ledger_withdraw(struct odb_ledger *ledger,
+			     const struct odb_ledger *part)
+{
+	withdraw(&ledger->stacks, part->stacks);
+	for (int i = 0; i < ODB_CUT_COUNT; i++)
+		withdraw(&ledger->cut[i], part->cut[i]);
+	return withdraw(&ledger->stored, part->stored);
+}
+
 uint64_t odb_ledger_cut(const struct odb_ledger *ledger)
 {
 	return total_of(ledger->cut, ODB_CUT_COUNT);

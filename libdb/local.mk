@@ -27,6 +27,7 @@ libdb_libdb_a_SOURCES = \
 	libdb/classic/words.h \
 	libdb/commit.c \
 	libdb/commit.h \
+	libdb/compact.c \
 	libdb/compact.h \
 	libdb/copy.c \
 	libdb/copy.h \
@@ -41,12 +42,24 @@ libdb_libdb_a_SOURCES = \
 	libdb/generated.c \
 	libdb/generated.h \
 	libdb/ledger.c \
+	libdb/merge/draft.c \
+	libdb/merge/draft.h \
+	libdb/merge/forest.c \
+	libdb/merge/forest.h \
+	libdb/merge/grid.c \
+	libdb/merge/grid.h \
+	libdb/merge/merge.c \
+	libdb/merge/merge.h \
+	libdb/merge/roster.c \
+	libdb/merge/roster.h \
 	libdb/notes.c \
 	libdb/notes.h \
 	libdb/names.c \
 	libdb/names.h \
 	libdb/placement.c \
 	libdb/placement.h \
+	libdb/plan.c \
+	libdb/plan.h \
 	libdb/reader.h \
 	libdb/records.h \
 	libdb/registry.c \
@@ -57,6 +70,8 @@ libdb_libdb_a_SOURCES = \
 	libdb/scan.c \
 	libdb/schema.c \
 	libdb/schema.h \
+	libdb/segments.c \
+	libdb/segments.h \
 	libdb/session.c \
 	libdb/session.h \
 	libdb/snapshot.c \
@@ -69,5 +84,6 @@ libdb_libdb_a_SOURCES = \
 	libdb/throttle.h \
 	libdb/window.c \
 	libdb/writer.c \
-	libdb/writer.h
+	libdb/writer.h \
+	libdb/writer_state.h
 dist_man_MANS += doc/oprofile-samples.5

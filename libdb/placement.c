@@ -2,6 +2,7 @@
 #include "libdb/placement.h"
 
 #include "libdb/fields.h"
+#include "libdb/segments.h"
 
 struct place {
 	uint64_t role, image, tid;
@@ -40,7 +41,9 @@ static struct odb_output *adopt(struct odb_placement *placement,
 bool odb_placement_load(struct odb_placement *placement)
 {
 	op_vec_for_each(file, &placement->commit->files)
-		if (!(*file)->sealed && !adopt(placement, *file))
+		if (!(*file)->sealed &&
+		    odb_file_is_live(placement->commit, *file) &&
+		    !adopt(placement, *file))
 			return false;
 	return true;
 }
@@ -159,4 +162,5 @@ void odb_placement_release(struct odb_placement *placement)
 	op_map_release(&placement->outputs, free_output);
 	op_map_release(&placement->directories, NULL);
 	op_vec_release(&placement->touched);
+	placement->thread_files = 0;
 }

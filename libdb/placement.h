@@ -44,6 +44,7 @@ struct odb_output *odb_place(struct odb_placement *placement,
 /** End a commit: keep what it did to the touched files' records, or undo it. */
 void odb_placement_settle(struct odb_placement *placement, bool committed);
 
+/** Whatever is placed after this gets new files. */
 void odb_placement_release(struct odb_placement *placement);
 
 #endif

@@ -34,6 +34,13 @@ struct odb_session {
 	bool only_classic;
 };
 
+/** Stacks and generated code have finer spans, and go where the rest does. */
+static inline bool odb_group_follows(const struct odb_group *group)
+{
+	return group->kind == ODB_STACKS ||
+	       group->image->kind == ODB_IMAGE_ANONYMOUS;
+}
+
 /** Raise the ids in @state to the highest that any file of @folder uses. */
 OP_MUST_CHECK struct op_error *
 odb_session_find_ids(const struct odb_folder *folder, struct odb_state *state);
@@ -41,5 +48,11 @@ odb_session_find_ids(const struct odb_folder *folder, struct odb_state *state);
 /** Read the tables of the snapshot of @session, and check all its counts. */
 OP_MUST_CHECK struct op_error *
 odb_session_load_all(struct odb_session *session);
+
+/** Read the tables of the snapshot of @session. */
+OP_MUST_CHECK struct op_error *odb_session_load(struct odb_session *session);
+
+/** Cut the intervals of @session to the time that has not expired. */
+void odb_session_cut_expired(struct odb_session *session);
 
 #endif

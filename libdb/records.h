@@ -130,7 +130,28 @@ struct odb_thread {
 	const char *cgroup;
 	/* Kept in a file that only the session's owner can read. */
 	const char *arguments;
+	/* 1 if it stands for several threads, and has only what they share. */
+	uint64_t merged;
 };
+
+/** Whether @thread is of one process, which its @tgid then is. */
+static inline bool odb_thread_has_process(const struct odb_thread *thread)
+{
+	return thread->tgid || !thread->merged;
+}
+
+/**
+ * The arguments of @thread, given a @speaker of its process that has some, or
+ * NULL. Another record of the same thread may be of another program.
+ */
+static inline const char *odb_thread_arguments(const struct odb_thread *thread,
+					       const struct odb_thread *speaker)
+{
+	if (thread->arguments || !speaker ||
+	    (speaker->tid == thread->tid && !thread->merged))
+		return thread->arguments;
+	return speaker->arguments;
+}
 
 /** A time during which recording was on, and what it was on. */
 struct odb_interval {
@@ -200,6 +221,13 @@ void odb_ledger_add(struct odb_ledger *sum, const struct odb_ledger *more);
 
 /** The samples lost, of every cause. */
 uint64_t odb_ledger_lost(const struct odb_ledger *ledger);
+
+/** Those of them that were neither filtered out nor dropped as too old. */
+uint64_t odb_ledger_missed(const struct odb_ledger *ledger);
+
+/** Take the stored samples and stacks of @part out, and return the samples. */
+uint64_t odb_ledger_withdraw(struct odb_ledger *ledger,
+			     const struct odb_ledger *part);
 
 /** A short phrase for people, such as "buffer overflow". */
 const char *odb_loss_name(enum odb_loss cause);

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "libdb/fields.h"
+#include "libdb/segments.h"
 #include "libop/copy_name.h"
 #include "libutil/text.h"
 
@@ -79,16 +80,27 @@ static bool remember(void *context, enum odb_kind kind, void *taken)
 	free(known->record);
 	known->record = OP_MOVE(record);
 	known->version++;
+	known->live = true;
 	return true;
+}
+
+static bool learn(void *context, enum odb_kind kind, void *record)
+{
+	struct odb_registry *registry = context;
+
+	return kind == ODB_KIND_LABELS ?
+		       odb_catalog_take(&registry->labels, kind, record) :
+		       remember(registry, kind, record);
 }
 
 static struct op_error *load_file(struct odb_registry *registry,
 				  const struct odb_folder *folder,
 				  const struct odb_file *file)
 {
-	const struct odb_record_sink sink = {
-		1 << ODB_KIND_IMAGES | 1 << ODB_KIND_EVENTS, remember, registry
-	};
+	const struct odb_record_sink sink = { 1 << ODB_KIND_IMAGES |
+						      1 << ODB_KIND_EVENTS |
+						      1 << ODB_KIND_LABELS,
+					      learn, registry };
 	OP_AUTO(odb_unmap) struct odb_cursor bytes = { 0 };
 	int result = odb_folder_map(folder, file->name, file->length, &bytes);
 	/* What damage took is simply put again, under a new id. */
@@ -100,13 +112,51 @@ static struct op_error *load_file(struct odb_registry *registry,
 							  op_error_nomem();
 }
 
+static struct op_error *load_segment(struct odb_registry *registry,
+				     const struct odb_folder *folder,
+				     size_t index)
+{
+	const struct odb_commit *commit = registry->commit;
+
+	op_vec_for_each(file, &commit->files)
+		if ((*file)->role == ODB_ROLE_TABLES &&
+		    odb_segment_of(commit, *file) == index)
+			OP_TRY(load_file(registry, folder, *file));
+	return NULL;
+}
+
+static void free_known(void *known)
+{
+	free(((struct odb_known *)known)->record);
+	free(known);
+}
+
+static void age_records(struct odb_registry *registry)
+{
+	op_map_for_each(entry, &registry->by_content)
+		if (!((struct odb_known *)entry->value)->live)
+			op_map_remove(&registry->by_content, entry->key,
+				      entry->key_size);
+	op_map_for_each(entry, &registry->by_id) {
+		struct odb_known *known = entry->value;
+
+		if (known->live)
+			known->live = false;
+		else
+			free_known(op_map_remove(&registry->by_id, entry->key,
+						 entry->key_size));
+	}
+}
+
 struct op_error *odb_registry_load(struct odb_registry *registry,
 				   const struct odb_folder *folder)
 {
-	op_vec_for_each(file, &registry->commit->files)
-		if ((*file)->role == ODB_ROLE_TABLES)
-			OP_TRY(load_file(registry, folder, *file));
-	return NULL;
+	size_t live = registry->commit->segments.count;
+
+	if (live)
+		OP_TRY(load_segment(registry, folder, live - 1));
+	age_records(registry);
+	return load_segment(registry, folder, live);
 }
 
 const struct odb_known *odb_registry_find(const struct odb_registry *registry,
@@ -139,6 +189,15 @@ static bool define(struct odb_registry *registry, enum odb_kind kind,
 	return copy && remember(registry, kind, copy);
 }
 
+/* Each segment has the records that it uses, so that older ones can go. */
+static bool renew(struct odb_registry *registry, enum odb_kind kind,
+		  uint64_t id)
+{
+	const struct odb_known *known = odb_registry_find(registry, kind, id);
+
+	return known->live || define(registry, kind, known->record);
+}
+
 /* A copy or symbols also end the problem that there was without them. */
 static bool update_image(struct odb_registry *registry,
 			 const struct odb_image *old, struct odb_image merged)
@@ -164,7 +223,8 @@ bool odb_registry_image(struct odb_registry *registry, struct odb_image *image)
 		return false;
 	image->id = old ? odb_record_id(old) :
 			  ++registry->commit->state.last_image;
-	return old ? update_image(registry, old, *image) :
+	return old ? update_image(registry, old, *image) &&
+			       renew(registry, ODB_KIND_IMAGES, image->id) :
 		     define(registry, ODB_KIND_IMAGES, image);
 }
 
@@ -176,7 +236,8 @@ bool odb_registry_event(struct odb_registry *registry, struct odb_event *event)
 		return false;
 	event->id = old ? odb_record_id(old) :
 			  ++registry->commit->state.last_event;
-	return old || define(registry, ODB_KIND_EVENTS, event);
+	return old ? renew(registry, ODB_KIND_EVENTS, event->id) :
+		     define(registry, ODB_KIND_EVENTS, event);
 }
 
 bool odb_registry_thread(struct odb_registry *registry,
@@ -220,21 +281,35 @@ bool odb_registry_interval(struct odb_registry *registry,
 	return true;
 }
 
+bool odb_registry_label(struct odb_registry *registry,
+			const struct odb_label *label)
+{
+	void *copy = odb_record_copy(ODB_KIND_LABELS, label);
+
+	return copy && learn(registry, ODB_KIND_LABELS, copy) &&
+	       odb_registry_queue(registry, ODB_KIND_LABELS, label);
+}
+
+bool odb_registry_cut(struct odb_registry *registry)
+{
+	age_records(registry);
+	op_map_for_each(entry, &registry->labels.records[ODB_KIND_LABELS])
+		if (!odb_registry_queue(registry, ODB_KIND_LABELS,
+					entry->value))
+			return false;
+	return true;
+}
+
 void odb_registry_settle(struct odb_registry *registry)
 {
 	for (int kind = 0; kind < ODB_RECORD_KINDS; kind++)
 		odb_bytes_release(&registry->waiting[kind]);
 }
 
-static void free_known(void *known)
-{
-	free(((struct odb_known *)known)->record);
-	free(known);
-}
-
 void odb_registry_release(struct odb_registry *registry)
 {
 	odb_registry_settle(registry);
+	odb_catalog_release(&registry->labels);
 	op_map_release(&registry->by_content, NULL);
 	op_map_release(&registry->by_id, free_known);
 }

@@ -3,6 +3,7 @@
 #ifndef LIBDB_REGISTRY_H
 #define LIBDB_REGISTRY_H
 
+#include "libdb/catalog.h"
 #include "libdb/commit.h"
 #include "libutil/map.h"
 
@@ -10,6 +11,7 @@
 struct odb_known {
 	void *record;
 	uint64_t version; /* from 1; it rises when the record is replaced */
+	bool live; /* the live segment has it, or soon will */
 };
 
 struct odb_registry {
@@ -17,10 +19,11 @@ struct odb_registry {
 		*commit; /* has the last ids and the latest interval */
 	struct op_map by_id; /* struct odb_known, which it owns */
 	struct op_map by_content;
+	struct odb_catalog labels; /* each new segment repeats them */
 	struct odb_bytes waiting[ODB_RECORD_KINDS]; /* lists of records */
 };
 
-/** Learn the images and events that the tables files of the commit hold. */
+/** Learn the images, events and labels of the last two segments. */
 OP_MUST_CHECK struct op_error *
 odb_registry_load(struct odb_registry *registry,
 		  const struct odb_folder *folder);
@@ -36,6 +39,14 @@ bool odb_registry_thread(struct odb_registry *registry,
 			 struct odb_thread *thread);
 bool odb_registry_interval(struct odb_registry *registry,
 			   struct odb_interval *interval);
+bool odb_registry_label(struct odb_registry *registry,
+			const struct odb_label *label);
+
+/**
+ * Begin a segment, which has only the labels. Records that the last one did not
+ * use are forgotten. False without memory.
+ */
+bool odb_registry_cut(struct odb_registry *registry);
 
 /** Let @record await the next commit. False without memory. */
 bool odb_registry_queue(struct odb_registry *registry, enum odb_kind kind,

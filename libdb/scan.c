@@ -35,14 +35,9 @@ static bool overlaps(const struct odb_scan *scan, uint64_t start_ms,
 	       (!scan->until_ms || start_ms < scan->until_ms);
 }
 
-static bool holds_counts(struct odb_block block)
-{
-	return block.kind >= ODB_KIND_SAMPLES && block.kind <= ODB_KIND_ARCS;
-}
-
 static bool out_of_time(const void *scan, struct odb_block block)
 {
-	if (!holds_counts(block))
+	if (!odb_block_holds_counts(block))
 		return false;
 
 	struct odb_counts_head head = odb_counts_head_take(&block.payload);
@@ -153,7 +148,7 @@ static struct op_error *read_blocks(struct walk *walk, struct odb_cursor file)
 	blocks.unwanted = out_of_time;
 	blocks.context = walk->scan;
 	for (struct odb_block block; odb_blocks_next(&blocks, &block);) {
-		if (holds_counts(block))
+		if (odb_block_holds_counts(block))
 			OP_TRY(read_counts(walk, block));
 		else if (block.kind == ODB_KIND_FRAMES)
 			OP_TRY(read_frames(walk, block.payload));

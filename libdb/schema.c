@@ -60,6 +60,7 @@ static const struct odb_field thread_fields[] = {
 	NUMBER(6, thread, parent),
 	TEXT(7, thread, name),
 	TEXT(8, thread, cgroup),
+	NUMBER(9, thread, merged),
 };
 
 static const struct odb_field arguments_fields[] = {
@@ -117,7 +118,18 @@ static const struct odb_field file_fields[] = {
 static const struct odb_field state_fields[] = {
 	NUMBER(1, state, next_serial),	 NUMBER(2, state, last_image),
 	NUMBER(3, state, last_event),	 NUMBER(4, state, last_thread),
-	NUMBER(5, state, last_interval),
+	NUMBER(5, state, last_interval), NUMBER(6, state, expired_ms),
+};
+
+#define HELD_CUT(cause) NUMBER(16 + (cause), segment, held.cut[cause])
+
+static const struct odb_field segment_fields[] = {
+	NUMBER(1, segment, last),	 NUMBER(2, segment, level),
+	NUMBER(3, segment, start_ms),	 NUMBER(4, segment, end_ms),
+	NUMBER(5, segment, held.stored), NUMBER(6, segment, held.stacks),
+	HELD_CUT(ODB_CUT_OTHER),	 HELD_CUT(ODB_CUT_DEPTH),
+	HELD_CUT(ODB_CUT_BYTES),	 HELD_CUT(ODB_CUT_MAP),
+	HELD_CUT(ODB_CUT_RULES),	 HELD_CUT(ODB_CUT_LIMIT),
 };
 
 #define SCHEMA(record)                                        \
@@ -137,6 +149,7 @@ const struct odb_schema odb_schemas[ODB_RECORD_KINDS] = {
 	[ODB_KIND_LEDGER] = SCHEMA(ledger),
 	[ODB_KIND_FILES] = SCHEMA(file),
 	[ODB_KIND_STATE] = SCHEMA(state),
+	[ODB_KIND_SEGMENTS] = SCHEMA(segment),
 };
 
 const struct odb_field *odb_schema_field(enum odb_kind kind, uint64_t tag)

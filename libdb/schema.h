@@ -6,7 +6,7 @@
 #include "libdb/block.h"
 #include "libdb/records.h"
 
-/* Beside those of records.h, there are three records that only libdb sees. */
+/* Beside those of records.h, there are four records that only libdb sees. */
 
 struct odb_arguments {
 	uint64_t id; /* the thread's */
@@ -27,6 +27,25 @@ struct odb_file {
 struct odb_state {
 	uint64_t next_serial;
 	uint64_t last_image, last_event, last_thread, last_interval;
+	uint64_t expired_ms; /* samples have been dropped up to this time */
+};
+
+/** How far a segment has been compacted. The numbers are stored. */
+enum odb_level {
+	ODB_LEVEL_RAW = 0,
+	ODB_LEVEL_MINUTES = 1,
+	ODB_LEVEL_NAMES = 2, /* and its threads are merged */
+	ODB_LEVEL_HOURS = 3,
+	ODB_LEVEL_DAYS = 4, /* hours that share their files */
+	ODB_LEVEL_FINAL = 5, /* it cannot be rewritten without loss */
+};
+
+/** Files that no longer grow, and need no others; see segments.h. */
+struct odb_segment {
+	uint64_t last; /* the highest position among them */
+	uint64_t level; /* enum odb_level */
+	uint64_t start_ms, end_ms;
+	struct odb_ledger held; /* only its stored samples and their stacks */
 };
 
 /* What stands for the name of an image or event that has none. */

@@ -107,6 +107,12 @@ static struct op_error *load(struct odb_session *session)
 	return NULL;
 }
 
+struct op_error *odb_session_load(struct odb_session *session)
+{
+	OP_TRY(load(session));
+	return odb_catalog_list(&session->catalog) ? NULL : op_error_nomem();
+}
+
 struct op_error *odb_session_load_all(struct odb_session *session)
 {
 	const struct odb_scan all = { .kinds = ~0U, .visit = ignore_group };
@@ -154,6 +160,7 @@ static struct op_error *open_session(const char *path, bool only_classic,
 		       load_parts(session, path));
 	if (!odb_catalog_list(&session->catalog))
 		return op_error_nomem();
+	odb_session_cut_expired(session);
 	*ret = OP_MOVE(session);
 	return NULL;
 }
@@ -190,9 +197,7 @@ struct op_error *odb_session_open_folder(const struct odb_folder *folder,
 
 	session->warnings = warnings;
 	OP_TRY(odb_snapshot_take(folder, &session->snapshot));
-	OP_TRY(load(session));
-	if (!odb_catalog_list(&session->catalog))
-		return op_error_nomem();
+	OP_TRY(odb_session_load(session));
 	*ret = OP_MOVE(session);
 	return NULL;
 }

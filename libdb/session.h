@@ -113,6 +113,9 @@ OP_MUST_CHECK struct op_error *odb_session_narrow(struct odb_session *session,
 						  struct odb_span window,
 						  struct odb_span *covered);
 
+/** If its window, or else all of it, has expired samples: up to when. Or 0. */
+uint64_t odb_session_expired_ms(const struct odb_session *session);
+
 /** Whether @group is in the window of @session, if it has one. */
 bool odb_session_covers(const struct odb_session *session,
 			const struct odb_group *group);

@@ -37,10 +37,16 @@ static struct op_error *map_file(const struct odb_folder *folder,
 struct op_error *odb_snapshot_take(const struct odb_folder *folder,
 				   struct odb_snapshot *snapshot)
 {
+	OP_TRY(odb_commit_read(folder, &snapshot->commit));
+	return odb_snapshot_map(folder, snapshot);
+}
+
+struct op_error *odb_snapshot_map(const struct odb_folder *folder,
+				  struct odb_snapshot *snapshot)
+{
 	snapshot->path = op_format("%s/%s", folder->dir->path, folder->prefix);
 	if (!snapshot->path)
 		return op_error_nomem();
-	OP_TRY(odb_commit_read(folder, &snapshot->commit));
 	op_vec_for_each(file, &snapshot->commit.files)
 		OP_TRY(map_file(folder, snapshot, *file));
 	return NULL;

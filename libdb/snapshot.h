@@ -28,6 +28,10 @@ odb_snapshot_take(const struct odb_folder *folder,
 OP_MUST_CHECK struct op_error *odb_snapshot_open(const char *path,
 						 struct odb_snapshot *snapshot);
 
+/** Map the files of a commit that the caller has filled in. */
+OP_MUST_CHECK struct op_error *odb_snapshot_map(const struct odb_folder *folder,
+						struct odb_snapshot *snapshot);
+
 /** Whether the file has all the bytes that the commit gives it. */
 bool odb_mapped_whole(const struct odb_mapped *mapped);
 

@@ -28,9 +28,8 @@ static uint64_t middle_of(const struct odb_group *group)
 bool odb_session_covers(const struct odb_session *session,
 			const struct odb_group *group)
 {
-	/* Stacks have finer spans, and must go where their samples do. */
 	const struct odb_span *window =
-		group->kind == ODB_STACKS ? &session->reach : &session->window;
+		odb_group_follows(group) ? &session->reach : &session->window;
 
 	return middle_of(group) >= window->start_ms &&
 	       (!window->end_ms || middle_of(group) < window->end_ms);
@@ -40,6 +39,8 @@ static struct op_error *survey_group(void *context, struct odb_group *group)
 {
 	struct survey *s = context;
 
+	if (odb_group_follows(group))
+		return NULL;
 	if (odb_session_covers(s->session, group)) {
 		s->taken.start_ms = OP_MIN(s->taken.start_ms, group->start_ms);
 		s->taken.end_ms = OP_MAX(s->taken.end_ms, group->end_ms);
@@ -64,6 +65,33 @@ static void cut_intervals(struct odb_tables *tables, struct odb_span span)
 			tables->intervals.at[kept++] = interval;
 	}
 	tables->intervals.count = kept;
+}
+
+/* The clock may since have been set back to before what expired. */
+static uint64_t horizon_ms(const struct odb_session *session)
+{
+	const struct odb_commit *commit = &session->snapshot.commit;
+	uint64_t time_ms = commit->state.expired_ms;
+
+	op_vec_for_each(file, &commit->files)
+		if ((*file)->end_ms)
+			time_ms = OP_MIN(time_ms, (*file)->start_ms);
+	return time_ms;
+}
+
+void odb_session_cut_expired(struct odb_session *session)
+{
+	const struct odb_span kept = { horizon_ms(session), UINT64_MAX };
+
+	if (kept.start_ms)
+		cut_intervals(&session->catalog.tables, kept);
+}
+
+uint64_t odb_session_expired_ms(const struct odb_session *session)
+{
+	uint64_t time_ms = horizon_ms(session);
+
+	return session->window.start_ms < time_ms ? time_ms : 0;
 }
 
 struct op_error *odb_session_narrow(struct odb_session *session,

@@ -2,22 +2,12 @@
 #include "libdb/writer.h"
 
 #include "libdb/append.h"
-#include "libdb/batch.h"
 #include "libdb/fields.h"
 #include "libdb/reader.h"
+#include "libdb/segments.h"
+#include "libdb/writer_state.h"
 #include "libop/layout.h"
 #include "libutil/text.h"
-
-struct odb_writer {
-	char *prefix;
-	struct odb_folder folder;
-	bool durable;
-	struct odb_commit commit; /* the last one, growing into the next */
-	struct odb_registry registry;
-	struct odb_placement placement;
-	struct odb_batch batch;
-	struct odb_bytes files; /* without a folder, they go here */
-};
 
 static struct op_error *make_directory(const struct odb_writer *writer,
 				       const char *name)
@@ -46,6 +36,9 @@ static struct op_error *resume(struct odb_writer *writer)
 	if (commit->health == ODB_COMMIT_RECOVERED)
 		OP_TRY(odb_session_find_ids(folder, &commit->state));
 	OP_TRY(odb_files_resume(folder, commit));
+	if (commit->health == ODB_COMMIT_RECOVERED &&
+	    !odb_segments_recover(commit))
+		return op_error_nomem();
 	OP_TRY(odb_registry_load(&writer->registry, folder));
 	if (!odb_placement_load(&writer->placement))
 		return op_error_nomem();
@@ -145,8 +138,7 @@ struct op_error *odb_put_interval(struct odb_writer *writer,
 struct op_error *odb_put_label(struct odb_writer *writer,
 			       const struct odb_label *label)
 {
-	return nomem_unless(
-		odb_registry_queue(&writer->registry, ODB_KIND_LABELS, label));
+	return nomem_unless(odb_registry_label(&writer->registry, label));
 }
 
 struct op_error *odb_put_mark(struct odb_writer *writer,

@@ -38,8 +38,9 @@ void odb_writer_close(struct odb_writer *writer);
 OP_DEFINE_AUTO(struct odb_writer, odb_writer_close)
 
 /*
- * Each of these copies a record and sets its id, which holds for the life of
- * the writer, whether or not commits fail. They fail only for lack of memory.
+ * Each of these copies a record and sets its id, which holds until the writer
+ * is closed or cut (compact.h), whether or not commits fail. They fail only for
+ * lack of memory.
  *
  * An image or event that the session already has gets the id that it had, so
  * calling again is cheap; a new copy, symbols or problem replaces the old. A

@@ -195,9 +195,7 @@ static struct op_error *check_losses(const struct pp_comparison *comparison)
 		const struct odb_ledger *ledger =
 			&odb_session_tables(session->db)->ledger;
 		double percent =
-			pp_percent(odb_ledger_lost(ledger) -
-					   ledger->lost[ODB_LOSS_FILTERED],
-				   ledger->taken);
+			pp_percent(odb_ledger_missed(ledger), ledger->taken);
 
 		if (percent > fmax(comparison->limit_percent / 2, 1))
 			return op_error_new(

@@ -62,8 +62,9 @@ struct op_error *pp_grouper_open(struct pp_grouper *grouper,
 		const uint64_t key[] = { (*at)->tgid, (*at)->process_start_ms };
 
 		named |= (*at)->name != NULL;
-		if ((*at)->arguments && !op_map_put(&grouper->speakers, key,
-						    sizeof(key), (void *)*at))
+		if ((*at)->arguments && odb_thread_has_process(*at) &&
+		    !op_map_put(&grouper->speakers, key, sizeof(key),
+				(void *)*at))
 			return op_error_nomem();
 	}
 	if (!named && tables->images.count &&
@@ -95,7 +96,6 @@ static const char *command_of(const struct odb_group *samples)
 	return op_base_name(samples->application->path);
 }
 
-/* Another record of the main thread may be of another program. */
 static const char *arguments_of(const struct pp_grouper *grouper,
 				const struct odb_thread *thread)
 {
@@ -103,9 +103,7 @@ static const char *arguments_of(const struct pp_grouper *grouper,
 	const struct odb_thread *speaker =
 		op_map_get(&grouper->speakers, key, sizeof(key));
 
-	if (thread->arguments || !speaker || speaker->tid == thread->tid)
-		return thread->arguments;
-	return speaker->arguments;
+	return odb_thread_arguments(thread, speaker);
 }
 
 static char *process_name(const struct pp_grouper *grouper,
@@ -115,7 +113,8 @@ static char *process_name(const struct pp_grouper *grouper,
 	const char *text = (thread ? arguments_of(grouper, thread) : NULL) ?:
 				   command_of(samples);
 
-	if (!thread || grouper->query->without_pids)
+	if (!thread || !odb_thread_has_process(thread) ||
+	    grouper->query->without_pids)
 		return strdup(text);
 	return op_format("%s [%" PRIu64 "]", text, thread->tgid);
 }

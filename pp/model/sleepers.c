@@ -58,7 +58,8 @@ static struct life *life_of(struct surveyor *surveyor,
 			    const struct odb_thread *thread)
 {
 	const uint64_t key[] = { (uintptr_t)surveyor->session, thread->tid,
-				 thread->start_ms };
+				 thread->start_ms,
+				 thread->merged ? thread->id : 0 };
 	struct life *life = op_map_ensure(&surveyor->lives, key, sizeof(key),
 					  sizeof(*life));
 
@@ -174,7 +175,9 @@ static bool join_queue(struct surveyor *surveyor, struct life *life)
 	const uint64_t key[] = { (uintptr_t)life->session,
 				 chief ? chief->image : UINT64_MAX,
 				 chief ? chief->offset : life->thread->tgid };
-	if (in_place_us(life) < SHARE_IN_QUEUE * life->total_us)
+	/* Compaction leaves a thread that may be a sleeper by itself. */
+	if (life->thread->merged ||
+	    in_place_us(life) < SHARE_IN_QUEUE * life->total_us)
 		return true;
 
 	uint64_t *turns_us = op_map_ensure(&surveyor->queues, key, sizeof(key),

@@ -210,6 +210,11 @@ static struct op_error *explain_ledger(const struct pp_session *session,
 			NO_SAMPLE
 			": the image filter left out all of session %s",
 			name);
+	if (!ledger->stored && ledger->lost[ODB_LOSS_EXPIRED])
+		return op_error_new(
+			0,
+			"to keep a session, save it with opcontrol --save=NAME",
+			NO_SAMPLE ": those of session %s have expired", name);
 	if (ledger->taken)
 		return op_error_new(
 			0, "record again",

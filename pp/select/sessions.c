@@ -8,6 +8,7 @@
 #include "libdb/throttle.h"
 #include "libop/layout.h"
 #include "libutil/clock.h"
+#include "libutil/moment.h"
 #include "libutil/text.h"
 #include "pp/select/empty.h"
 #include "pp/select/saved.h"
@@ -135,8 +136,7 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 static struct op_error *describe_losses(const char *name,
 					const struct odb_ledger *ledger)
 {
-	uint64_t lost =
-		odb_ledger_lost(ledger) - ledger->lost[ODB_LOSS_FILTERED];
+	uint64_t lost = odb_ledger_missed(ledger);
 	if (!lost)
 		return NULL;
 
@@ -149,6 +149,20 @@ static struct op_error *describe_losses(const char *name,
 			    "session %s lost %.3g%% of its samples: %s", name,
 			    100.0 * lost / OP_MAX(ledger->taken, lost),
 			    details ?: "");
+}
+
+static struct op_error *describe_expiry(const char *name,
+					const struct odb_session *db)
+{
+	uint64_t time_ms = odb_session_expired_ms(db);
+	char time[OP_MOMENT_SIZE];
+
+	if (!time_ms)
+		return NULL;
+	return op_error_new(
+		0, "to keep more, record with a larger --max-size or --max-age",
+		"the samples of session %s before %s have expired", name,
+		op_moment_text(time_ms, time));
 }
 
 static struct op_error *describe_throttling(const char *name,
@@ -188,6 +202,7 @@ void pp_sessions_warn_of_losses(const struct pp_sessions *sessions,
 			&odb_session_tables(session->db)->ledger;
 
 		op_warn(warnings, describe_losses(name, ledger));
+		op_warn(warnings, describe_expiry(name, session->db));
 		op_vec_for_each(label, &odb_session_tables(session->db)->labels)
 			if (strcmp((*label)->key, ODB_LABEL_THROTTLED) == 0)
 				op_warn(warnings,
