@@ -105,8 +105,8 @@ struct op_error *odb_step_plan(struct odb_writer *writer,
 		step->whole.last, commit->state.next_serial
 	};
 	commit->state.next_serial += ODB_DRAFT_FILES;
-	if (!odb_draft_init(&step->merge.draft, writer->folder, range,
-			    writer->durable))
+	if (!odb_drafts_init(&step->merge.draft, writer->folder, range,
+			     writer->durable))
 		return op_error_nomem();
 	*ret = OP_MOVE(step);
 	return NULL;
@@ -144,7 +144,7 @@ static void release_successor(struct successor *s)
 }
 OP_DEFINE_AUTO_VALUE(struct successor, release_successor)
 
-static bool add_results(struct successor *s, const struct odb_draft *draft)
+static bool add_results(struct successor *s, const struct odb_drafts *draft)
 {
 	for (size_t i = 0; i < ODB_DRAFT_FILES; i++) {
 		if (!draft->files[i].length)
@@ -254,8 +254,8 @@ void odb_step_end(struct odb_step *step)
 		op_vec_for_each(file, &merge->inputs.files)
 			odb_folder_discard(&merge->draft.folder, (*file)->name);
 	else
-		odb_draft_discard(&merge->draft);
-	odb_draft_release(&merge->draft);
+		odb_drafts_discard(&merge->draft);
+	odb_drafts_release(&merge->draft);
 	odb_grid_release(&merge->grid);
 	odb_commit_release(&merge->inputs);
 	free(step);

@@ -21,6 +21,9 @@ include tests/unit/libdb.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 
+noinst_PROGRAMS += tests/bench/month-session
+tests_bench_month_session_SOURCES = tests/bench/month-session.c
+tests_bench_month_session_LDADD = $(LDADD) -lm
 noinst_PROGRAMS += tests/cli/kernel-session
 tests_cli_kernel_session_SOURCES = tests/cli/kernel-session.c
 noinst_PROGRAMS += tests/cli/page-session

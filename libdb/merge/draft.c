@@ -7,8 +7,8 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 
-bool odb_draft_init(struct odb_draft *draft, struct odb_folder folder,
-		    struct odb_range range, bool durable)
+bool odb_drafts_init(struct odb_drafts *draft, struct odb_folder folder,
+		     struct odb_range range, bool durable)
 {
 	draft->folder = folder;
 	draft->durable = durable;
@@ -33,13 +33,14 @@ bool odb_draft_init(struct odb_draft *draft, struct odb_folder folder,
 	return true;
 }
 
-static const char *directory_of(const struct odb_draft *draft)
+static const char *directory_of(const struct odb_drafts *draft)
 {
 	return draft->finished ? draft->final_directory : draft->directory;
 }
 
 /* Where @file is at present. NULL without memory. */
-static char *name_of(const struct odb_draft *draft, const struct odb_file *file)
+static char *name_of(const struct odb_drafts *draft,
+		     const struct odb_file *file)
 {
 	return op_format("%s/%s", directory_of(draft),
 			 op_base_name(file->name));
@@ -52,7 +53,7 @@ static int append(int fd, struct odb_file *file, const struct odb_bytes *bytes)
 			       op_write_all(fd, bytes->at, bytes->count);
 }
 
-static int create(struct odb_draft *draft, struct odb_file *file, int *fd)
+static int create(struct odb_drafts *draft, struct odb_file *file, int *fd)
 {
 	OP_AUTO(odb_bytes_release) struct odb_bytes header = { 0 };
 	OP_AUTO(free) char *name = name_of(draft, file);
@@ -68,16 +69,16 @@ static int create(struct odb_draft *draft, struct odb_file *file, int *fd)
 	return *fd < 0 ? *fd : append(*fd, file, &header);
 }
 
-static struct op_error *failure(const struct odb_draft *draft, int result)
+static struct op_error *failure(const struct odb_drafts *draft, int result)
 {
 	return odb_folder_error(&draft->folder, result, "write",
 				directory_of(draft));
 }
 
-struct op_error *odb_draft_write(struct odb_draft *draft, enum odb_role role,
-				 struct odb_bytes *blocks)
+struct op_error *odb_drafts_write(struct odb_drafts *draft, enum odb_role role,
+				  struct odb_bytes *blocks)
 {
-	struct odb_file *file = odb_draft_file(draft, role);
+	struct odb_file *file = odb_drafts_file(draft, role);
 	int *fd = &draft->fds[file - draft->files];
 
 	if (!blocks->count && !blocks->failed)
@@ -88,12 +89,12 @@ struct op_error *odb_draft_write(struct odb_draft *draft, enum odb_role role,
 	return NULL;
 }
 
-static int sync_directory(const struct odb_draft *draft, const char *name)
+static int sync_directory(const struct odb_drafts *draft, const char *name)
 {
 	return draft->durable ? odb_folder_sync(&draft->folder, name) : 0;
 }
 
-struct op_error *odb_draft_finish(struct odb_draft *draft)
+struct op_error *odb_drafts_finish(struct odb_drafts *draft)
 {
 	for (size_t i = 0; i < ODB_DRAFT_FILES; i++) {
 		int *fd = &draft->fds[i];
@@ -112,7 +113,7 @@ struct op_error *odb_draft_finish(struct odb_draft *draft)
 	return failure(draft, sync_directory(draft, "."));
 }
 
-void odb_draft_discard(struct odb_draft *draft)
+void odb_drafts_discard(struct odb_drafts *draft)
 {
 	if (!draft->begun)
 		return;
@@ -129,7 +130,7 @@ void odb_draft_discard(struct odb_draft *draft)
 	}
 }
 
-void odb_draft_release(struct odb_draft *draft)
+void odb_drafts_release(struct odb_drafts *draft)
 {
 	for (size_t i = 0; i < ODB_DRAFT_FILES; i++) {
 		if (draft->files[i].name)

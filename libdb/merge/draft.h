@@ -10,7 +10,7 @@
 
 #define ODB_DRAFT_FILES (ODB_ROLE_STACKS - ODB_ROLE_TABLES + 1)
 
-struct odb_draft {
+struct odb_drafts {
 	struct odb_folder folder;
 	char *directory, *final_directory;
 	/* With their final names. One of length 0 was not needed. */
@@ -20,27 +20,27 @@ struct odb_draft {
 };
 
 /** Name the files. False without memory; @draft is released in any case. */
-OP_MUST_CHECK bool odb_draft_init(struct odb_draft *draft,
-				  struct odb_folder folder,
-				  struct odb_range range, bool durable);
+OP_MUST_CHECK bool odb_drafts_init(struct odb_drafts *draft,
+				   struct odb_folder folder,
+				   struct odb_range range, bool durable);
 
-static inline struct odb_file *odb_draft_file(struct odb_draft *draft,
-					      enum odb_role role)
+static inline struct odb_file *odb_drafts_file(struct odb_drafts *draft,
+					       enum odb_role role)
 {
 	return &draft->files[role - ODB_ROLE_TABLES];
 }
 
 /** Append @blocks to the file of @role, and empty them. */
-OP_MUST_CHECK struct op_error *odb_draft_write(struct odb_draft *draft,
-					       enum odb_role role,
-					       struct odb_bytes *blocks);
+OP_MUST_CHECK struct op_error *odb_drafts_write(struct odb_drafts *draft,
+						enum odb_role role,
+						struct odb_bytes *blocks);
 
 /** Give the files their final names. */
-OP_MUST_CHECK struct op_error *odb_draft_finish(struct odb_draft *draft);
+OP_MUST_CHECK struct op_error *odb_drafts_finish(struct odb_drafts *draft);
 
 /** Remove whatever was written. */
-void odb_draft_discard(struct odb_draft *draft);
+void odb_drafts_discard(struct odb_drafts *draft);
 
-void odb_draft_release(struct odb_draft *draft);
+void odb_drafts_release(struct odb_drafts *draft);
 
 #endif

@@ -13,7 +13,7 @@ struct tree {
 struct graft {
 	struct tree *tree;
 	OP_VEC(const struct odb_stack *)
-		stacks; /* by old node; NULL if unused */
+	stacks; /* by old node; NULL if unused */
 };
 
 static struct graft *graft_of(struct odb_forest *forest,

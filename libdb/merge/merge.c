@@ -174,7 +174,7 @@ static void add_latest(struct merger *m, enum odb_kind kind)
 
 static struct op_error *write_records(struct merger *m)
 {
-	struct odb_draft *draft = &m->merge->draft;
+	struct odb_drafts *draft = &m->merge->draft;
 	OP_AUTO(odb_bytes_release) struct odb_bytes arguments = { 0 };
 
 	add_latest(m, ODB_KIND_IMAGES);
@@ -182,7 +182,7 @@ static struct op_error *write_records(struct merger *m)
 
 	/* The samples repeat these, in case the tables are lost. */
 	struct odb_bytes repeated = m->out;
-	OP_TRY(odb_draft_write(draft, ODB_ROLE_SAMPLES, &repeated));
+	OP_TRY(odb_drafts_write(draft, ODB_ROLE_SAMPLES, &repeated));
 	add_latest(m, ODB_KIND_INTERVALS);
 	add_latest(m, ODB_KIND_LABELS);
 	for (size_t i = 0; i < m->input_count; i++)
@@ -190,8 +190,8 @@ static struct op_error *write_records(struct merger *m)
 			mark, &odb_session_tables(m->inputs[i].session)->marks)
 			odb_record_add_block(&m->out, ODB_KIND_MARKS, *mark);
 	odb_roster_write(&m->roster, &m->out, &arguments);
-	OP_TRY(odb_draft_write(draft, ODB_ROLE_TABLES, &m->out));
-	return odb_draft_write(draft, ODB_ROLE_ARGUMENTS, &arguments);
+	OP_TRY(odb_drafts_write(draft, ODB_ROLE_TABLES, &m->out));
+	return odb_drafts_write(draft, ODB_ROLE_ARGUMENTS, &arguments);
 }
 
 /* 0 if the two share a block. */
@@ -235,11 +235,11 @@ static struct sum **add_block(struct odb_bytes *out, struct sum **at,
 
 static struct op_error *write_sums(struct merger *m)
 {
-	struct odb_draft *draft = &m->merge->draft;
+	struct odb_drafts *draft = &m->merge->draft;
 	OP_AUTO(op_vec_release) OP_VEC(struct sum *) sums = { 0 };
 
 	odb_forest_write(&m->forest, &m->out);
-	OP_TRY(odb_draft_write(draft, ODB_ROLE_STACKS, &m->out));
+	OP_TRY(odb_drafts_write(draft, ODB_ROLE_STACKS, &m->out));
 	op_map_for_each(entry, &m->sums)
 		if (!op_vec_push(&sums, entry->value))
 			return op_error_nomem();
@@ -249,12 +249,12 @@ static struct op_error *write_sums(struct merger *m)
 		enum odb_role role = key->kind == ODB_STACKS ? ODB_ROLE_STACKS :
 							       ODB_ROLE_SAMPLES;
 
-		odb_file_widen(odb_draft_file(draft, role), key->head.start_ms,
+		odb_file_widen(odb_drafts_file(draft, role), key->head.start_ms,
 			       key->head.end_ms);
 		at = add_block(&m->out, at, sums.at + sums.count);
 		if (m->out.count >= WRITE_BYTES || at == sums.at + sums.count ||
 		    (*at)->key.kind != key->kind)
-			OP_TRY(odb_draft_write(draft, role, &m->out));
+			OP_TRY(odb_drafts_write(draft, role, &m->out));
 	}
 	op_map_release(&m->sums, free_sum);
 	m->entries = 0;
@@ -375,5 +375,5 @@ struct op_error *odb_merge_run(struct odb_merge *merge)
 	OP_TRY(write_records(&m));
 	OP_TRY(merge_counts(&m, 1 << ODB_SAMPLES | 1 << ODB_ARCS));
 	OP_TRY(merge_counts(&m, 1 << ODB_STACKS));
-	return find_unsound(&m) ? NULL : odb_draft_finish(&merge->draft);
+	return find_unsound(&m) ? NULL : odb_drafts_finish(&merge->draft);
 }

@@ -12,7 +12,7 @@ struct odb_merge {
 	struct odb_commit inputs; /* only the segments and their files */
 	enum odb_level level;
 	struct odb_grid grid; /* the caller may add boundaries */
-	struct odb_draft draft;
+	struct odb_drafts draft;
 	atomic_bool cancelled;
 	/* 0, or from 1, a segment that is damaged or a later release's. */
 	size_t unsound;

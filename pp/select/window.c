@@ -248,6 +248,8 @@ static void describe(const struct pp_session *session, struct pp_list *list)
 			  op_moment_text(session->recorded.end_ms, end));
 
 	pp_list_add(list, span ?: "");
+	if (odb_session_expired_ms(session->db))
+		pp_list_add(list, "earlier samples have expired");
 	op_vec_for_each(mark, &odb_session_tables(session->db)->marks) {
 		OP_AUTO(free)
 		char *text = op_format("mark %s at %s", (*mark)->name,

@@ -20,3 +20,8 @@ check_PROGRAMS += tests/unit/test-libutil
 tests_unit_test_libutil_SOURCES = \
 	tests/unit/test-libutil.c $(LIBDB_FIXTURE)
 tests_unit_test_libutil_LDADD = $(UNIT_LIBS)
+
+check_PROGRAMS += tests/unit/test-libdb-compact
+tests_unit_test_libdb_compact_SOURCES = \
+	tests/unit/test-libdb-compact.c $(LIBDB_FIXTURE)
+tests_unit_test_libdb_compact_LDADD = $(UNIT_LIBS)

@@ -39,7 +39,7 @@ static void every_field_returns(void **state)
 		0,	    NULL
 	};
 	struct odb_event event = { 0, "e", "d", 1, 1, 2, 3, 4, "mask", 1, 1 };
-	struct odb_thread thread = { 0, 1, 2, 3, 4, 5, "n", "/cg", "a -b" };
+	struct odb_thread thread = { 0, 1, 2, 3, 4, 5, "n", "/cg", "a -b", 1 };
 	struct odb_interval interval = { 0,   1,   2,	3, "c", "h", "k",
 					 "a", "l", "t", 4, 5,	6,   7 };
 	struct odb_ledger ledger = {
