@@ -8,7 +8,8 @@ COMMON = -std=gnu11 -include $(BUILD)/config.h -I. -DOP_BINDIR='""'
 unreached := daemon/operf/% $(addsuffix .c, \
 	$(addprefix libutil/,command decompress options) \
 	$(addprefix libop/,copy_name daemonrc_user kernel_identity kernel_unpack session) \
-	$(addprefix libop/events/,catalog cpu explain probe) libdb/throttle \
+	$(addprefix libop/events/,catalog cpu explain probe) \
+	$(addprefix libdb/,compact merge/% plan throttle) \
 	$(addprefix daemon/,budget health idleness log machine oprofiled options recorder% upkeep) \
 	$(addprefix daemon/collect/,module module-events perf-rights perf-system perf-tree) \
 	$(addprefix daemon/images/,bpf copier kallsyms lookup module-% readers store \

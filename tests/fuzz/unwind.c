@@ -2,8 +2,8 @@
 /* The unwinder. An input is the state of a thread, and then its ELF file. */
 #include "daemon/unwind/unwind.h"
 
-#include "daemon/unwind/machine.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/unit/unwind-file.h"
 
 #define STACK 0x70000000
 #define WORDS 64
@@ -74,6 +74,9 @@ static bool run_unwind(struct odb_cursor in)
 		return unwind(&thread, &generated);
 
 	OP_AUTO(close) int fd = fuzz_file(in);
+	assert(ftruncate(fd, OP_MAX(odb_cursor_left(&in), CODE + CODE_SIZE)) ==
+	       0);
+
 	OP_AUTO(opd_image_put)
 	struct opd_image *image =
 		opd_images_file(the_images(), "/memfd:code", fd);
@@ -94,12 +97,12 @@ static struct thread thread_in(const Elf64_Shdr *code)
 	return thread;
 }
 
-static void seed_thread(struct thread thread, const struct odb_bytes *file)
+static void seed_thread(struct thread thread, struct odb_cursor file)
 {
 	struct odb_bytes seed = { 0 };
 
 	odb_bytes_add(&seed, &thread, sizeof(thread));
-	odb_bytes_add(&seed, file->at, file->count);
+	odb_bytes_add(&seed, file.at, odb_cursor_left(&file));
 	fuzz_seed_bytes(&seed);
 }
 
@@ -117,14 +120,42 @@ static void seed_library(const char *path, bool sections)
 		header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
 	for (; section < end; section++)
 		if (section->sh_flags & SHF_EXECINSTR)
-			seed_thread(thread_in(section), &file);
+			seed_thread(thread_in(section),
+				    odb_cursor_of(file.at, file.count));
+}
+
+/* Compilers write few of the instructions that there are. */
+static void seed_programs(struct thread thread)
+{
+	static const uint8_t programs[][sizeof(sound_file.fde.program)] = {
+		{ CFA_IS(DW_OP_bregx, OPD_SP, 0, DW_OP_lit4, DW_OP_dup,
+			 DW_OP_mul, DW_OP_plus) },
+		{ CFA_IS(DW_OP_breg0 + OPD_SP, 16, DW_OP_const2s, 1, 0,
+			 DW_OP_bra, 0, 0, DW_OP_lit1, DW_OP_over, DW_OP_div,
+			 DW_OP_swap, DW_OP_plus_uconst, 0) },
+		{ DW_CFA_expression, OPD_RA, 2, DW_OP_lit8, DW_OP_minus,
+		  DW_CFA_val_expression, OPD_FP, 3, DW_OP_breg0 + OPD_SP, 0,
+		  DW_OP_deref },
+		{ DW_CFA_remember_state, DW_CFA_def_cfa_sf, OPD_FP, 0x7e,
+		  DW_CFA_advance_loc1, 1, DW_CFA_restore_state, DW_CFA_register,
+		  OPD_FP, 3, DW_CFA_offset_extended_sf, 3, 2,
+		  DW_CFA_restore | 3, DW_CFA_val_offset, 1, 1 },
+	};
+
+	for (size_t i = 0; i < OP_COUNT(programs); i++) {
+		struct file file = sound_file;
+
+		memcpy(file.fde.program, programs[i], sizeof(programs[i]));
+		seed_thread(thread, odb_cursor_of(&file, sizeof(file)));
+	}
 }
 
 static void seed_unwind(void)
 {
-	struct thread thread =
-		thread_in(&(Elf64_Shdr){ .sh_offset = 4096, .sh_size = 256 });
+	struct thread thread = thread_in(
+		&(Elf64_Shdr){ .sh_offset = CODE, .sh_size = CODE_SIZE });
 
+	seed_programs(thread);
 	thread.generated = true;
 	for (size_t i = 0; i < WORDS; i += 2)
 		thread.words[i] = STACK + (i + 2) * OPD_WORD;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The unwinder, given made-up files and stacks, and garbage. */
-#include <dwarf.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -8,60 +7,17 @@
 
 #include <cmocka.h>
 
-#include "daemon/unwind/machine.h"
 #include "daemon/unwind/rulebook.h"
 #include "libutil/file.h"
+#include "tests/unit/unwind-file.h"
 
 #define STACK 0x70000000
-#define CODE 0x1000 /* the one function, of CODE_SIZE bytes */
-#define CODE_SIZE 0x100
-#define INSIDE (CODE + 0x10)
 #define WORDS 4096
-
-/* It has no section headers, and is loaded at address 0. */
-struct file {
-	Elf64_Ehdr header;
-	Elf64_Phdr load, eh_frame;
-	uint8_t hints[4];
-	uint32_t first_entry;
-	struct {
-		uint32_t length, id;
-		uint8_t body[16];
-	} cie;
-	struct {
-		uint32_t length, cie;
-		uint64_t start, size;
-		uint8_t program[32];
-	} fde;
-};
 
 static const struct op_strings no_filter;
 static struct opd_stack stack;
 static uint64_t words[WORDS];
 static size_t kernel_frames;
-
-/* The CIE describes a frame of two words, the upper being the return address.
- */
-static const struct file sound_file = {
-	.header = { { ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, 1 },
-		    ET_DYN,
-		    OPD_MACHINE,
-		    EV_CURRENT,
-		    .e_phoff = offsetof(struct file, load),
-		    .e_phentsize = sizeof(Elf64_Phdr),
-		    .e_phnum = 2 },
-	.load = { PT_LOAD, PF_X, .p_filesz = CODE + CODE_SIZE },
-	.eh_frame = { PT_GNU_EH_FRAME,
-		      .p_offset = offsetof(struct file, hints) },
-	.hints = { 1, DW_EH_PE_udata4 },
-	.first_entry = offsetof(struct file, cie),
-	.cie = { sizeof(sound_file.cie) - 4,
-		 0,
-		 { 1, 0, 1, 0x78, OPD_RA, DW_CFA_def_cfa, OPD_SP, 16,
-		   DW_CFA_offset | OPD_RA, 1 } },
-	.fde = { sizeof(sound_file.fde) - 4, sizeof(sound_file.cie) + 4, CODE,
-		 CODE_SIZE },
-};
 
 static bool place(void *context, uint64_t address, struct opd_frame *frame)
 {
@@ -113,9 +69,6 @@ static void fill_stack(uint64_t word)
 		words[i] = word;
 }
 
-#define CFA_IS(...)                                                    \
-	DW_CFA_def_cfa_expression, sizeof((uint8_t[]){ __VA_ARGS__ }), \
-		__VA_ARGS__
 #define THRICE(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 
 /* Each runs on a stack that is full of return addresses. */
