@@ -104,7 +104,8 @@ static void count_wait(const struct opd_module_sink *sink,
 	const struct opd_pipeline *pipeline = sink->pipeline;
 	const struct oprofile_wait *times = (const void *)(record + 1);
 	if (record->record.size < sizeof(*record) + sizeof(*times) ||
-	    is_ahead(OP_MAX(times->woken_ns, record->time_ns))) {
+	    is_ahead(OP_MAX(times->began_ns, times->woken_ns)) ||
+	    is_ahead(record->time_ns)) {
 		pipeline->ledger->lost[ODB_LOSS_INVALID]++;
 		return;
 	}
@@ -145,7 +146,8 @@ static bool has_known_event(const struct opd_collector *collector,
 void opd_module_sink_add(struct opd_module_sink *sink,
 			 const struct oprofile_sample *record, uint32_t cpu)
 {
-	if (!has_known_event(sink->collector, record)) {
+	if (!has_known_event(sink->collector, record) ||
+	    record->time_ns > INT64_MAX) {
 		sink->pipeline->ledger->lost[ODB_LOSS_INVALID]++;
 		return;
 	}
