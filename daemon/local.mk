@@ -3,6 +3,10 @@ noinst_LIBRARIES += daemon/libdaemon.a
 daemon_libdaemon_a_SOURCES = \
 	daemon/counts.c \
 	daemon/counts.h \
+	daemon/budget.c \
+	daemon/budget.h \
+	daemon/upkeep.c \
+	daemon/upkeep.h \
 	daemon/stack.h \
 	daemon/stacks.c \
 	daemon/stacks.h \

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The recorder's log file: a line for each thing of note, with its time. */
+/*
+ * The recorder's log file: a line for each thing of note, with its time. At
+ * 256 KiB it becomes NAME.old, and begins anew.
+ */
 #ifndef DAEMON_LOG_H
 #define DAEMON_LOG_H
 

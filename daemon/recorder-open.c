@@ -117,10 +117,21 @@ static struct op_error *build_pipeline(struct opd_recorder *recorder,
 static struct op_error *start_copier(struct opd_recorder *recorder, uid_t owner)
 {
 	const struct opd_pipeline *pipeline = &recorder->pipeline;
+	const struct opd_recorder_config *config = recorder->config;
+	const struct opd_store store = {
+		.dir = opd_opener_dir(pipeline->opener),
+		.durable = config->durable,
+		.budget.limit = config->lasting ? config->settings->max_size :
+						  0,
+	};
 
-	OP_TRY(opd_copier_start(opd_opener_dir(pipeline->opener),
-				recorder->config->durable, geteuid() != owner,
-				pipeline->log, &recorder->copier));
+	OP_TRY(opd_copier_start(&store, geteuid() != owner, pipeline->log,
+				&recorder->copier));
+	recorder->upkeep = (struct opd_upkeep){
+		.copier = recorder->copier,
+		.log = config->log,
+		.max_age_ms = config->settings->max_age_ms,
+	};
 	recorder->keeper = opd_images_keeper(pipeline->images);
 	recorder->keeper->copier = recorder->copier;
 	opd_images_keep_vdsos(pipeline->images);
@@ -160,7 +171,11 @@ void opd_recorder_close(struct opd_recorder *recorder)
 		return;
 	if (recorder->collector)
 		recorder->collector->ops->close(recorder->collector);
+	opd_upkeep_halt(&recorder->upkeep);
 	odb_writer_close(recorder->writer);
+	if (recorder->config->lasting && recorder->copier)
+		opd_reserve_release(opd_opener_dir(recorder->pipeline.opener));
+	op_error_free(recorder->failure);
 	opd_counts_free(recorder->pipeline.counts);
 	opd_jit_free(recorder->pipeline.jit);
 	opd_threads_free(recorder->pipeline.threads);

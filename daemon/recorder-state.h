@@ -8,6 +8,7 @@
 #include "daemon/idleness.h"
 #include "daemon/machine.h"
 #include "daemon/recorder.h"
+#include "daemon/upkeep.h"
 
 struct opd_recorder {
 	const struct opd_recorder_config *config;
@@ -19,6 +20,7 @@ struct opd_recorder {
 	struct odb_ledger ledger; /* since the last commit */
 	struct op_event_choice choice;
 	struct opd_health health;
+	struct opd_upkeep upkeep;
 	struct opd_idleness idleness; /* during @interval */
 	struct opd_machine machine;
 	struct opd_usage usage;
@@ -27,7 +29,8 @@ struct opd_recorder {
 	uint64_t stopped_ms, flush_due_ns;
 	bool running, started, held, swept;
 	bool unsaved; /* there is something for a flush to commit */
-	bool failing; /* the log already says that flushes fail */
+	bool reserved; /* opd_reserve_take() has worked */
+	struct op_error *failure; /* of the last flush; the log has it */
 };
 
 bool opd_recorder_samples_kernel(const struct opd_recorder *recorder);

@@ -41,6 +41,13 @@ static struct op_error *open_session(struct opd_recorder *recorder)
 			       &recorder->writer);
 }
 
+static void keep_reserve(struct opd_recorder *recorder)
+{
+	if (recorder->config->lasting && !recorder->reserved)
+		recorder->reserved = opd_reserve_take(
+			opd_opener_dir(recorder->pipeline.opener));
+}
+
 static void set_busy(const struct opd_recorder *recorder, bool busy)
 {
 	if (recorder->collector->ops->busy)
@@ -57,6 +64,7 @@ struct op_error *opd_recorder_start(struct opd_recorder *recorder)
 	/* A command that waits to exec must not wait for these too. */
 	if (!config->start_on_exec) {
 		OP_TRY(open_session(recorder));
+		keep_reserve(recorder);
 		if (opd_recorder_samples_kernel(recorder))
 			opd_kernel_prepare(
 				recorder->pipeline.kernel,
@@ -110,7 +118,7 @@ static struct op_error *commit(struct opd_recorder *recorder)
 	opd_idleness_describe(&recorder->idleness, interval);
 
 	OP_TRY(open_session(recorder));
-	op_warn(recorder->failing ? NULL : recorder->pipeline.log,
+	op_warn(recorder->failure ? NULL : recorder->pipeline.log,
 		opd_kernel_save(recorder->pipeline.kernel));
 	OP_TRY(odb_put_interval(recorder->writer, interval));
 	OP_TRY(opd_keeper_store(recorder->keeper, recorder->writer));
@@ -119,11 +127,18 @@ static struct op_error *commit(struct opd_recorder *recorder)
 	return odb_writer_commit(recorder->writer, &recorder->ledger);
 }
 
-static void close_session(struct opd_recorder *recorder)
+static void forget_what_is_stored(struct opd_recorder *recorder)
 {
-	odb_writer_close(OP_MOVE(recorder->writer));
 	opd_threads_forget_ids(recorder->pipeline.threads);
 	opd_stacks_restart(stacks_of(recorder));
+	recorder->reserved = false; /* the commit may have outgrown it */
+}
+
+static void close_session(struct opd_recorder *recorder)
+{
+	opd_upkeep_halt(&recorder->upkeep);
+	odb_writer_close(OP_MOVE(recorder->writer));
+	forget_what_is_stored(recorder);
 	opd_idleness_begin(&recorder->idleness, recorder->idleness.root);
 	recorder->interval.id = 0;
 	recorder->interval.start_ms = recorder->interval.end_ms;
@@ -138,18 +153,39 @@ static void log_ledger(const struct opd_recorder *recorder, const char *when,
 		opd_log_line(recorder->config->log, "%s: %s", when, text);
 }
 
+static void settle_ledger(struct opd_recorder *recorder)
+{
+	odb_ledger_add(&recorder->health.committed, &recorder->ledger);
+	recorder->usage.committed += recorder->ledger.taken;
+	recorder->ledger = (struct odb_ledger){ 0 };
+}
+
+/* So that reports tell of the losses, even if the disk never has room again. */
+static void commit_ledger_alone(struct opd_recorder *recorder)
+{
+	opd_reserve_release(opd_opener_dir(recorder->pipeline.opener));
+
+	OP_AUTO(op_error_free)
+	struct op_error *err =
+		open_session(recorder) ?:
+			odb_writer_commit(recorder->writer, &recorder->ledger);
+	if (!err)
+		settle_ledger(recorder);
+	keep_reserve(recorder);
+}
+
 static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 {
 	struct odb_ledger *ledger = &recorder->ledger;
 	struct op_error *err = commit(recorder);
 
+	opd_keeper_committed(recorder->keeper, !err);
 	if (!err) {
-		opd_keeper_committed(recorder->keeper);
 		if (recorder->config->verbose)
 			log_ledger(recorder, "flushed", ledger);
-		odb_ledger_add(&recorder->health.committed, ledger);
-		recorder->usage.committed += ledger->taken;
-		*ledger = (struct odb_ledger){ 0 };
+		settle_ledger(recorder);
+		keep_reserve(recorder);
+		recorder->upkeep.due_ns = 0;
 		recorder->unsaved = recorder->running;
 		return NULL;
 	}
@@ -157,9 +193,17 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 	ledger->stored = ledger->stacks = 0;
 	memset(ledger->cut, 0, sizeof(ledger->cut));
 	opd_stacks_restart(stacks_of(recorder));
-	/* Half of the counts may have been put, or the session be gone. */
-	if (err->code == ENOMEM || err->code == ENOENT)
+
+	/*
+	 * Half of the counts may have been put, or the session be gone. And
+	 * while flushes fail, records would pile up in the writer.
+	 */
+	bool full = err->code == ENOSPC || err->code == EDQUOT;
+	if (full || recorder->failure || err->code == ENOMEM ||
+	    err->code == ENOENT)
 		close_session(recorder);
+	if (full)
+		commit_ledger_alone(recorder);
 	if (err->code == ENOENT && !err->remedy)
 		return op_error_advise(
 			err,
@@ -177,7 +221,8 @@ static struct op_error *await_copies(struct opd_recorder *recorder)
 	return NULL;
 }
 
-static struct op_error *flush(struct opd_recorder *recorder, bool with_copies)
+static struct op_error *try_flush(struct opd_recorder *recorder,
+				  bool with_copies)
 {
 	recorder->flush_due_ns = op_monotonic_ns() + FLUSH_PERIOD_NS;
 	OP_TRY(drain(recorder, true));
@@ -193,6 +238,30 @@ static struct op_error *flush(struct opd_recorder *recorder, bool with_copies)
 	struct op_error *err = commit_or_count_lost(recorder);
 	opd_counts_clear(recorder->pipeline.counts);
 	opd_threads_sweep(recorder->pipeline.threads);
+	return err;
+}
+
+static struct op_error *describe_failure(const struct op_error *err)
+{
+	return err ? op_error_new(0, err->remedy, "samples are being lost: %s",
+				  err->cause) :
+		     NULL;
+}
+
+/* A full disk gets one line when it fills, and one when it has room again. */
+static struct op_error *flush(struct opd_recorder *recorder, bool with_copies)
+{
+	struct op_error *err = try_flush(recorder, with_copies);
+	if (recorder->held && !err)
+		return NULL;
+
+	if (err && !recorder->failure)
+		op_warn(recorder->pipeline.log, describe_failure(err));
+	if (!err && recorder->failure)
+		opd_log_line(recorder->config->log, "samples are stored again");
+	op_error_free(recorder->failure);
+	recorder->failure =
+		err ? op_error_new(0, err->remedy, "%s", err->cause) : NULL;
 	return err;
 }
 
@@ -226,6 +295,10 @@ void opd_recorder_warn(struct opd_recorder *recorder,
 	opd_health_update(&recorder->health, recorder->running);
 	opd_health_warn(&recorder->health, recorder->collector,
 			&recorder->machine, &recorder->ledger, to);
+	op_warn(to, describe_failure(recorder->failure));
+
+	const struct opd_budget budget = opd_copier_budget(recorder->copier);
+	op_warn(to, opd_budget_warning(&budget));
 }
 
 struct op_error *opd_recorder_stop(struct opd_recorder *recorder)
@@ -256,6 +329,7 @@ void opd_recorder_hold(struct opd_recorder *recorder, bool held)
 	opd_copier_hold(recorder->copier, held);
 	if (!held) {
 		opd_copier_sweep(recorder->copier);
+		opd_upkeep_remeasure(&recorder->upkeep);
 		op_warn(recorder->pipeline.log, await_copies(recorder));
 	}
 }
@@ -270,11 +344,16 @@ static bool session_exists(const struct opd_recorder *recorder)
 	return fd >= 0;
 }
 
+static void open_session_if_any(struct opd_recorder *recorder)
+{
+	if (!recorder->writer && !recorder->held && session_exists(recorder))
+		op_error_free(open_session(recorder));
+}
+
 struct opd_status opd_recorder_status(struct opd_recorder *recorder)
 {
 	op_warn(recorder->pipeline.log, drain(recorder, false));
-	if (!recorder->writer && !recorder->held && session_exists(recorder))
-		op_error_free(open_session(recorder));
+	open_session_if_any(recorder);
 	opd_usage_note(&recorder->usage, recorder->ledger.taken);
 
 	struct opd_status status = {
@@ -301,20 +380,11 @@ bool opd_recorder_target_is_gone(struct opd_recorder *recorder)
 	return gone;
 }
 
-/* A full disk gets one line when it fills, and one when it has room again. */
-static void flush_on_time(struct opd_recorder *recorder)
+static void keep_up(struct opd_recorder *recorder)
 {
-	struct op_error *err = flush(recorder, false);
-	bool failing = err;
-
-	if (failing && !recorder->failing)
-		op_warn(recorder->pipeline.log,
-			op_error_wrap(err, "samples are being lost"));
-	else
-		op_error_free(err);
-	if (!failing && recorder->failing)
-		opd_log_line(recorder->config->log, "samples are stored again");
-	recorder->failing = failing;
+	open_session_if_any(recorder);
+	if (opd_upkeep_advance(&recorder->upkeep, recorder->writer))
+		forget_what_is_stored(recorder);
 }
 
 /* Each of these is UINT64_MAX for never. */
@@ -338,6 +408,13 @@ static uint64_t look_due_ns(const struct opd_recorder *recorder)
 				   UINT64_MAX;
 }
 
+static uint64_t upkeep_due_ns(const struct opd_recorder *recorder)
+{
+	return recorder->config->lasting && !recorder->held ?
+		       recorder->upkeep.due_ns :
+		       UINT64_MAX;
+}
+
 /* Milliseconds until something is due, for poll(). */
 static int time_to_wait(const struct opd_recorder *recorder)
 {
@@ -345,6 +422,7 @@ static int time_to_wait(const struct opd_recorder *recorder)
 	uint64_t due = OP_MIN(flush_due_ns(recorder), names_due_ns(recorder));
 
 	due = OP_MIN(due, look_due_ns(recorder));
+	due = OP_MIN(due, upkeep_due_ns(recorder));
 	if (due == UINT64_MAX)
 		return -1;
 	return now >= due ? 0 : (int)((due - now - 1) / OP_NS_PER_MS) + 1;
@@ -361,8 +439,10 @@ static struct op_error *do_what_is_due(struct opd_recorder *recorder,
 				  recorder->health.committed.taken +
 					  recorder->ledger.taken,
 				  recorder->config->settings->frequency_hz);
+	if (now >= upkeep_due_ns(recorder))
+		keep_up(recorder);
 	if (now >= flush_due_ns(recorder)) {
-		flush_on_time(recorder);
+		op_error_free(flush(recorder, false));
 	} else if (now >= names_due_ns(recorder)) {
 		OP_TRY(drain(recorder, false));
 		opd_jit_poll(recorder->pipeline.jit, false);
@@ -391,8 +471,9 @@ struct op_error *opd_recorder_wait(struct opd_recorder *recorder,
 {
 	struct pollfd *collector = &waits[count], *kernel = collector + 1;
 
-	/* Not sooner: operf moves the sessions after the start. */
-	if (!recorder->swept)
+	/* Not sooner: operf moves the sessions after the start. Upkeep sweeps
+	 * for a daemon. */
+	if (!recorder->swept && !recorder->config->lasting)
 		opd_copier_sweep(recorder->copier);
 	recorder->swept = true;
 

@@ -23,6 +23,7 @@ struct opd_recorder_config {
 	bool start_on_exec; /* the target waits to exec, and is sampled from
 			       then */
 	bool durable; /* a flush survives a power cut */
+	bool lasting; /* compact the session, and hold it to the limits */
 	bool verbose; /* log every flush */
 	struct opd_log *log;
 	const struct op_warnings *user; /* what the user should see at once */
@@ -72,7 +73,10 @@ struct opd_status opd_recorder_status(struct opd_recorder *recorder);
 /** Whether the target, which there must be, and all its heirs have ended. */
 bool opd_recorder_target_is_gone(struct opd_recorder *recorder);
 
-/** Tell of events that have recorded nothing under load, and of throttling. */
+/**
+ * Tell of events that have recorded nothing under load, of throttling, of
+ * flushes that fail, and of saved sessions that leave no room.
+ */
 void opd_recorder_warn(struct opd_recorder *recorder,
 		       const struct op_warnings *to);
 

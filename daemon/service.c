@@ -114,8 +114,7 @@ static struct op_error *do_shutdown(const struct opd_service *service,
 static struct op_error *do_hold(const struct opd_service *service,
 				struct answer *answer)
 {
-	op_warn(&service->config->log->warnings,
-		opd_recorder_flush(service->recorder));
+	op_error_free(opd_recorder_flush(service->recorder));
 	opd_recorder_hold(service->recorder, true);
 	answer->hold = true;
 	return NULL;

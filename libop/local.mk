@@ -25,6 +25,8 @@ libop_libop_a_SOURCES = \
 	libop/session.h \
 	libop/settings.c \
 	libop/settings.h \
+	libop/settings_limits.c \
+	libop/settings_types.h \
 	libop/version.h
 
 dist_doc_DATA += doc/events.md

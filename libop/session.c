@@ -93,7 +93,9 @@ static int try_lock(const char *dir)
 		return -errno;
 	if (!st.st_nlink) /* its last holder removed it meanwhile */
 		return -EWOULDBLOCK;
-	if (ftruncate(fd, 0) < 0 || dprintf(fd, "%d\n", getpid()) < 0)
+	/* It holds without the pid: a reset is how a full disk gets room. */
+	if (ftruncate(fd, 0) < 0 || (dprintf(fd, "%d\n", getpid()) < 0 &&
+				     errno != ENOSPC && errno != EDQUOT))
 		return -errno;
 	return op_move_fd(&fd);
 }

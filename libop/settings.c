@@ -8,28 +8,12 @@
 
 #include "libop/event.h"
 #include "libop/kernel_identity.h"
+#include "libop/settings_types.h"
 #include "libutil/file.h"
 #include "libutil/path.h"
 #include "libutil/text.h"
 
 #define MAX_BUFFER_SAMPLES UINT32_MAX
-
-/* The member of @settings that @setting describes. */
-#define MEMBER(type, settings, setting) \
-	((__typeof__(type) *)((char *)(settings) + (setting)->offset))
-
-struct op_setting_type {
-	/* On failure nothing has changed. */
-	struct op_error *(*set)(struct op_settings *settings,
-				const struct op_setting *setting,
-				const char *value);
-	/* False without memory. */
-	bool (*get)(const struct op_settings *settings,
-		    const struct op_setting *setting,
-		    struct op_strings *values);
-	/* Optional: what only holds on this machine, now. */
-	struct op_error *(*check)(const char *value);
-};
 
 static void replace(char **text, char *with)
 {
@@ -419,6 +403,14 @@ const struct op_setting op_setting_table[] = {
 	  .help = "module, perf or auto",
 	  .key = "COLLECTOR", .label = "Collector", .unset = "auto",
 	  TYPE(set_collector, .get = get_collector) },
+	{ .option = "max-size", .argument = "SIZE",
+	  .help = "drop the oldest samples beyond SIZE on disk, or 'none'",
+	  .key = "MAX_SIZE", .label = "Max size", .unset = "1G",
+	  .type = &op_setting_size, AT(max_size) },
+	{ .option = "max-age", .argument = "TIME",
+	  .help = "drop samples older than TIME, such as 30d, or 'none'",
+	  .key = "MAX_AGE", .label = "Max age", .unset = "none",
+	  .type = &op_setting_age, AT(max_age_ms) },
 	{ .option = "private",
 	  .help = "let only the owner read the samples",
 	  .key = "PRIVATE", .word = "1", .label = "Private",
@@ -466,6 +458,7 @@ void op_settings_init(struct op_settings *settings)
 	*settings = (struct op_settings){
 		.separate = OP_SEPARATE_LIB | OP_SEPARATE_KERNEL,
 		.frequency_hz = OP_DEFAULT_FREQUENCY_HZ,
+		.max_size = OP_DEFAULT_MAX_SIZE,
 	};
 }
 

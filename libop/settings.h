@@ -14,6 +14,9 @@
 #define OP_DEFAULT_FREQUENCY_HZ 1000
 #define OP_MAX_FREQUENCY_HZ 100000
 
+#define OP_DEFAULT_MAX_SIZE (1ULL << 30)
+#define OP_LEAST_MAX_SIZE (1ULL << 20)
+
 /** Stored in sample files: the values are fixed. */
 enum op_separate {
 	OP_SEPARATE_LIB = 1,
@@ -43,6 +46,8 @@ struct op_settings {
 	uint64_t buffer_size, buffer_watershed, cpu_buffer_size;
 	uint64_t frequency_hz;
 	enum op_collector collector;
+	/* What the daemon keeps: bytes in all, and how long. 0 is no limit. */
+	uint64_t max_size, max_age_ms;
 	bool private; /* only the owner may read the session */
 };
 

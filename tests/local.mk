@@ -24,6 +24,8 @@ endif
 noinst_PROGRAMS += tests/bench/month-session
 tests_bench_month_session_SOURCES = tests/bench/month-session.c
 tests_bench_month_session_LDADD = $(LDADD) -lm
+noinst_PROGRAMS += tests/cli/aged-session
+tests_cli_aged_session_SOURCES = tests/cli/aged-session.c
 noinst_PROGRAMS += tests/cli/kernel-session
 tests_cli_kernel_session_SOURCES = tests/cli/kernel-session.c
 noinst_PROGRAMS += tests/cli/page-session

@@ -49,6 +49,7 @@ struct opd_copier {
 	size_t waiting_count;
 	uint64_t tickets; /* the latest that was given out */
 	uint64_t sweep_ticket; /* of the sweep that is not done yet, or 0 */
+	struct opd_budget budget; /* the store's, after the latest job */
 	bool sweeping, held, ending;
 };
 
@@ -62,6 +63,14 @@ static bool list_requested(const struct opd_copier *copier, struct op_map *keep)
 	return true;
 }
 
+static void sweep_store(struct opd_store *store, struct op_map *keep)
+{
+	const struct odb_store_use use = odb_store_sweep(store->dir, keep);
+
+	store->bytes = use.copies;
+	opd_budget_measure(&store->budget, store->dir, &use);
+}
+
 /*
  * Locked. A request ends only after the commit that names its copy, so the
  * requests are listed before the sessions are read.
@@ -73,7 +82,7 @@ static void sweep(struct opd_copier *copier)
 	if (!copier->held && list_requested(copier, &keep)) {
 		copier->sweeping = true;
 		pthread_mutex_unlock(&copier->lock);
-		copier->store.bytes = odb_store_sweep(copier->store.dir, &keep);
+		sweep_store(&copier->store, &keep);
 		pthread_mutex_lock(&copier->lock);
 		copier->sweeping = false;
 	}
@@ -138,14 +147,15 @@ static void *run(void *context)
 			pthread_cond_wait(&copier->changed, &copier->lock);
 			continue;
 		}
+		copier->budget = copier->store.budget;
 		pthread_cond_broadcast(&copier->changed);
 	}
 	pthread_mutex_unlock(&copier->lock);
 	return NULL;
 }
 
-struct op_error *opd_copier_start(struct op_dir *dir, bool durable,
-				  bool outsider, const struct op_warnings *log,
+struct op_error *opd_copier_start(const struct opd_store *store, bool outsider,
+				  const struct op_warnings *log,
 				  struct opd_copier **ret)
 {
 	OP_AUTO(free) struct opd_copier *copier = malloc(sizeof(*copier));
@@ -155,7 +165,8 @@ struct op_error *opd_copier_start(struct op_dir *dir, bool durable,
 	*copier = (struct opd_copier){
 		.log = log,
 		.outsider = outsider,
-		.store = { .dir = dir, .durable = durable },
+		.store = *store,
+		.budget = store->budget,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
@@ -266,6 +277,14 @@ void opd_copier_hold(struct opd_copier *copier, bool held)
 	while (held && copier->sweeping)
 		pthread_cond_wait(&copier->changed, &copier->lock);
 	pthread_mutex_unlock(&copier->lock);
+}
+
+struct opd_budget opd_copier_budget(struct opd_copier *copier)
+{
+	pthread_mutex_lock(&copier->lock);
+	struct opd_budget budget = copier->budget;
+	pthread_mutex_unlock(&copier->lock);
+	return budget;
 }
 
 uint64_t opd_copier_ticket(struct opd_copier *copier)

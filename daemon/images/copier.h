@@ -21,10 +21,11 @@ enum opd_audience {
 /**
  * Start the thread, once privilege is given up. @outsider: this process is now
  * an unprivileged user who does not own the session; otherwise it cannot tell
- * what others may read. @dir and @log outlive the copier.
+ * what others may read. @store is copied; its directory and @log outlive the
+ * copier.
  */
-OP_MUST_CHECK struct op_error *opd_copier_start(struct op_dir *dir,
-						bool durable, bool outsider,
+OP_MUST_CHECK struct op_error *opd_copier_start(const struct opd_store *store,
+						bool outsider,
 						const struct op_warnings *log,
 						struct opd_copier **ret);
 
@@ -54,6 +55,9 @@ void opd_copier_sweep(struct opd_copier *copier);
 
 /** While @held, sessions may be renamed, so there is no sweep. */
 void opd_copier_hold(struct opd_copier *copier, bool held);
+
+/** What the latest sweep found, with the copies made since. */
+struct opd_budget opd_copier_budget(struct opd_copier *copier);
 
 /** A number that stands for all that has been asked so far. */
 uint64_t opd_copier_ticket(struct opd_copier *copier);

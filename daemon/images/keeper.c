@@ -111,12 +111,13 @@ struct op_error *opd_keeper_store(struct opd_keeper *keeper,
 	return NULL;
 }
 
-void opd_keeper_committed(struct opd_keeper *keeper)
+void opd_keeper_committed(struct opd_keeper *keeper, bool succeeded)
 {
 	size_t left = 0;
 
 	op_vec_for_each(image, &keeper->asked) {
-		if ((*image)->keeping.answered)
+		if ((*image)->keeping.answered &&
+		    (succeeded || !(*image)->record.copy))
 			opd_image_put(*image);
 		else
 			keeper->asked.at[left++] = *image;

@@ -49,8 +49,8 @@ void opd_keeper_settle(struct opd_keeper *keeper);
 OP_MUST_CHECK struct op_error *opd_keeper_store(struct opd_keeper *keeper,
 						struct odb_writer *writer);
 
-/** After a commit that succeeded. */
-void opd_keeper_committed(struct opd_keeper *keeper);
+/** After a commit. If it failed, the next is told of the copies again. */
+void opd_keeper_committed(struct opd_keeper *keeper, bool succeeded);
 
 /** Let go of the images. */
 void opd_keeper_release(struct opd_keeper *keeper);

@@ -82,7 +82,12 @@ static struct op_error *check_room(const struct job *job, int target)
 	uint64_t size = job->identity->size;
 	struct statvfs fs;
 
-	if (job->store->bytes + size > OPD_STORE_MAX_BYTES)
+	if (!opd_budget_admits(&job->store->budget, size))
+		return op_error_new(
+			EDQUOT, "raise --max-size, or remove saved sessions",
+			"the rest of --max-size is left to the samples");
+	if (!job->store->budget.limit &&
+	    job->store->bytes + size > OPD_STORE_MAX_BYTES)
 		return op_error_new(
 			EDQUOT, "remove saved sessions that you no longer need",
 			"the copies would exceed %llu GiB",
@@ -155,11 +160,13 @@ static struct op_error *create(const struct job *job)
 				    dir->path, UNFINISHED);
 
 	struct op_error *err = write_and_name(job, target);
-	if (err)
+	if (err) {
 		dir->remove(dir, UNFINISHED);
-	else
-		job->store->bytes += job->identity->size;
-	return err;
+		return err;
+	}
+	job->store->bytes += job->identity->size;
+	job->store->budget.in_use += job->identity->size;
+	return NULL;
 }
 
 /* Collisions of the hash can be made, so the name alone proves nothing. */

@@ -6,16 +6,18 @@
 #ifndef DAEMON_IMAGES_STORE_H
 #define DAEMON_IMAGES_STORE_H
 
+#include "daemon/budget.h"
 #include "libop/copy_name.h"
 #include "libutil/dir.h"
 
 #define OPD_COPY_MAX_BYTES (1ULL << 30)
-#define OPD_STORE_MAX_BYTES (4ULL << 30)
+#define OPD_STORE_MAX_BYTES (4ULL << 30) /* unless there is a --max-size */
 
 struct opd_store {
 	struct op_dir *dir; /* the session directory */
 	bool durable; /* a copy survives a power cut */
 	uint64_t bytes; /* of all its copies */
+	struct opd_budget budget;
 };
 
 /**

@@ -32,7 +32,9 @@ vmlinux file: auto
 Image filter: none
 Call-graph depth: 0
 Frequency: 1000 Hz
-Collector: auto"
+Collector: auto
+Max size: 1G
+Max age: none"
 }
 
 @test "every setting is saved, in each spelling" {
@@ -41,6 +43,7 @@ Collector: auto"
 	ctl --setup --session-dir ./other/ -e A:5 -e=B:6:0x1:0:1 -p thread,cpu \
 		--vmlinux=vmlinux -i=a,b -c 010 --buffer-size 0x100
 	ctl --buffer-watershed=64 --cpu-buffer-size 32 --frequency 99 --collector=perf --private
+	ctl --max-size=1.5GiB --max-age 2w
 	assert_equal "$(ctl --status | grep -v '^A new daemon')" "Daemon not running
 Session-dir: $PWD/other
 Event 0: A:5
@@ -54,6 +57,8 @@ CPU buffer watershed: 64
 CPU buffer size: 32
 Frequency: 99 Hz
 Collector: perf
+Max size: 1536M
+Max age: 14d
 Private: yes"
 }
 
@@ -61,6 +66,9 @@ Private: yes"
 	before=$(ctl --status)
 	ctl -e A:5 -p all --no-vmlinux -i /bin/sh -c 3 --buffer-size=9 --collector=perf --private
 	assert_contains "$(ctl --status)" 'vmlinux file: none'
+	ctl --max-size=none --max-age=90m
+	assert_contains "$(ctl --status)" $'Max size: none\nMax age: 90m'
+	ctl --max-size=1024m --max-age=none
 	ctl -e default -p kernel --vmlinux=auto -i all -c 0 --buffer-size=0 --collector=auto --no-private
 	assert_equal "$(ctl --status)" "$before"
 }
@@ -86,6 +94,8 @@ Private: yes"
 	refused 'never saved' -V -p all
 	refused "'threads'" --frequency=5 --separate=lib,threads
 	refused 'from 1 to 100000' --frequency=0
+	for size in 500 0.5M 1X 1e9 -1G 9999999999T; do refused 'at least 1M' --max-size=$size; done
+	for age in 30 5ms 1y; do refused 'with its unit' --max-age=$age; done
 	refused 'missing: No such file' --vmlinux=missing
 	refused 'Not a directory' --session-dir=file/below
 	refused '--xen is not provided' --xen=file

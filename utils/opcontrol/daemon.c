@@ -10,6 +10,7 @@
 #include "utils/opcontrol/program.h"
 
 #define MAX_COMMAND_LINE_BYTES (1 << 22)
+#define QUERY_ATTEMPTS 4
 
 bool daemon_is_present(const char *dir)
 {
@@ -94,18 +95,42 @@ check_target(const char *dir, const struct daemon_state *state, pid_t target)
 			    state->target, target);
 }
 
-struct op_error *daemon_query(const char *dir, pid_t target,
-			      unsigned int patience_s, struct daemon_state *ret)
+/* *@body stays NULL if there is no daemon. */
+static struct op_error *ask_status(const char *dir, unsigned int patience_s,
+				   char **body)
 {
 	OP_AUTO(close) int fd = -1;
-	OP_AUTO(free) char *body = NULL;
 
-	*ret = (struct daemon_state){ 0 };
 	OP_TRY(op_control_connect(dir, &fd));
 	if (fd < 0)
 		return NULL;
 	op_control_set_patience(fd, patience_s);
-	OP_TRY(op_control_ask(fd, OP_VERB_STATUS, &body));
+	return op_control_ask(fd, OP_VERB_STATUS, body);
+}
+
+/* Each process of a dying daemon may take a connection with it. */
+static struct op_error *read_status(const char *dir, unsigned int patience_s,
+				    char **body)
+{
+	for (int attempt = 1;; attempt++) {
+		struct op_error *err = ask_status(dir, patience_s, body);
+
+		if (!err || attempt == QUERY_ATTEMPTS ||
+		    (err->code != ECONNRESET && err->code != EPIPE))
+			return err;
+		op_error_free(err);
+	}
+}
+
+struct op_error *daemon_query(const char *dir, pid_t target,
+			      unsigned int patience_s, struct daemon_state *ret)
+{
+	OP_AUTO(free) char *body = NULL;
+
+	*ret = (struct daemon_state){ 0 };
+	OP_TRY(read_status(dir, patience_s, &body));
+	if (!body)
+		return NULL;
 	*ret = (struct daemon_state){
 		.pid = (pid_t)number_in(body, "pid"),
 		.target = (pid_t)number_in(body, "target"),
@@ -122,8 +147,12 @@ struct op_error *daemon_query(const char *dir, pid_t target,
 	};
 	copy_text(body, "stacks", ret->stacks);
 	copy_text(body, "events", ret->events);
-	copy_text(body, "warning0", ret->warnings[0]);
-	copy_text(body, "warning1", ret->warnings[1]);
+	for (size_t i = 0; i < OP_COUNT(ret->warnings); i++) {
+		char key[32];
+
+		snprintf(key, sizeof(key), "warning%zu", i);
+		copy_text(body, key, ret->warnings[i]);
+	}
 	return check_target(dir, ret, target);
 }
 

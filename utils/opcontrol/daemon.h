@@ -20,7 +20,7 @@ struct daemon_state {
 	uint64_t recent_ns, recent_taken, recent_cpu_ns, cpu_ns, memory_bytes;
 	char stacks[DAEMON_TEXT_MAX]; /* empty if there are none */
 	char events[DAEMON_TEXT_MAX];
-	char warnings[2][DAEMON_TEXT_MAX]; /* each may be empty */
+	char warnings[4][DAEMON_TEXT_MAX]; /* each may be empty */
 };
 
 /** Whether a daemon listens in @dir. It need not be able to answer. */

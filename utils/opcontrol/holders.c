@@ -85,6 +85,19 @@ struct holders holders_find(const char *dir)
 	return holders;
 }
 
+bool holders_are_daemons(const char *dir)
+{
+	pid_t owner = op_session_owner(dir);
+	char pid[16];
+
+	if (owner <= 0)
+		return false;
+	snprintf(pid, sizeof(pid), "%d", owner);
+
+	OP_AUTO(free) char *name = read_proc(pid, "comm", "");
+	return !name || op_text_equal(name, DAEMON_NAME "\n");
+}
+
 void holders_signal(const struct holders *holders, int signal)
 {
 	op_vec_for_each(pidfd, &holders->pidfds)

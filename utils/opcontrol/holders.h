@@ -18,6 +18,9 @@ struct holders {
 /** The processes of a daemon that hold the lock of @dir now. */
 struct holders holders_find(const char *dir);
 
+/** Whether a daemon holds the lock of @dir, or what is left of one. */
+bool holders_are_daemons(const char *dir);
+
 void holders_signal(const struct holders *holders, int signal);
 
 /** Wait until they have exited and the lock is free. False at the deadline. */

@@ -77,6 +77,7 @@ static struct op_error *change_session(const struct call *call,
 	/* Its answer shows that the daemon has begun the new session. */
 	OP_TRY(verb_query(call, &state));
 	puts("Signalling daemon... done");
+	pass_on_warnings(call, &state);
 	return NULL;
 }
 

@@ -9,9 +9,14 @@
 #include "libop/kernel_identity.h"
 #include "libop/layout.h"
 #include "libop/session.h"
+#include "libutil/clock.h"
 #include "libutil/text.h"
+#include "utils/opcontrol/holders.h"
 #include "utils/opcontrol/module.h"
 #include "utils/opcontrol/verbs.h"
+
+#define CHANGE_OF_HANDS_NS (10 * OP_NS_PER_S)
+#define PAUSE_US 10000
 
 static bool gives(const struct call *call, const char *option)
 {
@@ -196,18 +201,43 @@ static struct op_error *begin_sampling(struct call *call, bool launched)
 	return err;
 }
 
+/* A daemon that holds the lock but does not listen is coming up, or dying. */
+static struct op_error *find_daemon(const struct call *call,
+				    struct daemon_state *state)
+{
+	uint64_t deadline_ns = op_monotonic_ns() + CHANGE_OF_HANDS_NS;
+
+	OP_TRY(verb_query(call, state));
+	while (!state->pid && holders_are_daemons(call->dir) &&
+	       op_monotonic_ns() < deadline_ns) {
+		usleep(PAUSE_US);
+		OP_TRY(verb_query(call, state));
+	}
+	return NULL;
+}
+
+/* If another start wins the lock, *@state becomes that of its daemon. */
+static struct op_error *launch_or_join(struct call *call,
+				       struct daemon_state *state)
+{
+	call->dir = call->next_dir;
+
+	OP_AUTO(op_error_free) struct op_error *err = launch(call);
+	if (err)
+		OP_TRY(verb_query(call, state));
+	return state->pid ? NULL : OP_MOVE(err);
+}
+
 static struct op_error *start(struct call *call, bool sample)
 {
 	struct daemon_state state;
 
-	OP_TRY(verb_query(call, &state));
+	OP_TRY(find_daemon(call, &state));
 	if (gives(call, "event"))
 		OP_TRY(check_events(call_settings(call)));
 	OP_TRY(stage_settings(call));
-	if (!state.pid) {
-		call->dir = call->next_dir;
-		OP_TRY(launch(call));
-	}
+	if (!state.pid)
+		OP_TRY(launch_or_join(call, &state));
 	if (sample)
 		OP_TRY(begin_sampling(call, !state.pid));
 	OP_TRY(config_commit(&call->config));

@@ -36,17 +36,22 @@ static void report_no_daemon(const struct call *call)
 				     call->dir));
 }
 
-static void announce_stop(const struct call *call,
-			  const struct daemon_state *state)
+void pass_on_warnings(const struct call *call, const struct daemon_state *state)
 {
-	if (state->running)
-		puts("Stopping profiling.");
 	fflush(stdout);
 	for (size_t i = 0; i < OP_COUNT(state->warnings); i++)
 		if (*state->warnings[i])
 			op_warn(call->warnings,
 				op_error_new(0, NULL, "%s",
 					     state->warnings[i]));
+}
+
+static void announce_stop(const struct call *call,
+			  const struct daemon_state *state)
+{
+	if (state->running)
+		puts("Stopping profiling.");
+	pass_on_warnings(call, state);
 }
 
 struct op_error *verb_stop(struct call *call)

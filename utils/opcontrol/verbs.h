@@ -54,6 +54,8 @@ struct op_error *verb_start_daemon(struct call *call);
 struct op_error *verb_start(struct call *call);
 
 /* stop.c */
+void pass_on_warnings(const struct call *call,
+		      const struct daemon_state *state);
 struct op_error *verb_stop(struct call *call);
 struct op_error *verb_shutdown(struct call *call);
 struct op_error *verb_deinit(struct call *call);
