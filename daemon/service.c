@@ -70,6 +70,9 @@ static struct op_error *do_status(const struct opd_service *service,
 		fprintf(out, "lost_%s=%" PRIu64 "\n", odb_loss_key(i),
 			status.ledger.lost[i]);
 	fprintf(out, "throttled_ns=%" PRIu64 "\n", status.ledger.throttled_ns);
+	fprintf(out, "max_size=%" PRIu64 "\nmax_age_ms=%" PRIu64 "\n",
+		service->config->settings->max_size,
+		service->config->settings->max_age_ms);
 	opd_usage_print(out, status.usage);
 
 	OP_AUTO(free) char *stacks = odb_ledger_describe_stacks(&status.ledger);

@@ -154,7 +154,9 @@ holds() {
 	holds '[.state, .daemon, .ledger, .session, .disk.total_bytes] == ["absent", null, null, null, 0]'
 	run -1 control --status --format=xml
 	run -1 control --dump --format=json
-	start_recorder --image=/bin/true --label=run=1
+	start_recorder --image=/bin/true --label=run=1 --max-age=2h
+	control --max-age=3h
+	holds '.limits == {max_size_bytes: 1073741824, max_age_ms: 7200000}'
 	perform "$(workload split)" 0.2
 	control --dump
 	holds ".state == \"running\" and .daemon.pid == $(<"$SESSION/lock") and .daemon.target == $TARGET"
@@ -173,6 +175,7 @@ holds() {
 	holds '.state == "paused" and .daemon.samples_per_second == 0'
 	control --shutdown
 	holds "[.state, .daemon, .ledger.taken, .session.labels.run] == [\"absent\", null, $taken, \"1\"]"
+	holds '.limits.max_age_ms == 10800000'
 	assert_contains "$(control --status)" "Samples: taken $taken,"
 	control --save=old
 	holds ".disk | .total_bytes == $(du -scB1 "$SESSION"/{samples,images} | tail -n 1 | cut -f1) and

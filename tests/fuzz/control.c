@@ -107,7 +107,9 @@ static bool was_granted(int fd)
 static bool run_control(struct odb_cursor in)
 {
 	struct opd_log log = { .warnings = fuzz_warnings, .fd = -1 };
-	const struct opd_recorder_config config = { .log = &log };
+	const struct op_settings settings = { 0 };
+	const struct opd_recorder_config config = { .settings = &settings,
+						    .log = &log };
 	struct opd_service service = { .config = &config,
 				       .signal_fd = -1,
 				       .owner = geteuid() };

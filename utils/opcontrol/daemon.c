@@ -144,6 +144,8 @@ struct op_error *daemon_query(const char *dir, pid_t target,
 		.recent_cpu_ns = number_in(body, "recent_cpu_ns"),
 		.cpu_ns = number_in(body, "cpu_ns"),
 		.memory_bytes = number_in(body, "memory_bytes"),
+		.max_size = number_in(body, "max_size"),
+		.max_age_ms = number_in(body, "max_age_ms"),
 	};
 	copy_text(body, "stacks", ret->stacks);
 	copy_text(body, "events", ret->events);

@@ -18,6 +18,7 @@ struct daemon_state {
 	struct odb_ledger ledger; /* but not its stacks */
 	/* 0 where it does not say: */
 	uint64_t recent_ns, recent_taken, recent_cpu_ns, cpu_ns, memory_bytes;
+	uint64_t max_size, max_age_ms;
 	char stacks[DAEMON_TEXT_MAX]; /* empty if there are none */
 	char events[DAEMON_TEXT_MAX];
 	char warnings[4][DAEMON_TEXT_MAX]; /* each may be empty */

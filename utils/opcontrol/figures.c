@@ -67,6 +67,11 @@ struct op_error *figures_gather(const struct call *call,
 		figures->ledger = &figures->daemon.ledger;
 	else if (figures->session)
 		figures->ledger = &odb_session_tables(figures->session)->ledger;
+	figures->max_size = figures->daemon.pid ? figures->daemon.max_size :
+						  call_settings(call)->max_size;
+	figures->max_age_ms = figures->daemon.pid ?
+				      figures->daemon.max_age_ms :
+				      call_settings(call)->max_age_ms;
 	disk->known = add_tree(disk, call->dir, OP_SAMPLES_DIR) &&
 		      add_tree(disk, call->dir, OP_IMAGES_DIR);
 	return NULL;
@@ -212,6 +217,10 @@ struct op_error *figures_print_json(const struct figures *figures)
 		write_disk(&json, &figures->disk);
 	else
 		pp_json_null(&json, "disk");
+	pp_json_object(&json, "limits");
+	pp_json_number_unless(&json, "max_size_bytes", figures->max_size, 0);
+	pp_json_number_unless(&json, "max_age_ms", figures->max_age_ms, 0);
+	pp_json_end(&json);
 	pp_json_array(&json, "warnings");
 	for (size_t i = 0; i < OP_COUNT(daemon->warnings); i++)
 		if (daemon->warnings[i][0])

@@ -20,6 +20,8 @@ struct figures {
 	const struct odb_ledger
 		*ledger; /* the daemon's, the session's or NULL */
 	struct disk_use disk;
+	uint64_t max_size,
+		max_age_ms; /* the daemon's, or else the next one's */
 };
 
 /** Fill in the empty @figures, and release it whatever the result. */
