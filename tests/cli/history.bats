@@ -52,7 +52,7 @@ has_fewer_files() {
 
 @test "--max-size drops the oldest first" {
 	add_history $((3 * DAY)) 720 800
-	add_history $DAY 60 300
+	add_history "$DAY" 60 300
 	assert_that "$(kib_used) > 2500"
 	start_recorder --max-size=2M
 	wait_until is_below_kib 2048

@@ -15,6 +15,7 @@ add_history() {
 
 # read_session [SPECIFICATION]...: from one report, which must have met no damage
 # and must agree with its ledger. Sets stored, unwritten, expired and aged.
+# shellcheck disable=SC2120 # the suites give some
 read_session() {
 	local me=$BASHPID counts shown taken lost
 	report --format=json "$@" >"report.$me" 2>"warnings.$me" ||
