@@ -49,8 +49,13 @@ static bool add_slice(const struct pp_slice *slice, size_t *latest,
 {
 	struct pp_row row = { .application = slice->application,
 			      .image = slice->image };
+	/* In order, the places that are searched stay in the cache. */
+	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&slice->counts);
+	if (!sorted)
+		return false;
 
-	op_tally_for_each(count, &slice->counts) {
+	for (const struct op_count *count = sorted;
+	     count < sorted + slice->counts.count; count++) {
 		size_t symbol = pp_image_place(row.image, count->key)->symbol;
 		size_t *at = &latest[symbol];
 

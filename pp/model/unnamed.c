@@ -23,7 +23,13 @@ static uint64_t count_unnamed(const struct pp_slice *slice)
 
 	if (image->record->classic || !image->places.count)
 		return 0;
-	op_tally_for_each(count, &slice->counts) {
+
+	/* The order is only for speed, and a free slot adds nothing. */
+	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&slice->counts);
+	size_t n = sorted ? slice->counts.count : slice->counts.slot_count;
+	for (size_t i = 0; i < n; i++) {
+		const struct op_count *count =
+			&(sorted ?: slice->counts.slots)[i];
 		size_t symbol = pp_image_place(image, count->key)->symbol;
 
 		if (symbol == PP_NO_SYMBOL ||
