@@ -50,7 +50,7 @@ static const struct odb_limits limits = { .max_bytes = 1 << 30 };
 
 static size_t image_of(const struct server *s, size_t rank)
 {
-	return rank / RUN % s->image_count;
+	return rank / RUN % OP_MAX(s->image_count, 1);
 }
 
 static bool find_code(int fd, Elf64_Phdr *code)
