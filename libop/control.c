@@ -35,18 +35,39 @@ void op_control_set_patience(int fd, unsigned int seconds)
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
 }
 
-static int connect_in(const char *dir)
+/* A link would take root's request to any socket, another daemon's too. */
+static int find_socket(const char *dir)
 {
 	OP_AUTO(close) int dir_fd = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (dir_fd < 0)
 		return -errno;
+
+	struct stat st, above;
+	OP_AUTO(close)
+	int place = openat(dir_fd, OP_CONTROL_SOCKET,
+			   O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (place < 0 || fstat(place, &st) < 0 || fstat(dir_fd, &above) < 0)
+		return -errno;
+	if (!S_ISSOCK(st.st_mode) ||
+	    (st.st_nlink > 1 && st.st_uid != above.st_uid))
+		return -ENOENT;
+	return op_move_fd(&place);
+}
+
+static int connect_in(const char *dir)
+{
+	OP_AUTO(close) int place = find_socket(dir);
+	if (place < 0)
+		return place;
 
 	OP_AUTO(close)
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	if (fd < 0)
 		return -errno;
 
-	const struct sockaddr_un address = address_in(dir, dir_fd);
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d",
+		 place);
 	op_control_set_patience(fd, DEFAULT_PATIENCE_S);
 	if (TEMP_FAILURE_RETRY(connect(fd, (const struct sockaddr *)&address,
 				       sizeof(address))) < 0)

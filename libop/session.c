@@ -191,45 +191,50 @@ pid_t op_session_owner(const char *dir)
 	return -1;
 }
 
-static char *session_path(const char *dir, const char *name)
+/* The sessions of @dir, reached without a link. With none, *@fd is -ENOENT. */
+static struct op_error *open_samples(const char *dir, int *fd)
 {
-	return op_format("%s/" OP_SAMPLES_DIR "/%s", dir, name);
+	*fd = open_inside(dir, OP_SAMPLES_DIR, O_PATH | O_DIRECTORY);
+	if (*fd >= 0 || *fd == -ENOENT)
+		return NULL;
+	return op_error_new(
+		-*fd,
+		*fd == -ENOTDIR ?
+			"a link is not followed there: give --session-dir the real place" :
+			"run as the owner of the session directory",
+		"cannot open %s/" OP_SAMPLES_DIR, dir);
 }
 
-static bool is_missing(const char *path)
+static bool is_missing(int samples, const char *name)
 {
 	struct stat st;
 
-	return lstat(path, &st) < 0 && errno == ENOENT;
+	return samples < 0 ||
+	       (fstatat(samples, name, &st, AT_SYMLINK_NOFOLLOW) < 0 &&
+		errno == ENOENT);
 }
 
-/* *@moved: there was a session @from. */
-static struct op_error *move(const char *dir, const char *from, const char *to,
-			     bool *moved)
+static struct op_error *move(const char *dir, int samples, const char *from,
+			     const char *to)
 {
-	OP_AUTO(free) char *source = session_path(dir, from);
-	OP_AUTO(free) char *target = session_path(dir, to);
-
-	*moved = false;
-	if (!source || !target)
-		return op_error_nomem();
-	*moved = rename(source, target) == 0;
-	if (*moved || errno == ENOENT)
+	if (renameat(samples, from, samples, to) == 0 || errno == ENOENT)
 		return NULL;
 	return op_error_new(errno, "run as the owner of the session directory",
-			    "cannot rename %s to %s", source, to);
+			    "cannot rename %s/" OP_SAMPLES_DIR "/%s to %s", dir,
+			    from, to);
 }
 
-static struct op_error *discard(const char *dir, const char *name)
+static struct op_error *empty_bin(const char *dir, int samples)
 {
-	OP_AUTO(free) char *discarded = session_path(dir, DISCARDED_SESSION);
-	bool moved;
+	return op_error_wrap(op_remove_tree_at(samples, DISCARDED_SESSION),
+			     "in %s/" OP_SAMPLES_DIR, dir);
+}
 
-	if (!discarded)
-		return op_error_nomem();
-	OP_TRY(op_remove_tree(discarded)); /* left by a crash */
-	OP_TRY(move(dir, name, DISCARDED_SESSION, &moved));
-	return op_remove_tree(discarded);
+static struct op_error *discard(const char *dir, int samples, const char *name)
+{
+	OP_TRY(empty_bin(dir, samples)); /* left by a crash */
+	OP_TRY(move(dir, samples, name, DISCARDED_SESSION));
+	return empty_bin(dir, samples);
 }
 
 struct op_error *op_session_check_name(const char *name)
@@ -250,32 +255,36 @@ struct op_error *op_session_check_name(const char *name)
 
 struct op_error *op_session_save(const char *dir, const char *name, bool *saved)
 {
-	OP_AUTO(free) char *target = session_path(dir, name);
+	OP_AUTO(close) int samples = -1;
 	struct stat st;
 
-	if (!target)
-		return op_error_nomem();
 	OP_TRY(op_session_check_name(name));
-	if (lstat(target, &st) == 0)
+	OP_TRY(open_samples(dir, &samples));
+	if (samples >= 0 &&
+	    fstatat(samples, name, &st, AT_SYMLINK_NOFOLLOW) == 0)
 		return op_error_new(0, "choose another name, or remove it",
-				    "session %s already exists", target);
-	return move(dir, OP_CURRENT_SESSION, name, saved);
+				    "session %s/" OP_SAMPLES_DIR
+				    "/%s already exists",
+				    dir, name);
+	*saved = !is_missing(samples, OP_CURRENT_SESSION);
+	return *saved ? move(dir, samples, OP_CURRENT_SESSION, name) : NULL;
 }
 
 struct op_error *op_session_reset(const char *dir)
 {
-	return discard(dir, OP_CURRENT_SESSION);
+	OP_AUTO(close) int samples = -1;
+
+	OP_TRY(open_samples(dir, &samples));
+	return samples < 0 ? NULL : discard(dir, samples, OP_CURRENT_SESSION);
 }
 
 struct op_error *op_session_rotate(const char *dir)
 {
-	OP_AUTO(free) char *current = session_path(dir, OP_CURRENT_SESSION);
-	bool moved;
+	OP_AUTO(close) int samples = -1;
 
-	if (!current)
-		return op_error_nomem();
-	if (is_missing(current))
+	OP_TRY(open_samples(dir, &samples));
+	if (is_missing(samples, OP_CURRENT_SESSION))
 		return NULL;
-	OP_TRY(discard(dir, OP_PREVIOUS_SESSION));
-	return move(dir, OP_CURRENT_SESSION, OP_PREVIOUS_SESSION, &moved);
+	OP_TRY(discard(dir, samples, OP_PREVIOUS_SESSION));
+	return move(dir, samples, OP_CURRENT_SESSION, OP_PREVIOUS_SESSION);
 }

@@ -193,12 +193,17 @@ static int remove_at(int parent, const char *name)
 	return unlinkat(parent, name, AT_REMOVEDIR) < 0 ? -errno : 0;
 }
 
-struct op_error *op_remove_tree(const char *path)
+struct op_error *op_remove_tree_at(int dir, const char *path)
 {
-	int result = remove_at(AT_FDCWD, path);
+	int result = remove_at(dir, path);
 
 	return result ? op_error_new(-result, NULL, "cannot remove %s", path) :
 			NULL;
+}
+
+struct op_error *op_remove_tree(const char *path)
+{
+	return op_remove_tree_at(AT_FDCWD, path);
 }
 
 struct op_error *op_output_flush(FILE *out, const char *name)

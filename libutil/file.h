@@ -61,6 +61,8 @@ OP_MUST_CHECK struct op_error *op_make_directories(const char *path,
 
 /** Remove @path and all below it, following no link. Missing is no error. */
 OP_MUST_CHECK struct op_error *op_remove_tree(const char *path);
+/** Likewise, with a @path that is relative to the descriptor @dir. */
+OP_MUST_CHECK struct op_error *op_remove_tree_at(int dir, const char *path);
 
 /**
  * Flush @out, which messages call @name, and tell whether any write to it has
