@@ -6,6 +6,8 @@
 #include "libutil/map.h"
 
 #define RECENT_BITS 10
+/* In entries, each of which takes about 32 bytes. */
+#define GROUP_SIZE 16
 
 struct key {
 	struct opd_image *image, *application;
@@ -27,6 +29,7 @@ struct opd_counts {
 	uint64_t *samples;
 	unsigned int separate;
 	struct op_map groups;
+	size_t entries;
 	struct opd_stacks stacks;
 	struct group *recent[1 << RECENT_BITS]; /* saves most look-ups */
 };
@@ -63,10 +66,17 @@ struct opd_stacks *opd_counts_stacks(struct opd_counts *counts)
 	return &counts->stacks;
 }
 
+bool opd_counts_are_crowded(const struct opd_counts *counts)
+{
+	return counts->entries > OPD_COUNTS_MAX / 4 ||
+	       opd_stacks_are_crowded(&counts->stacks);
+}
+
 void opd_counts_clear(struct opd_counts *counts)
 {
 	opd_stacks_clear(&counts->stacks);
 	op_map_release(&counts->groups, free_group);
+	counts->entries = 0;
 	memset(counts->recent, 0, sizeof(counts->recent));
 }
 
@@ -93,6 +103,7 @@ static struct group *find_group(struct opd_counts *counts,
 					    sizeof(*group));
 	if (group && !group->key.image) {
 		group->key = *key;
+		counts->entries += GROUP_SIZE;
 		opd_image_hold(key->image);
 		opd_image_hold(key->application);
 	}
@@ -105,6 +116,9 @@ static struct opd_image *application_of(struct opd_counts *counts,
 {
 	struct opd_process *process = sample->thread->process;
 
+	if (process->is_many)
+		return sample->application ?:
+					     opd_images_unknown(counts->images);
 	if (sample->application &&
 	    sample->application != process->application) {
 		opd_image_put(process->application);
@@ -131,7 +145,7 @@ static uint64_t *keep(struct opd_counts *counts,
 		      const struct opd_sample *sample)
 {
 	struct odb_ledger *ledger = counts->ledger;
-	if (!sample->thread)
+	if (!sample->thread || counts->entries >= OPD_COUNTS_MAX)
 		return &ledger->lost[ODB_LOSS_MEMORY];
 
 	const struct key key = {
@@ -150,10 +164,13 @@ static uint64_t *keep(struct opd_counts *counts,
 	/* A sample is stored both flat and as a stack, or not at all. */
 	uint64_t offset = opd_storable_offset(key.image, sample->offset);
 	struct group *group = find_group(counts, &key);
+	size_t before = group ? group->tally.count : 0;
 	if (!group || !op_tally_reserve(&group->tally) ||
 	    (sample->stack && !keep_stack(counts, &key, sample)) ||
 	    !op_tally_add(&group->tally, offset, sample->weight))
 		return &ledger->lost[ODB_LOSS_MEMORY];
+	counts->entries +=
+		group->tally.count - before + (sample->stack != NULL);
 	if (sample->date_ms)
 		opd_span_extend(&group->dates, sample->date_ms);
 	return &ledger->stored;

@@ -6,6 +6,13 @@
 #include "daemon/stacks.h"
 
 /**
+ * The entries that may await a flush: an offset or a stack is one. At a quarter
+ * of this a flush is due, so only a session that is held can reach it. Further
+ * samples are then counted as lost.
+ */
+#define OPD_COUNTS_MAX (1 << 22)
+
+/**
  * Each sample is entered in @ledger, and in @samples at the index of its event.
  * The pointers outlive the result.
  */
@@ -26,6 +33,9 @@ OP_MUST_CHECK struct op_error *opd_counts_store(struct opd_counts *counts,
 
 /** Where the stacks of its samples are. */
 struct opd_stacks *opd_counts_stacks(struct opd_counts *counts);
+
+/** Whether it is time to flush, for want of room. */
+bool opd_counts_are_crowded(const struct opd_counts *counts);
 
 /** Forget the counts, and let go of their images and threads. */
 void opd_counts_clear(struct opd_counts *counts);

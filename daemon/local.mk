@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 noinst_LIBRARIES += daemon/libdaemon.a
 daemon_libdaemon_a_SOURCES = \
+	daemon/clients.c \
+	daemon/clients.h \
 	daemon/counts.c \
 	daemon/counts.h \
 	daemon/budget.c \
@@ -76,6 +78,8 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/privilege/blocked.h \
 	daemon/privilege/broker.c \
 	daemon/privilege/broker.h \
+	daemon/privilege/grant.c \
+	daemon/privilege/grant.h \
 	daemon/privilege/mapped.h \
 	daemon/privilege/opener.c \
 	daemon/privilege/opener.h \

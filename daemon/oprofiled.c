@@ -116,6 +116,8 @@ static void on_signal(void *context, const struct signalfd_siginfo *info,
 static struct op_error *serve_locked(struct daemon *daemon, int *status)
 {
 	const struct opd_split split = { .session_dir = daemon->dir,
+					 .grant = opd_grant_for(
+						 &daemon->options->settings),
 					 .context = daemon,
 					 .work = work,
 					 .ready = on_ready,

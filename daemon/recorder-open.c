@@ -138,6 +138,17 @@ static struct op_error *start_copier(struct opd_recorder *recorder, uid_t owner)
 	return NULL;
 }
 
+/* Each CPU takes descriptors, and under --pid so does each thread on each. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
 struct op_error *opd_recorder_open(struct opd_opener *opener,
 				   const struct opd_recorder_config *config,
 				   struct opd_recorder **ret)
@@ -148,6 +159,7 @@ struct op_error *opd_recorder_open(struct opd_opener *opener,
 		return op_error_nomem();
 
 	recorder->config = config;
+	raise_descriptor_limit();
 	opd_machine_read(&recorder->machine);
 	OP_TRY(build_pipeline(recorder, opener));
 	OP_TRY(open_events(recorder));

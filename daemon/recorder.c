@@ -390,7 +390,8 @@ static void keep_up(struct opd_recorder *recorder)
 /* Each of these is UINT64_MAX for never. */
 static uint64_t flush_due_ns(const struct opd_recorder *recorder)
 {
-	if (!recorder->held && opd_stacks_are_crowded(stacks_of(recorder)))
+	if (!recorder->held &&
+	    opd_counts_are_crowded(recorder->pipeline.counts))
 		return 0;
 	return recorder->unsaved ? recorder->flush_due_ns : UINT64_MAX;
 }

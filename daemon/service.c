@@ -8,30 +8,34 @@
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 
+#include "daemon/clients.h"
 #include "libop/control.h"
+#include "libutil/clock.h"
 #include "libutil/text.h"
-
-/* Connections that have yet to ask; one more displaces the oldest. */
-#define CLIENTS_MAX 32
 
 enum {
 	SIGNALS,
 	LISTENER,
+	PAUSE, /* a timer, which ends that of the strangers */
 	FIRST_CLIENT
 };
 
 struct state {
 	const struct opd_service *service;
-	struct pollfd waits[FIRST_CLIENT + CLIENTS_MAX + OPD_RECORDER_WAITS];
-	size_t count;
-	bool ending;
+	struct opd_clients clients;
+	struct pollfd
+		waits[FIRST_CLIENT + OPD_CLIENTS_MAX + OPD_RECORDER_WAITS];
+	bool paused, ending;
+	bool dumped; /* in this round: that serves all who had asked by then */
 };
 
 struct answer {
 	const char *value; /* of the request; "" if it has none */
 	char *body;
 	bool hold, end;
+	bool dumped; /* set already if a dump since the request succeeded */
 };
 
 struct warning_lines {
@@ -88,8 +92,10 @@ static struct op_error *do_status(const struct opd_service *service,
 static struct op_error *do_dump(const struct opd_service *service,
 				struct answer *answer)
 {
-	(void)answer;
-	return opd_recorder_flush(service->recorder);
+	if (!answer->dumped)
+		OP_TRY(opd_recorder_flush(service->recorder));
+	answer->dumped = true;
+	return NULL;
 }
 
 static struct op_error *do_start(const struct opd_service *service,
@@ -151,23 +157,15 @@ static const struct verb {
 	{ OP_VERB_MARK, false, do_mark },
 };
 
-static bool is_owner(const struct opd_service *service, int fd)
-{
-	struct ucred peer;
-	socklen_t size = sizeof(peer);
-
-	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-	       (peer.uid == 0 || peer.uid == service->owner);
-}
-
-static struct op_error *perform(const struct opd_service *service, int fd,
-				const char *request, struct answer *answer)
+static struct op_error *perform(const struct opd_service *service,
+				bool stranger, const char *request,
+				struct answer *answer)
 {
 	for (const struct verb *verb = verbs; verb < verbs + OP_COUNT(verbs);
 	     verb++) {
 		if (strcmp(request, verb->name) != 0)
 			continue;
-		if (!verb->anyone && !is_owner(service, fd))
+		if (!verb->anyone && stranger)
 			return op_error_new(
 				0, "run this as that user or as root",
 				"the daemon belongs to user %u, and others may only --dump and --status",
@@ -191,8 +189,10 @@ static struct op_error *wait_for_holder(const struct opd_service *service,
 	return err;
 }
 
-static struct op_error *serve_client(struct state *state, int fd)
+static struct op_error *serve_client(struct state *state,
+				     const struct opd_client *client)
 {
+	const int fd = client->fd;
 	char request[OP_CONTROL_MESSAGE_MAX + 1];
 	ssize_t size = recv(fd, request, sizeof(request) - 1, MSG_DONTWAIT);
 	if (size <= 0)
@@ -202,34 +202,29 @@ static struct op_error *serve_client(struct state *state, int fd)
 	char *value = request;
 	strsep(&value, " ");
 
-	struct answer answer = { .value = value ?: "" };
+	struct answer answer = { .value = value ?: "",
+				 .dumped = state->dumped };
 	OP_AUTO(op_error_free)
 	struct op_error *refusal =
-		perform(state->service, fd, request, &answer);
+		perform(state->service, client->stranger, request, &answer);
 	op_control_reply(fd, refusal, answer.body ? answer.body : "");
 	free(answer.body);
 	state->ending |= answer.end;
+	state->dumped = answer.dumped;
 	return answer.hold ? wait_for_holder(state->service, fd) : NULL;
-}
-
-static void drop_client(struct state *state, size_t i)
-{
-	close(state->waits[i].fd);
-	state->count--;
-	memmove(&state->waits[i], &state->waits[i + 1],
-		(state->count - i) * sizeof(state->waits[0]));
 }
 
 static void accept_client(struct state *state)
 {
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+	OP_AUTO(close)
 	int fd = accept4(state->service->listen_fd, NULL, NULL,
 			 SOCK_CLOEXEC | SOCK_NONBLOCK);
-	if (fd < 0)
-		return;
-	if (state->count == FIRST_CLIENT + CLIENTS_MAX)
-		drop_client(state, FIRST_CLIENT);
-	state->waits[state->count++] =
-		(struct pollfd){ .fd = fd, .events = POLLIN };
+
+	if (fd >= 0 &&
+	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0)
+		opd_clients_add(&state->clients, op_move_fd(&fd), peer.uid);
 }
 
 /* SIGHUP: a script has moved the log, or the session, from under us. */
@@ -249,20 +244,71 @@ static void take_signal(struct state *state)
 	opd_recorder_hold(service->recorder, false);
 }
 
+/* Answer the strangers or the others, of those that poll() found ready. */
+static struct op_error *serve_round(struct state *state, bool strangers,
+				    bool *served)
+{
+	state->dumped = false;
+	for (size_t i = 0; i < state->clients.count && !state->ending; i++) {
+		const struct opd_client *client = &state->clients.at[i];
+
+		/* During a pause, all that is heard of a stranger is its end.
+		 */
+		if (client->stranger != strangers ||
+		    !(state->waits[FIRST_CLIENT + i].revents & POLLIN))
+			continue;
+		*served = true;
+		OP_TRY(serve_client(state, client));
+	}
+	return NULL;
+}
+
+static void pause_strangers(struct state *state, uint64_t cost_ns)
+{
+	uint64_t ns = opd_clients_pause_ns(cost_ns, state->dumped) + 1;
+	const struct itimerspec once = { .it_value = {
+						 (time_t)(ns / OP_NS_PER_S),
+						 (long)(ns % OP_NS_PER_S) } };
+
+	state->paused =
+		timerfd_settime(state->waits[PAUSE].fd, 0, &once, NULL) == 0;
+}
+
+static struct op_error *serve_clients(struct state *state)
+{
+	bool owner = false, stranger = false;
+
+	OP_TRY(serve_round(state, false, &owner));
+
+	uint64_t start_ns = op_monotonic_ns();
+	OP_TRY(serve_round(state, true, &stranger));
+	if (stranger)
+		pause_strangers(state, op_monotonic_ns() - start_ns);
+	for (size_t i = state->clients.count; i--;)
+		if (state->waits[FIRST_CLIENT + i].revents)
+			opd_clients_drop(&state->clients, i);
+	return NULL;
+}
+
 static struct op_error *turn(struct state *state)
 {
+	for (size_t i = 0; i < state->clients.count; i++) {
+		const struct opd_client *client = &state->clients.at[i];
+
+		state->waits[FIRST_CLIENT + i] = (struct pollfd){
+			.fd = client->fd,
+			.events = client->stranger && state->paused ? 0 :
+								      POLLIN,
+		};
+	}
+	state->waits[PAUSE].events = state->paused ? POLLIN : 0;
 	OP_TRY(opd_recorder_wait(state->service->recorder, state->waits,
-				 state->count));
+				 FIRST_CLIENT + state->clients.count));
+	if (state->waits[PAUSE].revents)
+		state->paused = false;
 	if (state->waits[SIGNALS].revents)
 		take_signal(state);
-	for (size_t i = FIRST_CLIENT; i < state->count && !state->ending;) {
-		if (!state->waits[i].revents) {
-			i++;
-			continue;
-		}
-		OP_TRY(serve_client(state, state->waits[i].fd));
-		drop_client(state, i);
-	}
+	OP_TRY(serve_clients(state));
 	if (state->waits[LISTENER].revents)
 		accept_client(state);
 	return NULL;
@@ -270,18 +316,23 @@ static struct op_error *turn(struct state *state)
 
 struct op_error *opd_service_run(const struct opd_service *service)
 {
+	OP_AUTO(close) int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (timer < 0)
+		return op_error_new(errno, NULL, "cannot create a timer");
+
 	struct state state = {
 		.service = service,
+		.clients = { .owner = service->owner },
 		.waits = { [SIGNALS] = { service->signal_fd, POLLIN, 0 },
-			   [LISTENER] = { service->listen_fd, POLLIN, 0 } },
-		.count = FIRST_CLIENT,
+			   [LISTENER] = { service->listen_fd, POLLIN, 0 },
+			   [PAUSE] = { .fd = timer } },
 	};
 	struct op_error *err = NULL;
 
 	while (!state.ending && !err)
 		err = turn(&state);
-	while (state.count > FIRST_CLIENT)
-		drop_client(&state, FIRST_CLIENT);
+	while (state.clients.count)
+		opd_clients_drop(&state.clients, 0);
 
 	struct op_error *stopping = opd_recorder_stop(service->recorder);
 	if (!err)

@@ -29,6 +29,7 @@ struct opd_threads {
 	struct op_map processes; /* by struct process_key */
 	struct opd_thread *recent[RECENT_SLOTS]; /* by tid: saves the hashing */
 	uint64_t boot_ns; /* the epoch's time when CLOCK_MONOTONIC was 0 */
+	size_t text_bytes;
 	uint64_t born_ns; /* the latest start of a sampled process */
 };
 
@@ -148,6 +149,10 @@ static void describe(struct opd_threads *threads, struct opd_thread *thread)
 	const struct opd_task *task = &thread->task;
 	struct opd_process *process = thread->process;
 
+	thread->retry_ns = 0;
+	if (threads->text_bytes >= OPD_THREAD_TEXT_MAX)
+		return;
+
 	/* A new name for the main thread is what an exec looks like. */
 	bool ask = !process->arguments || task->tid == task->tgid;
 	OP_AUTO(free)
@@ -155,12 +160,15 @@ static void describe(struct opd_threads *threads, struct opd_thread *thread)
 	OP_AUTO(free) char *cgroup = read_cgroup(threads, task);
 	bool current = (cgroup || arguments) && is_current(threads, task);
 
-	thread->retry_ns = 0;
 	if ((!current || (ask && !arguments)) && ++thread->attempts < ATTEMPTS)
 		thread->retry_ns = op_monotonic_ns() + RETRY_NS;
 	if (!current)
 		return;
 
+	/* The thread and its process may each get the arguments. */
+	threads->text_bytes -= thread->text_bytes;
+	thread->text_bytes = strlen(cgroup ?: "") + 2 * strlen(arguments ?: "");
+	threads->text_bytes += thread->text_bytes;
 	free((char *)thread->record.cgroup);
 	thread->record.cgroup = OP_MOVE(cgroup);
 	if (arguments && task->tid == task->tgid)
@@ -205,6 +213,21 @@ static struct opd_thread *add_thread(struct opd_threads *threads,
 	return thread;
 }
 
+static struct opd_thread *other_threads(struct opd_threads *threads)
+{
+	/* The start time keeps it apart from the idle task. */
+	static const struct opd_task task = { .start_ns = OP_NS_PER_MS,
+					      .process_start_ns = OP_NS_PER_MS,
+					      .name = OPD_OTHER_THREADS };
+	struct opd_thread *thread =
+		op_map_get(&threads->threads, &task, sizeof(task)) ?:
+			add_thread(threads, &task, 0);
+
+	if (thread)
+		thread->process->is_many = true;
+	return thread;
+}
+
 struct opd_thread *opd_threads_get(struct opd_threads *threads,
 				   const struct opd_task *task, uint32_t parent)
 {
@@ -212,6 +235,8 @@ struct opd_thread *opd_threads_get(struct opd_threads *threads,
 
 	if (!*recent || memcmp(&(*recent)->task, task, sizeof(*task)) != 0)
 		*recent = op_map_get(&threads->threads, task, sizeof(*task));
+	if (!*recent && task->tid && threads->threads.count >= OPD_THREADS_MAX)
+		return other_threads(threads);
 	if (!*recent)
 		*recent = add_thread(threads, task, parent);
 	else if ((*recent)->retry_ns &&
@@ -248,22 +273,26 @@ struct op_error *opd_thread_store(struct opd_thread *thread,
 	return NULL;
 }
 
-static bool is_stale(struct opd_thread *thread)
+static bool is_stale(struct opd_thread *thread, bool crowded)
 {
 	if (thread->idle_flushes++ < 2 || !thread->task.tid)
 		return false;
-	return thread->idle_flushes > IDLE_FLUSHES_MAX ||
+	return crowded || thread->idle_flushes > IDLE_FLUSHES_MAX ||
 	       (kill((pid_t)thread->task.tid, 0) < 0 && errno == ESRCH);
 }
 
 void opd_threads_sweep(struct opd_threads *threads)
 {
+	bool crowded = threads->threads.count > OPD_THREADS_MAX / 2 ||
+		       threads->text_bytes > OPD_THREAD_TEXT_MAX / 2;
+
 	memset(threads->recent, 0, sizeof(threads->recent));
 	op_map_for_each(entry, &threads->threads) {
 		struct opd_thread *thread = entry->value;
 
-		if (!is_stale(thread))
+		if (!is_stale(thread, crowded))
 			continue;
+		threads->text_bytes -= thread->text_bytes;
 		thread->process->thread_count--;
 		op_map_remove(&threads->threads, entry->key, entry->key_size);
 		free_thread(thread);

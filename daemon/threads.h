@@ -13,6 +13,12 @@
 
 #define OPD_COMM_SIZE 16
 
+/** Each name that a thread has had counts, until it is forgotten. */
+#define OPD_THREADS_MAX (1 << 17)
+/** The bytes of arguments and cgroups that they may have together. */
+#define OPD_THREAD_TEXT_MAX (32 << 20)
+#define OPD_OTHER_THREADS "(other threads)"
+
 /** A thread as a collector knows it. Pids are reused; start times tell apart.
  */
 struct opd_task {
@@ -30,6 +36,7 @@ struct opd_process {
 	uint64_t sampled_ns; /* the collector's */
 	uint64_t start_ns;
 	uint32_t tgid;
+	bool is_many; /* that of OPD_OTHER_THREADS, so with no one program */
 	/* The rest is threads.c's own. */
 	char *arguments;
 	bool arguments_stored;
@@ -44,6 +51,7 @@ struct opd_thread {
 	/* When to look for its arguments again, or 0. */
 	uint64_t retry_ns;
 	unsigned int attempts;
+	size_t text_bytes; /* its part of OPD_THREAD_TEXT_MAX */
 };
 
 struct opd_threads;
@@ -51,7 +59,10 @@ struct opd_threads;
 struct opd_threads *opd_threads_new(struct opd_opener *opener);
 void opd_threads_free(struct opd_threads *threads);
 
-/** The thread @task, child of the process @parent; NULL without memory. */
+/**
+ * The thread @task, child of the process @parent; NULL without memory. With no
+ * room for it, the one thread OPD_OTHER_THREADS.
+ */
 struct opd_thread *opd_threads_get(struct opd_threads *threads,
 				   const struct opd_task *task,
 				   uint32_t parent);

@@ -2,8 +2,6 @@
 /* The collector that samples through perf_event. */
 #include "daemon/collect/perf.h"
 
-#include <sys/resource.h>
-
 #include "libutil/clock.h"
 
 static struct opd_perf *perf_of(struct opd_collector *collector)
@@ -143,17 +141,6 @@ static struct opd_perf *new_perf(const struct opd_pipeline *pipeline,
 	return perf;
 }
 
-/* Each thread that runs already takes descriptors for each CPU. */
-static void raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
-
 struct op_error *opd_perf_open(const struct opd_pipeline *pipeline,
 			       const struct opd_collector_config *config,
 			       struct opd_collector **ret)
@@ -162,7 +149,6 @@ struct op_error *opd_perf_open(const struct opd_pipeline *pipeline,
 	if (!perf)
 		return op_error_nomem();
 
-	raise_descriptor_limit();
 	OP_TRY(opd_perf_check_rights(perf));
 	OP_TRY(opd_perf_pace_open(perf));
 	OP_TRY(opd_perf_waits_open(perf));

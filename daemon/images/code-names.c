@@ -9,6 +9,7 @@
 
 /* The low bits of an offset are the distance from the function's start. */
 #define SIZE_BITS 22
+#define NAMES_MAX (1 << 16)
 
 struct opd_code_names {
 	struct opd_images *images;
@@ -69,8 +70,11 @@ struct opd_image *opd_code_names_place(struct opd_code_names *names,
 	uint64_t hash = XXH3_64bits_withSeed(name, strlen(name), size) | 1;
 
 	*offset = hash >> (SIZE_BITS + 1) << SIZE_BITS;
-	uint64_t *known = op_map_ensure(&names->hashes, offset, sizeof(*offset),
-					sizeof(hash));
+	uint64_t *known =
+		names->hashes.count < NAMES_MAX ?
+			op_map_ensure(&names->hashes, offset, sizeof(*offset),
+				      sizeof(hash)) :
+			op_map_get(&names->hashes, offset, sizeof(*offset));
 	if (!known || size >> SIZE_BITS)
 		return NULL;
 	if (!*known) {

@@ -93,7 +93,9 @@ static struct opd_image *find_or_add(struct opd_images *images,
 
 	struct opd_image *known =
 		op_map_get(&images->by_key, image->key, image->key_size);
-	if (!known &&
+	bool fits = record->kind != ODB_IMAGE_FILE ||
+		    images->by_key.count < OPD_IMAGES_MAX;
+	if (!known && fits &&
 	    op_map_put(&images->by_key, image->key, image->key_size, image))
 		return image;
 	free_image(image);
@@ -193,8 +195,13 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 			 op_identity_of_file(fd, &record.identity);
 	record.problem = problem ? problem->cause : NULL;
 
-	struct opd_image *image = opd_image_hold(
-		find_or_add(images, &record, fd) ?: images->unknown);
+	static const struct odb_image others = { .kind = ODB_IMAGE_UNKNOWN,
+						 .path = OPD_OTHER_IMAGES };
+	struct opd_image *image = find_or_add(images, &record, fd);
+	if (!image)
+		return opd_images_get(images, &others);
+
+	opd_image_hold(image);
 	if (op_identity_known(&image->record.identity) &&
 	    !image->segments.count)
 		opd_segments_read(&image->segments, fd);

@@ -12,6 +12,10 @@
 #include "libdb/records.h"
 #include "libutil/vec.h"
 
+/** With so many in use, a further file is the one image OPD_OTHER_IMAGES. */
+#define OPD_IMAGES_MAX (1 << 16)
+#define OPD_OTHER_IMAGES "(other images)"
+
 struct opd_images;
 
 struct opd_image {

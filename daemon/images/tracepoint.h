@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The only two that the broker opens. */
+#define OPD_MODULE_LOAD "module/module_load"
+#define OPD_MODULE_FREE "module/module_free"
+
 struct opd_tracepoint {
 	uint64_t id, field_offset;
 };

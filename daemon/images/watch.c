@@ -150,9 +150,9 @@ struct opd_watch *opd_watch_open(struct opd_opener *opener)
 	watch->opener = opener;
 	watch->epoll = epoll_create1(EPOLL_CLOEXEC);
 	watch->hears_modules = access("/proc/modules", F_OK) == 0 &&
-			       opd_tracepoint_find("module/module_load", "name",
+			       opd_tracepoint_find(OPD_MODULE_LOAD, "name",
 						   &watch->tracepoints[LOAD]) &&
-			       opd_tracepoint_find("module/module_free", "name",
+			       opd_tracepoint_find(OPD_MODULE_FREE, "name",
 						   &watch->tracepoints[FREE]);
 	if (listen_for_cpus(watch) && open_cpus(watch))
 		return watch;

@@ -92,6 +92,8 @@ static struct op_error *profile(struct run *run, int *status)
 {
 	const char *dir = run->job.dir, *cgroup = run->job.options->cgroup;
 	const struct opd_split split = { .session_dir = dir,
+					 .grant = opd_grant_for(
+						 &run->job.options->settings),
 					 .context = run,
 					 .work = work,
 					 .ready = on_ready,

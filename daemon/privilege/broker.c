@@ -57,8 +57,11 @@ static int open_system(const char *path)
 	return -EPERM;
 }
 
-static int open_perf_event(struct opd_request *request)
+static int open_perf_event(const struct opd_grant *grant,
+			   struct opd_request *request)
 {
+	if (!opd_grant_allows_event(grant, &request->attr))
+		return -EPERM;
 	request->attr.size = sizeof(request->attr);
 
 	long fd = syscall(SYS_perf_event_open, &request->attr, request->pid,
@@ -114,9 +117,11 @@ static int perform(const struct opd_broker *broker, struct opd_request *request,
 		return opd_serve_runtime(broker->runtimes, &request->runtime,
 					 name);
 	case OPD_REQUEST_PERF_EVENT:
-		return open_perf_event(request);
+		return open_perf_event(&broker->grant, request);
 	case OPD_REQUEST_STACK:
-		return opd_copy_blocked_stack(request->pid);
+		return broker->grant.blocked_stacks ?
+			       opd_copy_blocked_stack(request->pid) :
+			       -EPERM;
 	case OPD_REQUEST_OPEN:
 		return is_ours(name) ? dir->open(dir, name, request->flags,
 						 request->mode) :

@@ -8,11 +8,13 @@
 
 #include <stdbool.h>
 
+#include "daemon/privilege/grant.h"
 #include "daemon/privilege/runtimes.h"
 #include "libutil/dir.h"
 
 struct opd_broker {
 	int fd; /* the socket to the worker */
+	struct opd_grant grant;
 	struct opd_known_runtimes *runtimes;
 	struct op_dir *dir; /* the session directory */
 	/** Answers opd_opener_ready(), while the worker waits. */

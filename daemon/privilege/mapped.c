@@ -74,12 +74,14 @@ static bool same_generation(const struct opd_mapped_file *file, int fd,
 	       (uint32_t)generation == (uint32_t)file->generation;
 }
 
+/* A core dump is an ELF file too, and holds a process's memory. */
 static bool is_elf(int fd)
 {
-	char magic[SELFMAG];
+	Elf32_Ehdr header; /* the 64-bit one begins alike */
 
-	return pread(fd, magic, SELFMAG, 0) == SELFMAG &&
-	       memcmp(magic, ELFMAG, SELFMAG) == 0;
+	return pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
+	       memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+	       header.e_type != ET_CORE;
 }
 
 /* Nothing is opened in earnest until it is known to be the file. */

@@ -114,6 +114,7 @@ struct op_error *opd_split_run(const struct opd_split *split, int *status)
 
 	struct opd_known_runtimes runtimes = { 0 };
 	const struct opd_broker broker = { .fd = ours,
+					   .grant = split->grant,
 					   .runtimes = &runtimes,
 					   .dir = dir,
 					   .ready = split->ready,
@@ -131,8 +132,9 @@ static int leave_root(void)
 	/* A user namespace may forbid this, and then has no groups to drop. */
 	if (setgroups(0, NULL) < 0 && errno != EPERM)
 		return -1;
+	/* Whatever fs.suid_dumpable says, that user may not look inside. */
 	if (setresgid(gid, gid, gid) == 0 && setresuid(uid, uid, uid) == 0)
-		return 0;
+		return prctl(PR_SET_DUMPABLE, 0);
 	/* A namespace that maps only root: that root is an ordinary user. */
 	return errno == EINVAL ? 0 : -1;
 }

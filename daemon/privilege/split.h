@@ -9,10 +9,12 @@
 #include <stdbool.h>
 #include <sys/signalfd.h>
 
+#include "daemon/privilege/grant.h"
 #include "daemon/privilege/opener.h"
 
 struct opd_split {
 	const char *session_dir;
+	struct opd_grant grant;
 	void *context;
 	/**
 	 * The worker's main(). It begins with the caller's privilege, and calls

@@ -2,20 +2,18 @@
 /* The address maps, given made-up records about real files. */
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include <cmocka.h>
 
 #include "daemon/maps/maps.h"
-#include "daemon/privilege/broker.h"
 #include "daemon/privilege/mapped.h"
 #include "libutil/clock.h"
 #include "libutil/file.h"
+#include "tests/unit/broker-fixture.h"
 
 /* No process can have these numbers. */
 enum {
@@ -25,17 +23,8 @@ enum {
 };
 
 static const struct op_strings no_filter;
-static struct opd_broker broker;
-static pthread_t broker_thread;
 static struct opd_maps maps;
 static char dir[32], a[64], b[64];
-
-static void *serve(void *unused)
-{
-	while (opd_broker_serve(&broker))
-		;
-	return unused;
-}
 
 /* Overwrites in place, and waits until the file's time is surely past. */
 static void copy(const char *from, const char *to)
@@ -51,35 +40,23 @@ static void copy(const char *from, const char *to)
 
 static int set_up(void **state)
 {
-	int ends[2];
-
-	(void)state;
-	strcpy(dir, "/tmp/test-maps-XXXXXX");
-	assert_non_null(mkdtemp(dir));
+	broker_begin(state);
+	strcpy(dir, test_broker.dir->path);
 	snprintf(a, sizeof(a), "%s/a", dir);
 	snprintf(b, sizeof(b), "%s/b", dir);
 	copy("/bin/sh", a);
 	copy("/bin/cat", b);
-	assert_int_equal(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), 0);
-	broker.fd = ends[0];
-	assert_int_equal(pthread_create(&broker_thread, NULL, serve, NULL), 0);
 
 	struct opd_images *images = opd_images_new(&no_filter);
-	opd_maps_init(&maps, images, opd_opener_new(ends[1], dir),
-		      opd_images_unknown(images));
+	opd_maps_init(&maps, images, *state, opd_images_unknown(images));
 	return 0;
 }
 
 static int tear_down(void **state)
 {
-	(void)state;
 	opd_maps_release(&maps);
 	opd_images_free(maps.images);
-	opd_opener_free(maps.opener);
-	pthread_join(broker_thread, NULL);
-	close(broker.fd);
-	assert_null(op_remove_tree(dir));
-	return 0;
+	return broker_end(state);
 }
 
 #define NOW(tgid, tid) (&(struct opd_moment){ op_monotonic_ns(), tgid, tid })
