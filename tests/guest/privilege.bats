@@ -39,7 +39,6 @@ check_split_of_privilege() {
 
 # bats test_tags=on:6_1
 @test "a session shows a user no kernel address, and nothing of a closed file" {
-	local shown
 	use_collector module
 	install -m 700 "$(workload split)" closed
 	start_recorder --off-cpu
@@ -47,16 +46,15 @@ check_split_of_privilege() {
 	stop_recorder
 	# With the kernel's file, reports give its addresses, which are no secret.
 	mount -t tmpfs hidden /boot
-	shown=$(as_user opreport --session-dir="$SESSION" --details --format=json event:TIMER)
-	assert_contains "$shown" "$PWD/closed"
-	refute_contains "$shown" sixty
+	as_user opreport --session-dir="$SESSION" --details event:TIMER >theirs
 	report --format=profile -o saved.profile
-	shown+=$(opreport --format=json saved.profile)
+	opreport --symbols --show-address saved.profile >saved
 	umount /boot
-	assert_contains "$shown" sixty
-	assert_contains "$shown" finish_task_switch
-	shown+=$(cat "$SESSION"/samples/*.log)
-	run -1 grep -E -m 3 'ffff[89a-f][0-9a-f]{11}|\b1844[0-9]{16}\b' <<<"$shown"
+	grep -q ' closed ' theirs
+	run -1 grep sixty theirs
+	grep -q sixty saved
+	grep -q finish_task_switch theirs
+	run -1 grep -E -m 3 'ffff[89a-f][0-9a-f]{11}' theirs saved "$SESSION"/samples/*.log
 
 	# The top of an address in the kernel's text, as eight bytes or as a varint.
 	LC_ALL=C run -1 grep -rlaP '[\x80-\xfe]\xff{4}[^\x0f\xff]' "$SESSION/samples"

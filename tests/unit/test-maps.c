@@ -41,7 +41,7 @@ static void copy(const char *from, const char *to)
 static int set_up(void **state)
 {
 	broker_begin(state);
-	strcpy(dir, test_broker.dir->path);
+	snprintf(dir, sizeof(dir), "%s", test_broker.dir->path);
 	snprintf(a, sizeof(a), "%s/a", dir);
 	snprintf(b, sizeof(b), "%s/b", dir);
 	copy("/bin/sh", a);
