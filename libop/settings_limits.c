@@ -113,7 +113,8 @@ static struct op_error *set_age(struct op_settings *settings,
 			0,
 			"give a time of at least 1s with its unit, such as 12h or 30d, or " NONE,
 			"bad value '%s' for --%s", value, setting->option);
-	*MEMBER(uint64_t, settings, setting) = ns / OP_NS_PER_MS;
+	*MEMBER(uint64_t, settings, setting) =
+		(ns + OP_NS_PER_MS / 2) / OP_NS_PER_MS;
 	return NULL;
 }
 
