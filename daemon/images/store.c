@@ -83,9 +83,11 @@ static struct op_error *check_room(const struct job *job, int target)
 	struct statvfs fs;
 
 	if (!opd_budget_admits(&job->store->budget, size))
-		return op_error_new(
-			EDQUOT, "raise --max-size, or remove saved sessions",
-			"the rest of --max-size is left to the samples");
+		return op_error_mark(
+			op_error_new(
+				0, "raise --max-size, or remove saved sessions",
+				"the rest of --max-size is left to the samples"),
+			EDQUOT);
 	if (!job->store->budget.limit &&
 	    job->store->bytes + size > OPD_STORE_MAX_BYTES)
 		return op_error_new(

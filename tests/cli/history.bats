@@ -66,12 +66,14 @@ has_fewer_files() {
 
 @test "saved sessions and their copies stay, and the daemon says that they exceed the limit" {
 	cp "$(workload split)" gone
-	add_history $((3 * DAY)) 30 20000
+	add_history $((3 * DAY)) 30 10
 	start_recorder
 	perform ./gone 0.2
 	control --save=kept
 	control --shutdown
+	control --reset
 	rm gone
+	head -c 1200K /dev/urandom >"$SESSION/samples/kept/ballast"
 	before=$(report -l session:kept)
 	assert_contains "$before" sixty
 

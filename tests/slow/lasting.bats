@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The daemon over many deaths, and over a long time. OP_KILLS and OP_SOAK_SECONDS
-# say how many and how long.
+# The daemon over many deaths, and over a long time. OP_KILLS, OP_SOAK_SECONDS and
+# OP_SOAK_MIB say how many, how long, and on how much disk.
 # shellcheck disable=SC2154
 load ../lib/common
 load ../lib/recorder
@@ -50,7 +50,7 @@ peak() {
 }
 
 @test "with ever-new binaries, threads and stacks, memory, descriptors and disk level off" {
-	local limit_kib=32768 end=$((SECONDS + ${OP_SOAK_SECONDS:-900}))
+	local limit_kib=$((${OP_SOAK_MIB:-32} << 10)) end=$((SECONDS + ${OP_SOAK_SECONDS:-900}))
 	start_recorder --callgraph=32 --max-size=${limit_kib}K
 	in_target bash -c "$(declare -f run_new_binaries); run_new_binaries $(workload novelty)"
 	while ((SECONDS < end)); do
@@ -68,7 +68,7 @@ peak() {
 
 	read_session
 	note "stored $stored, expired $expired"
-	assert_that "$expired > 0 && $stored > 5000" 'the limit was reached, and history kept'
+	assert_that "$expired > 0 && $stored > $limit_kib / 8" 'the limit was reached, and history kept'
 	# Every binary is gone, so only the copies can name its code.
 	assert_that "$(share leaf "$(report -l)") > 75" 'named samples'
 }
