@@ -18,7 +18,7 @@ boot() {
 
 	mkdir -p /run/disk/session
 	[[ -e found.tar ]] || {
-		env -C /run/disk/session "$2" 400000 3000 100
+		env -C /run/disk/session "$2" 400000 120 2500
 		sync
 	}
 	control() { opcontrol --config=/dev/null --session-dir=/run/disk/session "$@"; }
