@@ -144,7 +144,7 @@ refused() {
 	opreport --format=profile -o running event:TIMER
 	total=$(opreport --format=json running | jq '.columns[0].total, .sessions[0].ledger.stored' | uniq | wc -l)
 	assert_equal "$total" 1
-	assert_same '' waits '-l --format=csv' '--tree event:OFF_CPU' --format=pprof '--by=process --format=csv'
+	assert_same '' waits '-l --format=csv' '--tree event:OFF_CPU' --format=folded '--by=process --format=csv'
 }
 
 @test "only what is selected is saved" {

@@ -11,6 +11,8 @@ teardown() {
 check_all() {
 	write_changes
 	write_mount_changes
+	# perf_event needs a file while it is mapped, and an emulated flush is long.
+	[[ $RECORDER == module ]] || sed -Ei 's/ 0\.([35])\b/ 1.\1/g' changes
 	record sh changes
 	check_changes
 	check_mount_changes

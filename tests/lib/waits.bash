@@ -15,8 +15,7 @@ read_waits() {
 	done
 }
 
-# record_waits CASE NUMBER: of the workload, whose own times are left in job.out.
-record_waits() {
+record_waits_once() {
 	local program
 	program=$(workload waits)
 	if [[ $RECORDER == operf ]]; then
@@ -30,6 +29,21 @@ record_waits() {
 		stop_recorder
 	fi
 	read_waits
+}
+
+# record_waits CASE NUMBER: of the workload, whose own times are left in job.out.
+# If the whole machine stalls, the waits then in progress are rightly marked as having
+# no stack. Such a run says nothing of the rest, so operf repeats it.
+record_waits() {
+	local short
+	for _ in 1 2; do
+		record_waits_once "$@"
+		short=$(waited '^waits;\[truncated' blocked preempted)
+		[[ $RECORDER == operf ]] &&
+			((short * 100 > $(waited '^waits;' blocked preempted))) || return 0
+		note "$short us have no stack: recording again"
+	done
+	record_waits_once "$@"
 }
 
 # waited PATTERN FILE...: the microseconds of the folded stacks that match.
