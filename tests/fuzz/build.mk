@@ -9,7 +9,7 @@ unreached := daemon/operf/% $(addsuffix .c, \
 	$(addprefix libutil/,command decompress options) \
 	$(addprefix libop/,copy_name daemonrc_user kernel_identity kernel_unpack session) \
 	$(addprefix libop/events/,catalog cpu explain probe) \
-	$(addprefix libdb/,compact merge/% plan throttle) \
+	libdb/throttle \
 	$(addprefix daemon/,budget health idleness log machine oprofiled options recorder% upkeep) \
 	$(addprefix daemon/collect/,module module-events perf-rights perf-system perf-tree) \
 	$(addprefix daemon/images/,bpf copier kallsyms lookup module-% readers store \

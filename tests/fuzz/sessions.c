@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "libdb/block.h"
+#include "libdb/compact.h"
 #include "libdb/copy.h"
 #include "libdb/notes.h"
 #include "libdb/saved.h"
@@ -128,21 +129,57 @@ static bool examine(struct odb_session *session)
 	return total;
 }
 
-static bool run_directory(struct odb_cursor in)
+static struct odb_session *open_unpacked(void)
 {
 	OP_AUTO(free) char *path = op_format("%s/" SESSION, fuzz_dir());
-	OP_AUTO(odb_session_close) struct odb_session *session = NULL;
+	struct odb_session *session = NULL;
 
+	fuzz_ok(odb_session_open(path, &fuzz_warnings, &session));
+	return session;
+}
+
+static bool run_directory(struct odb_cursor in)
+{
 	fuzz_unpack(in);
-	return fuzz_ok(odb_session_open(path, &fuzz_warnings, &session)) &&
-	       examine(session);
+
+	OP_AUTO(odb_session_close)
+	struct odb_session *session = open_unpacked();
+	return session && examine(session);
+}
+
+static uint64_t unpacked_total(void)
+{
+	OP_AUTO(odb_session_close)
+	struct odb_session *session = open_unpacked();
+
+	return session ? total_of(session) : 0;
+}
+
+/* A daemon may start on whatever is there, and merges it without a loss. */
+static void compact_unpacked(void)
+{
+	OP_AUTO(op_dir_close) struct op_dir *dir = NULL;
+	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
+
+	fuzz_must(op_dir_open(fuzz_dir(), &dir));
+	if (!fuzz_ok(odb_writer_open(dir, "current", 0, &writer)) ||
+	    !fuzz_ok(odb_writer_cut(writer)))
+		return;
+
+	uint64_t total = unpacked_total();
+	fuzz_ok(odb_writer_tidy(writer, &(struct odb_limits){ 0 },
+				FUZZ_EPOCH_MS + 1000 * DAY_MS));
+	assert(unpacked_total() == total);
 }
 
 static bool run_samples(struct odb_cursor in)
 {
 	OP_AUTO(free) uint8_t *bytes = fuzz_seal(in);
 
-	return run_directory(odb_cursor_of(bytes, odb_cursor_left(&in)));
+	if (!run_directory(odb_cursor_of(bytes, odb_cursor_left(&in))))
+		return false;
+	compact_unpacked();
+	return true;
 }
 
 static void put_counts(struct odb_writer *writer, struct odb_counts what)
