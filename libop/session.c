@@ -13,9 +13,12 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 
-/* Whoever asks if the lock is held holds it for a moment, so takers retry. */
+/* The holder may be dying, or another taker be about to give up. */
 #define LOCK_ATTEMPTS 50
 #define LOCK_PAUSE_US 10000
+
+/* The next lock file. Only its owner can open it, and so lock it. */
+#define NEXT_LOCK_FILE ".lock.new"
 
 /* Where a session waits to be deleted, out of the readers' sight. */
 #define DISCARDED_SESSION ".discarded"
@@ -81,22 +84,70 @@ struct op_error *op_session_dir_set_private(const char *dir, bool private)
 	return set_private(dir, OP_IMAGES_DIR, private);
 }
 
-static int try_lock(const char *dir)
+static bool is_named(int fd, const char *dir, const char *name)
 {
+	OP_AUTO(free) char *path = op_format("%s/%s", dir, name);
+	struct stat ours, named;
+
+	return path && fstat(fd, &ours) == 0 && lstat(path, &named) == 0 &&
+	       ours.st_dev == named.st_dev && ours.st_ino == named.st_ino;
+}
+
+/* Whoever has this is the one process that may replace the lock file. */
+static int take_next_lock(struct op_dir *dir)
+{
+	struct flock whole = { .l_type = F_WRLCK };
 	OP_AUTO(close)
-	int fd = open_inside(dir, OP_LOCK_FILE, O_RDWR | O_CREAT);
-	struct stat st;
+	int fd = dir->open(dir, NEXT_LOCK_FILE, O_RDWR | O_CREAT, 0600);
 
 	if (fd < 0)
 		return fd;
-	if (flock(fd, LOCK_EX | LOCK_NB) < 0 || fstat(fd, &st) < 0)
+	if (fcntl(fd, F_OFD_SETLK, &whole) < 0)
 		return -errno;
-	if (!st.st_nlink) /* its last holder removed it meanwhile */
-		return -EWOULDBLOCK;
+	/* Its last holder may have renamed or removed it meanwhile. */
+	return is_named(fd, dir->path, NEXT_LOCK_FILE) ? op_move_fd(&fd) :
+							 -EWOULDBLOCK;
+}
+
+/* Any reader may have locked a stale file, so it is never used again. */
+static int remove_unless_held(struct op_dir *dir)
+{
+	OP_AUTO(close) int old = dir->open(dir, OP_LOCK_FILE, O_RDONLY, 0);
+	int result = old;
+
+	if (old >= 0)
+		result = op_session_lock_held(old) ?
+				 -EWOULDBLOCK :
+				 dir->remove(dir, OP_LOCK_FILE);
+	return result == -ENOENT ? 0 : result;
+}
+
+static int publish_lock(struct op_dir *dir, int fd)
+{
+	/* The flock() is only for scripts, which can wait for it. */
+	if (flock(fd, LOCK_EX | LOCK_NB) < 0 || ftruncate(fd, 0) < 0)
+		return -errno;
 	/* It holds without the pid: a reset is how a full disk gets room. */
-	if (ftruncate(fd, 0) < 0 || (dprintf(fd, "%d\n", getpid()) < 0 &&
-				     errno != ENOSPC && errno != EDQUOT))
+	if (dprintf(fd, "%d\n", getpid()) < 0 && errno != ENOSPC &&
+	    errno != EDQUOT)
 		return -errno;
+	return dir->rename(dir, NEXT_LOCK_FILE, OP_LOCK_FILE);
+}
+
+static int try_lock(const char *path)
+{
+	OP_AUTO(op_dir_close) struct op_dir *dir = NULL;
+	OP_AUTO(op_error_free) struct op_error *err = op_dir_open(path, &dir);
+	OP_AUTO(close) int fd = err ? -err->code : take_next_lock(dir);
+	if (fd < 0)
+		return fd;
+
+	int result = remove_unless_held(dir) ?: publish_lock(dir, fd);
+	if (result) {
+		dir->remove(dir, NEXT_LOCK_FILE);
+		return result;
+	}
+	fchmod(fd, 0644); /* not every file system has modes */
 	return op_move_fd(&fd);
 }
 
@@ -139,11 +190,9 @@ struct op_error *op_session_lock(const char *dir, int *ret)
 void op_session_unlock(const char *dir, int fd)
 {
 	OP_AUTO(free) char *path = op_format("%s/" OP_LOCK_FILE, dir);
-	struct stat ours, named;
 
 	/* If the directory was made anew, its lock is somebody else's. */
-	if (path && fstat(fd, &ours) == 0 && lstat(path, &named) == 0 &&
-	    ours.st_dev == named.st_dev && ours.st_ino == named.st_ino)
+	if (path && is_named(fd, dir, OP_LOCK_FILE))
 		unlink(path);
 	close_ptr(&fd);
 }
@@ -155,12 +204,13 @@ int op_session_lock_watch(const char *dir)
 	return OP_MAX(fd, -1);
 }
 
+/* Only a write lock counts, since only who may write the file can take one. */
 bool op_session_lock_held(int watch)
 {
-	if (flock(watch, LOCK_SH | LOCK_NB) < 0)
-		return errno == EWOULDBLOCK;
-	flock(watch, LOCK_UN);
-	return false;
+	struct flock whole = { .l_type = F_RDLCK };
+
+	return fcntl(watch, F_OFD_GETLK, &whole) == 0 &&
+	       whole.l_type != F_UNLCK;
 }
 
 static pid_t read_pid(int fd)
@@ -178,17 +228,9 @@ pid_t op_session_owner(const char *dir)
 {
 	OP_AUTO(close) int watch = op_session_lock_watch(dir);
 
-	/* A new holder needs a moment to write its pid. */
-	for (int i = 0; i < LOCK_ATTEMPTS; i++) {
-		if (watch < 0 || !op_session_lock_held(watch))
-			return 0;
-
-		pid_t pid = read_pid(watch);
-		if (pid)
-			return pid;
-		usleep(LOCK_PAUSE_US);
-	}
-	return -1;
+	if (watch < 0 || !op_session_lock_held(watch))
+		return 0;
+	return read_pid(watch) ?: -1;
 }
 
 /* The sessions of @dir, reached without a link. With none, *@fd is -ENOENT. */

@@ -19,10 +19,11 @@ OP_MUST_CHECK struct op_error *op_session_dir_set_private(const char *dir,
 							  bool private);
 
 /**
- * Become the one writer of @dir: flock() its lock file and put this process's
- * pid in it. The lock lasts while *@ret, a descriptor, is open in any process,
- * so a crash leaves nothing to clean up. If another holds it, even after a
- * short wait, the error has the code EBUSY and names that process.
+ * Become the one writer of @dir: give it a new lock file, which is locked for
+ * writing and has this process's pid. The lock lasts while *@ret, a descriptor,
+ * is open in any process, so a crash leaves nothing to clean up. Who can only
+ * read @dir cannot hinder this. If another writer holds it, even after a short
+ * wait, the error has the code EBUSY and names that process.
  */
 OP_MUST_CHECK struct op_error *op_session_lock(const char *dir, int *ret);
 

@@ -9,8 +9,11 @@
 #include <cmocka.h>
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "libop/control.h"
 #include "libop/session.h"
@@ -60,6 +63,61 @@ static void the_lock_has_one_holder(void **state)
 	assert_null(op_session_lock(dir, &second));
 	op_session_unlock(dir, second);
 	assert_false(exists("lock"));
+}
+
+static void a_reader_cannot_hold_a_stale_lock(void **state)
+{
+	struct flock whole = { .l_type = F_RDLCK };
+	struct stat st;
+	int lock;
+
+	(void)state;
+	assert_null(op_session_lock(dir, &lock));
+	close(lock);
+
+	OP_AUTO(close) int reader = open("lock", O_RDONLY);
+	assert_int_equal(flock(reader, LOCK_EX | LOCK_NB), 0);
+	assert_int_equal(fcntl(reader, F_OFD_SETLK, &whole), 0);
+	assert_int_equal(op_session_owner(dir), 0);
+	assert_null(op_session_lock(dir, &lock));
+	assert_int_equal(op_session_owner(dir), getpid());
+	assert_int_equal(stat("lock", &st), 0);
+	assert_int_equal(st.st_mode & ALLPERMS, 0644);
+	op_session_unlock(dir, lock);
+}
+
+/* Exits with 1 if it had company under the lock. */
+static void take_turns(void)
+{
+	for (int turn = 0, lock; turn < 100;) {
+		OP_AUTO(op_error_free)
+		struct op_error *err = op_session_lock(dir, &lock);
+
+		if (err && err->code == EBUSY)
+			continue;
+		if (err || mkdir("alone", 0700) < 0 || usleep(100) < 0 ||
+		    rmdir("alone") < 0)
+			_exit(1);
+		if (turn++ % 2)
+			op_session_unlock(dir, lock);
+		else
+			close(lock);
+		usleep(100);
+	}
+	_exit(0);
+}
+
+static void racing_takers_never_share_the_lock(void **state)
+{
+	int failures = 0;
+
+	(void)state;
+	for (int i = 0; i < 4; i++)
+		if (fork() == 0)
+			take_turns();
+	for (int i = 0, status; i < 4; i++)
+		failures += wait(&status) < 0 || status;
+	assert_int_equal(failures, 0);
 }
 
 static void rotating_replaces_previous_only_with_a_session(void **state)
@@ -130,6 +188,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(the_lock_has_one_holder),
+		TEST(a_reader_cannot_hold_a_stale_lock),
+		TEST(racing_takers_never_share_the_lock),
 		TEST(rotating_replaces_previous_only_with_a_session),
 		TEST(resetting_follows_no_link),
 		TEST(the_socket_carries_bodies_and_errors),

@@ -31,7 +31,7 @@ static char *read_proc(const char *pid, const char *file, const char *fd)
 static bool is_locked_by(const char *pid, const char *fd)
 {
 	OP_AUTO(free) char *info = read_proc(pid, "fdinfo/", fd);
-	const char *lock = info ? strstr(info, " FLOCK ") : NULL;
+	const char *lock = info ? strstr(info, " OFDLCK ") : NULL;
 
 	return lock && strstr(lock, " WRITE ");
 }

@@ -224,7 +224,7 @@ static struct op_error *launch_or_join(struct call *call,
 
 	OP_AUTO(op_error_free) struct op_error *err = launch(call);
 	if (err)
-		OP_TRY(verb_query(call, state));
+		OP_TRY(find_daemon(call, state));
 	return state->pid ? NULL : OP_MOVE(err);
 }
 
