@@ -8,6 +8,7 @@
 #include "libutil/macros.h"
 
 #define DAY_S 86400
+#define LAST_EPOCH_S 253402300799 /* the end of the year 9999 */
 
 /* strptime() takes February 31. */
 static bool date_exists(struct tm fields)
@@ -19,13 +20,9 @@ static bool date_exists(struct tm fields)
 }
 
 /* Each of these returns what follows its part of @text, or NULL. */
-static const char *read_clock(const char *text, struct op_moment *moment)
+static const char *read_fraction(const char *text, struct op_moment *moment)
 {
-	text = strptime(text, "%H:%M", &moment->fields);
-	if (!text || *text != ':')
-		return text;
-	text = strptime(text, ":%S", &moment->fields);
-	if (!text || *text != '.' || !isdigit((unsigned char)text[1]))
+	if ((*text != '.' && *text != ',') || !isdigit((unsigned char)text[1]))
 		return text;
 	for (unsigned int worth = 100; isdigit((unsigned char)*++text);
 	     worth /= 10)
@@ -33,21 +30,48 @@ static const char *read_clock(const char *text, struct op_moment *moment)
 	return text;
 }
 
+static const char *read_clock(const char *text, struct op_moment *moment)
+{
+	text = strptime(text, "%H:%M", &moment->fields);
+	if (!text || *text != ':')
+		return text;
+	text = strptime(text, ":%S", &moment->fields);
+	return text ? read_fraction(text, moment) : NULL;
+}
+
 static const char *read_zone(const char *text, struct op_moment *moment)
 {
 	struct tm zone = { 0 };
 
-	text = strptime(text, "%z", &zone);
+	text = strptime(text, " UTC", &zone) ?: strptime(text, "%z", &zone);
 	moment->has_zone = true;
 	moment->zone_s = zone.tm_gmtoff;
-	return text;
+	return labs(zone.tm_gmtoff) < DAY_S ? text : NULL;
+}
+
+static const char *read_epoch(const char *text, struct op_moment *moment)
+{
+	char *rest;
+	time_t seconds = strtoll(text, &rest, 10);
+
+	if (!isdigit((unsigned char)*text) || seconds > LAST_EPOCH_S)
+		return NULL;
+	gmtime_r(&seconds, &moment->fields);
+	moment->has_date = moment->has_zone = true;
+	return read_fraction(rest, moment);
 }
 
 bool op_moment_parse(const char *text, struct op_moment *ret)
 {
-	*ret = (struct op_moment){ 0 };
+	const char *rest;
 
-	const char *rest = strptime(text, "%Y-%m-%d", &ret->fields);
+	*ret = (struct op_moment){ 0 };
+	if (*text == '@') {
+		rest = read_epoch(text + 1, ret);
+		return rest && !*rest;
+	}
+
+	rest = strptime(text, "%Y-%m-%d", &ret->fields);
 	ret->has_date = rest;
 	if (rest && (strcspn(text, "-") != 4 || !date_exists(ret->fields)))
 		return false;

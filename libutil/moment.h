@@ -17,8 +17,8 @@ struct op_moment {
 };
 
 /**
- * Read [YYYY-MM-DD[T| ]]HH:MM[:SS[.mmm]][Z|+HH[:MM]|-HH[:MM]], or a date alone.
- * Without a zone it is local time.
+ * Read [YYYY-MM-DD[T| ]]HH:MM[:SS[.mmm]][Z|UTC|+HH[:MM]|-HH[:MM]], a date
+ * alone, or @SECONDS[.mmm] since the epoch. Without a zone it is local time.
  */
 bool op_moment_parse(const char *text, struct op_moment *ret);
 

@@ -52,9 +52,13 @@ static struct op_error *no_such_time(const struct pp_session *session,
 		marks.values.count ? pp_list_text(&marks) : "");
 }
 
-/* A time of day is the latest such in the recording, or else the nearest to it.
+/*
+ * A time of day is the latest such in the recording. Failing that, a start on
+ * its first day comes before it and an end on its last day after it, as the
+ * clock reads; any other is the nearest.
  */
-static int64_t place(const struct op_moment *moment, struct odb_span recorded)
+static int64_t place(const struct op_moment *moment, enum pp_tag tag,
+		     struct odb_span recorded)
 {
 	int64_t first = (int64_t)recorded.start_ms,
 		last = (int64_t)recorded.end_ms;
@@ -62,6 +66,12 @@ static int64_t place(const struct op_moment *moment, struct odb_span recorded)
 	int64_t before = op_moment_ms(moment, last, days);
 	int64_t after = op_moment_ms(moment, last, days + 1);
 
+	if (before >= first)
+		return before;
+	if (tag == PP_TAG_SINCE && before == op_moment_ms(moment, first, 0))
+		return before;
+	if (tag == PP_TAG_UNTIL && days)
+		return after;
 	return first - before <= after - last ? before : after;
 }
 
@@ -72,9 +82,10 @@ struct bound {
 };
 
 static struct op_error *find_bound(const struct pp_session *session,
-				   const struct op_strings *values,
+				   const struct pp_spec *spec, enum pp_tag tag,
 				   struct bound *ret)
 {
+	const struct op_strings *values = &spec->values[tag];
 	if (!values->count)
 		return NULL;
 
@@ -84,7 +95,7 @@ static struct op_error *find_bound(const struct pp_session *session,
 
 	if (!find_mark(session, text, &time)) {
 		if (op_moment_parse(text, &ret->moment)) {
-			time = place(&ret->moment, session->recorded);
+			time = place(&ret->moment, tag, session->recorded);
 			ret->lacks_day = !ret->moment.has_date;
 		} else if (isalpha((unsigned char)text[strlen(text) - 1]) &&
 			   op_duration_parse(text + (text[0] == '-'), &ago_ns))
@@ -99,8 +110,8 @@ static struct op_error *find_bound(const struct pp_session *session,
 
 /*
  * Move @bound to the first such time of day after @other, or with a @direction
- * of -1 the last before it. Where all is within half a day, no other day can be
- * meant.
+ * of -1 the last before it. Where all is within half a day, bounds that are the
+ * wrong way round are a slip, and no other day is meant.
  */
 static void place_beside(struct bound *bound, int64_t other_ms, int direction,
 			 struct odb_span recorded)
@@ -109,10 +120,11 @@ static void place_beside(struct bound *bound, int64_t other_ms, int direction,
 	int64_t first = OP_MIN((int64_t)recorded.start_ms, other_ms);
 	int64_t last = OP_MAX((int64_t)recorded.end_ms, other_ms);
 
-	if (last - first <= HALF_A_DAY_MS)
-		return;
-	if ((time - other_ms) * direction <= 0)
+	if ((time - other_ms) * direction <= 0) {
+		if (last - first <= HALF_A_DAY_MS)
+			return;
 		time = op_moment_ms(&bound->moment, other_ms, direction);
+	}
 	bound->time_ms = OP_MAX(time, 1);
 }
 
@@ -122,8 +134,8 @@ static struct op_error *find_window(const struct pp_spec *spec,
 	struct bound since = { 0 }, until = { 0 };
 	char start[OP_MOMENT_SIZE], end[OP_MOMENT_SIZE];
 
-	OP_TRY(find_bound(session, &spec->values[PP_TAG_SINCE], &since));
-	OP_TRY(find_bound(session, &spec->values[PP_TAG_UNTIL], &until));
+	OP_TRY(find_bound(session, spec, PP_TAG_SINCE, &since));
+	OP_TRY(find_bound(session, spec, PP_TAG_UNTIL, &until));
 	if (until.lacks_day && since.time_ms)
 		place_beside(&until, since.time_ms, 1, session->recorded);
 	else if (since.lacks_day && until.time_ms)

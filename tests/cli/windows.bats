@@ -57,6 +57,31 @@ total() {
 	assert_equal "$(total since:02:00+01:00 until:03:00)" 4
 }
 
+@test "times of day far outside a short recording are of its own day" {
+	hours 2026-01-10T14:00 2026-01-10T15:00
+	assert_equal "$(total since:00:00)" 3
+	assert_equal "$(total since:01:00 until:16:00)" 1
+	assert_equal "$(TZ=UTC12 total until:23:00)" 3
+	assert_equal "$(TZ=UTC12 total since:03:00 until:23:00)" 2
+	assert_equal "$(TZ=UTC12 total since:23:00)" 3
+	run -1 opreport since:18:00
+	run -1 opreport until:14:00
+	run -1 opreport since:16:30 until:15:30
+	assert_contains "$output" 'exchange them'
+}
+
+@test "a time may be as date(1) prints it" {
+	hours 2026-01-10T01:00 2026-01-10T02:00
+	local form time
+	for form in -Ins --rfc-3339=ns '+%F %T %Z' +@%s +@%s.%N; do
+		assert_equal "$(total "since:$(date -u -d 2026-01-10T02:00 "$form")")" 2
+	done
+	for time in 03:00+25:00 @ @-1 @1x @99999999999999999999; do
+		run -1 opreport "since:$time"
+		assert_contains "$output" 'neither a time nor a mark'
+	done
+}
+
 @test "every tool takes a window, and says what it covers" {
 	hours 2026-01-10T01:00 2026-01-10T02:00
 	local tool
