@@ -43,10 +43,15 @@ size_t pp_screen_columns(void)
 	return size_now().ws_col;
 }
 
+static bool is_in_front(int fd)
+{
+	return tcgetpgrp(fd) == getpgrp();
+}
+
 /* In the background, the keys are another program's. */
 static void take_keys(struct pp_screen *screen)
 {
-	if (tcgetpgrp(STDIN_FILENO) != getpgrp() ||
+	if (!is_in_front(STDIN_FILENO) ||
 	    (!screen->has_keys && tcgetattr(STDIN_FILENO, &screen->before) < 0))
 		return;
 
@@ -57,13 +62,18 @@ static void take_keys(struct pp_screen *screen)
 	screen->has_keys = tcsetattr(STDIN_FILENO, TCSANOW, &single) == 0;
 }
 
-void pp_screen_enter(struct pp_screen *screen)
+bool pp_screen_enter(struct pp_screen *screen)
 {
+	if (is_in_front(STDOUT_FILENO))
+		screen->was_in_front = true;
+	else if (screen->was_in_front)
+		return false;
 	take_keys(screen);
 	if (!screen->entered)
 		fputs(ENTER, stdout);
 	fflush(stdout);
 	screen->entered = true;
+	return true;
 }
 
 void pp_screen_leave(struct pp_screen *screen)

@@ -10,7 +10,7 @@
 
 /** All zero is one that has not been entered. */
 struct pp_screen {
-	bool entered;
+	bool entered, was_in_front;
 	bool has_keys; /* standard input gives them one by one */
 	struct termios before;
 };
@@ -20,8 +20,11 @@ bool pp_screen_exists(void);
 
 size_t pp_screen_columns(void);
 
-/** Each may be repeated. Leaving puts everything back as it was. */
-void pp_screen_enter(struct pp_screen *screen);
+/**
+ * Each may be repeated. Leaving puts everything back as it was. A job that has
+ * been put in the background does not enter, and gets false.
+ */
+bool pp_screen_enter(struct pp_screen *screen);
 void pp_screen_leave(struct pp_screen *screen);
 
 /** Show as much as fits of @report, and below it @notes, whose lines wrap. */

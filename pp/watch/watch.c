@@ -103,10 +103,14 @@ static struct op_error *begin_refresh(struct watcher *w)
 	return NULL;
 }
 
-static void draw(const struct watcher *w)
+/* Each time anew, since no signal tells a running job that it is in front. */
+static bool draw(struct watcher *w)
 {
-	if (w->on_screen && w->shown[NOTES])
+	if (!w->on_screen || !pp_screen_enter(&w->screen))
+		return false;
+	if (w->shown[NOTES])
 		pp_screen_draw(w->shown[REPORT], w->shown[NOTES]);
+	return true;
 }
 
 static struct op_error *read_captures(struct watcher *w)
@@ -187,10 +191,12 @@ static struct op_error *take_signal(struct watcher *w)
 		pp_screen_leave(&w->screen);
 		give_way(SIGTSTP);
 		/* fall through */
-	case SIGCONT:
 	case SIGWINCH:
-		pp_screen_enter(&w->screen);
 		draw(w);
+		break;
+	case SIGCONT:
+		if (!draw(w)) /* after bg, the screen is the shell's */
+			give_way(SIGTTOU);
 		break;
 	case SIGTTOU:
 		break;

@@ -129,6 +129,37 @@ screen_has() {
 	done
 }
 
+@test "after bg it leaves the screen to the shell, and after fg it takes keys" {
+	cat >script <<-'END'
+		set -m
+		opreport --session-dir=session --watch=0.1
+		bg
+		wait %1
+		echo "waits for $(kill -l $?)"
+		read -r _
+		fg
+		echo "resumed: $?"
+		read -r _
+		opreport --session-dir=session --watch=0.1 &
+		read -r _
+		fg
+		echo "from behind: $?"
+		read -r _
+	END
+	terminal new-session -d 'env --default-signal bash script'
+	wait_until screen_has '^Nothing is recording'
+	terminal send-keys C-z
+	wait_until screen_has 'waits for TTOU'
+	terminal send-keys Enter
+	wait_until screen_has '^Nothing is recording'
+	terminal send-keys q
+	wait_until screen_has 'resumed: 0'
+	terminal send-keys Enter
+	wait_until screen_has '^Nothing is recording'
+	terminal send-keys Enter q
+	wait_until screen_has 'from behind: 0'
+}
+
 @test "what cannot be watched is refused" {
 	local words
 	for words in --watch=0 --watch=soon '--watch until:1m' '--watch session:old' \
