@@ -279,6 +279,13 @@ static struct op_error *discard(const char *dir, int samples, const char *name)
 	return empty_bin(dir, samples);
 }
 
+static bool names_log(const char *name, const char *log)
+{
+	const char *rest = op_skip_prefix(name, op_base_name(log));
+
+	return rest && (!*rest || strcmp(rest, OP_OLD_LOG_SUFFIX) == 0);
+}
+
 struct op_error *op_session_check_name(const char *name)
 {
 	if (!*name || *name == '.' || strchr(name, '/') ||
@@ -288,8 +295,7 @@ struct op_error *op_session_check_name(const char *name)
 			"give a file name that has no slash and does not begin with a dot",
 			"'%s' cannot name a session", name);
 	if (strcmp(name, OP_CURRENT_SESSION) == 0 ||
-	    strcmp(name, op_base_name(OP_DAEMON_LOG)) == 0 ||
-	    strcmp(name, op_base_name(OP_OPERF_LOG)) == 0)
+	    names_log(name, OP_DAEMON_LOG) || names_log(name, OP_OPERF_LOG))
 		return op_error_new(0, "choose another name",
 				    "the name '%s' is reserved", name);
 	return NULL;

@@ -60,6 +60,10 @@ Daemon started."
 		assert_that "$stored < 100"
 	done
 	run -1 control --save=one
+	run -1 control --save=oprofiled.log.old
+	control --dump
+	run -0 control --save=previous
+	assert_contains "$output" 'operf replaces'
 	assert_contains "$(control --status)" 'Daemon running'
 	[[ -n $(ls "$SESSION/samples/one") ]]
 }

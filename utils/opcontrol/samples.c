@@ -92,6 +92,13 @@ static struct op_error *save(const struct call *call)
 				0, NULL,
 				"nothing to save: %s has no current session",
 				call->dir));
+	else if (op_text_equal(call->command->verb_value, OP_PREVIOUS_SESSION))
+		op_warn(call->warnings,
+			op_error_new(0, "rename its folder to keep it for good",
+				     "operf replaces %s/" OP_SAMPLES_DIR
+				     "/" OP_PREVIOUS_SESSION
+				     " when it records there",
+				     call->dir));
 	return NULL;
 }
 
