@@ -119,6 +119,23 @@ static void put_rice(struct bit_writer *bits, unsigned int value,
 	put_bits(bits, value << 1 | 1, order + 1);
 }
 
+/* The bits of put_rice(), and then the low @below of @number. */
+static void put_number(struct bit_writer *bits, unsigned int value,
+		       unsigned int order, uint64_t number, unsigned int below)
+{
+	unsigned int zeros = value >> order, n = zeros + 1 + order + below;
+
+	if (n > STEP) {
+		put_rice(bits, value, order);
+		put_bits(bits, number, below);
+	} else {
+		put_bits(bits,
+			 (number << (order + 1) | low_bits(value, order) << 1 |
+			  1) << zeros,
+			 n);
+	}
+}
+
 void odb_entries_add(struct odb_bytes *out, const struct op_count *counts,
 		     size_t n)
 {
@@ -134,11 +151,10 @@ void odb_entries_add(struct odb_bytes *out, const struct op_count *counts,
 		uint64_t gap = gap_before(counts, i);
 		unsigned int below = width_of(counts[i].count >> 1);
 
-		put_rice(&bits, fold(width_of(gap), coding.centre),
-			 coding.gap_order);
-		put_bits(&bits, gap, width_of(gap >> 1));
-		put_rice(&bits, below, coding.count_order);
-		put_bits(&bits, counts[i].count, below);
+		put_number(&bits, fold(width_of(gap), coding.centre),
+			   coding.gap_order, gap, width_of(gap >> 1));
+		put_number(&bits, below, coding.count_order, counts[i].count,
+			   below);
 	}
 	flush_bytes(&bits, (bits.used + 7) / 8);
 }
@@ -231,5 +247,78 @@ bool odb_entries_next(struct odb_entries *entries, struct op_count *ret)
 	entries->least_key = ret->key + 1;
 	if (!entries->least_key) /* no key can follow the largest */
 		entries->size = 0;
+	return true;
+}
+
+/* Bits in a register. Past STEP of them, what it gives is nonsense. */
+struct window {
+	uint64_t word, used;
+};
+
+static inline uint64_t shift_out(struct window *window, unsigned int n)
+{
+	uint64_t value = low_bits(window->word, n % WIDTH_MAX);
+
+	window->word >>= n % WIDTH_MAX;
+	window->used += n;
+	return value;
+}
+
+static inline unsigned int shift_rice(struct window *window, unsigned int order)
+{
+	unsigned int zeros = __builtin_ctzll(window->word | 1ULL << STEP);
+
+	shift_out(window, zeros + 1);
+	return zeros << order | shift_out(window, order);
+}
+
+/* Take the next entry if one word holds it, which is nearly always. */
+static inline bool take_short_entry(struct odb_entries *in,
+				    struct op_count *ret)
+{
+	if (in->position / 8 + sizeof(uint64_t) > in->size ||
+	    in->least_key > INT64_MAX)
+		return false;
+
+	struct window window = { .word = peek_bits(in) };
+	unsigned int width = unfold(shift_rice(&window, in->coding.gap_order),
+				    in->coding.centre);
+	uint64_t gap = 1ULL << width % WIDTH_MAX >> 1 |
+		       shift_out(&window, width - (width != 0));
+	unsigned int below = shift_rice(&window, in->coding.count_order);
+	uint64_t count = 1ULL << below % WIDTH_MAX | shift_out(&window, below);
+	if (window.used > STEP)
+		return false;
+
+	*ret = (struct op_count){ in->least_key + gap, count };
+	in->least_key += gap + 1;
+	in->position += window.used;
+	return true;
+}
+
+size_t odb_entries_take(struct odb_entries *entries,
+			struct op_count counts[ODB_ENTRIES_BATCH])
+{
+	for (size_t n = 0;; n++) {
+		/* A copy whose address goes nowhere stays in registers. */
+		struct odb_entries in = *entries;
+
+		while (n < ODB_ENTRIES_BATCH &&
+		       take_short_entry(&in, &counts[n]))
+			n++;
+		*entries = in;
+		if (n == ODB_ENTRIES_BATCH ||
+		    !odb_entries_next(entries, &counts[n]))
+			return n;
+	}
+}
+
+bool odb_entries_tally(struct odb_entries entries, struct op_tally *tally)
+{
+	struct op_count counts[ODB_ENTRIES_BATCH];
+
+	for (size_t n; (n = odb_entries_take(&entries, counts));)
+		if (!op_tally_add_many(tally, counts, n))
+			return false;
 	return true;
 }

@@ -29,4 +29,14 @@ struct odb_entries odb_entries_of(struct odb_cursor in);
 /** Take the next entry. False at the end, which nonsense also is. */
 bool odb_entries_next(struct odb_entries *entries, struct op_count *ret);
 
+#define ODB_ENTRIES_BATCH 256
+
+/** The same for many, which is faster. Returns how many; 0 at the end. */
+size_t odb_entries_take(struct odb_entries *entries,
+			struct op_count counts[ODB_ENTRIES_BATCH]);
+
+/** Add all @entries to @tally. False without memory. */
+OP_MUST_CHECK bool odb_entries_tally(struct odb_entries entries,
+				     struct op_tally *tally);
+
 #endif

@@ -6,6 +6,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/command.h \
 	libutil/decompress.c \
 	libutil/decompress.h \
+	libutil/dense.c \
+	libutil/dense.h \
 	libutil/dir.c \
 	libutil/dir.h \
 	libutil/error.c \

@@ -3,11 +3,20 @@
 
 #include <string.h>
 
+/* A slot is fetched into the cache this many keys before it is needed. */
+#define LOOKAHEAD 16
+
+static size_t home_of(const struct op_tally *tally, uint64_t key)
+{
+	return ((key ^ key >> 32) * 0x9e3779b97f4a7c15ULL) >> 32 &
+	       (tally->slot_count - 1);
+}
+
 /* The slot of @key, or the free one where it belongs. */
 static struct op_count *find(const struct op_tally *tally, uint64_t key)
 {
 	size_t mask = tally->slot_count - 1;
-	size_t i = ((key ^ key >> 32) * 0x9e3779b97f4a7c15ULL) >> 32 & mask;
+	size_t i = home_of(tally, key);
 
 	while (tally->slots[i].count && tally->slots[i].key != key)
 		i = (i + 1) & mask;
@@ -32,12 +41,17 @@ static bool grow(struct op_tally *tally)
 	return true;
 }
 
-bool op_tally_reserve(struct op_tally *tally)
+static bool has_room(const struct op_tally *tally, size_t more)
 {
-	return tally->count * 4 < tally->slot_count * 3 || grow(tally);
+	return (tally->count + more - 1) * 4 < tally->slot_count * 3;
 }
 
-bool op_tally_add(struct op_tally *tally, uint64_t key, uint64_t count)
+bool op_tally_reserve(struct op_tally *tally)
+{
+	return has_room(tally, 1) || grow(tally);
+}
+
+static inline bool add(struct op_tally *tally, uint64_t key, uint64_t count)
 {
 	if (!count)
 		return true;
@@ -49,6 +63,34 @@ bool op_tally_add(struct op_tally *tally, uint64_t key, uint64_t count)
 	slot->key = key;
 	slot->count = op_add_saturating(slot->count, count);
 	return true;
+}
+
+bool op_tally_add(struct op_tally *tally, uint64_t key, uint64_t count)
+{
+	return add(tally, key, count);
+}
+
+bool op_tally_add_many(struct op_tally *tally, const struct op_count *counts,
+		       size_t n)
+{
+	for (size_t i = 0; i < n + LOOKAHEAD; i++) {
+		if (i < n && tally->slots)
+			__builtin_prefetch(
+				&tally->slots[home_of(tally, counts[i].key)]);
+		if (i >= LOOKAHEAD && !add(tally, counts[i - LOOKAHEAD].key,
+					   counts[i - LOOKAHEAD].count))
+			return false;
+	}
+	return true;
+}
+
+/* The keys come by their hashes, and would pile up in a table that fills. */
+bool op_tally_add_all(struct op_tally *tally, const struct op_tally *other)
+{
+	while (other->count && !has_room(tally, other->count))
+		if (!grow(tally))
+			return false;
+	return op_tally_add_many(tally, other->slots, other->slot_count);
 }
 
 uint64_t op_tally_get(const struct op_tally *tally, uint64_t key)
@@ -114,9 +156,11 @@ struct op_count *op_tally_sorted(const struct op_tally *tally)
 		return NULL;
 
 	size_t n = 0;
-	for (size_t i = 0; i < tally->slot_count; i++)
-		if (tally->slots[i].count)
-			counts[n++] = tally->slots[i];
+	/* A free slot is overwritten: a branch would be mispredicted. */
+	for (size_t i = 0; i < tally->slot_count; i++) {
+		counts[n] = tally->slots[i];
+		n += tally->slots[i].count != 0;
+	}
 	if (n <= 48)
 		insertion_sort(counts, n);
 	else if (!radix_sort(counts, n))

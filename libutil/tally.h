@@ -27,6 +27,14 @@ static inline uint64_t op_add_saturating(uint64_t a, uint64_t b)
 OP_MUST_CHECK bool op_tally_add(struct op_tally *tally, uint64_t key,
 				uint64_t count);
 
+/** The same for @n counts, but faster. After a failure, some may be added. */
+OP_MUST_CHECK bool op_tally_add_many(struct op_tally *tally,
+				     const struct op_count *counts, size_t n);
+
+/** The same for all of @other, which a loop over it would do slowly. */
+OP_MUST_CHECK bool op_tally_add_all(struct op_tally *tally,
+				    const struct op_tally *other);
+
 /** See that the next op_tally_add() cannot fail. False without memory. */
 OP_MUST_CHECK bool op_tally_reserve(struct op_tally *tally);
 

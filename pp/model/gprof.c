@@ -104,10 +104,9 @@ static bool gather(const struct choice *choice, struct op_tally *samples)
 		if (slice->image != choice->image ||
 		    !admits(choice, slice->application, slice->image))
 			continue;
-		op_tally_for_each(count, &slice->counts)
-			if (!op_tally_add(samples, count->key, count->count) ||
-			    !pp_image_want(choice->image, count->key))
-				return false;
+		if (!op_tally_add_all(samples, &slice->counts) ||
+		    !op_tally_add_all(&choice->image->wanted, &slice->counts))
+			return false;
 	}
 	op_vec_for_each(arc, &choice->profile->arcs)
 		if (is_internal(choice, arc) && (!pp_site_want(&arc->caller) ||

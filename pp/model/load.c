@@ -12,6 +12,9 @@
 #include "pp/select/mismatch.h"
 #include "pp/symbols/generated.h"
 
+/* The memory that may go into adding up offsets faster. */
+#define DENSE_BYTES (128 << 20)
+
 struct loader {
 	const struct pp_query *query;
 	unsigned int needs;
@@ -27,6 +30,7 @@ struct loader {
 	struct pp_stack_loader stacks;
 	struct pp_grouper grouper;
 	const struct odb_frame *call; /* see pp_wait_sites_scan() */
+	size_t dense_bytes; /* what is left of them */
 };
 
 struct pp_column pp_column_of(const struct odb_group *group, unsigned int merge)
@@ -136,21 +140,58 @@ static bool add_wait(const struct loader *loader, const struct pp_slice *slice,
 	       pp_waits_add(loader->profile, group, slice, count, called, call);
 }
 
+/* Whether add_count() leaves the keys of @slice as they are. */
+static bool keeps_keys(const struct pp_slice *slice)
+{
+	return slice->image->record->kind != PP_IMAGE_GROUP &&
+	       !pp_is_generated(slice->image->record);
+}
+
+static struct op_error *add_as_stored(struct loader *loader,
+				      struct pp_slice *slice,
+				      struct odb_entries entries)
+{
+	struct op_count counts[ODB_ENTRIES_BATCH];
+	uint64_t total = slice->total;
+
+	for (size_t n; (n = odb_entries_take(&entries, counts));) {
+		for (size_t i = 0; i < n; i++)
+			total = op_add_saturating(total, counts[i].count);
+		if (loader->needs & PP_NEED_OFFSETS &&
+		    !op_dense_add(&slice->pending, &slice->counts, counts, n,
+				  &loader->dense_bytes))
+			return op_error_nomem();
+	}
+	slice->total = total;
+	return NULL;
+}
+
+static struct op_error *drain_slices(struct pp_profile *profile)
+{
+	op_vec_for_each(slice, &profile->slices)
+		if (!op_dense_drain(&(*slice)->pending, &(*slice)->counts))
+			return op_error_nomem();
+	return NULL;
+}
+
 static struct op_error *load_group(void *context, struct odb_group *group)
 {
 	struct loader *loader = context;
 	struct pp_slice *slice = NULL;
 	bool wait = odb_event_is_wait(group->event) &&
 		    !(loader->needs & PP_NEED_AS_STORED);
-	struct op_count count;
+	bool offsets = loader->needs & PP_NEED_OFFSETS;
 
 	OP_TRY(find_slice(loader, group, &slice));
-	if (slice && loader->needs & (PP_NEED_STACKS | PP_NEED_ARCS))
+	if (!slice)
+		return NULL;
+	if (loader->needs & (PP_NEED_STACKS | PP_NEED_ARCS))
 		OP_TRY(pp_stacks_expect(&loader->stacks, *group, slice));
-	while (slice && odb_group_next(group, &count)) {
+	if (!wait && (!offsets || keeps_keys(slice)))
+		return add_as_stored(loader, slice, group->entries);
+	for (struct op_count count; odb_group_next(group, &count);) {
 		slice->total = op_add_saturating(slice->total, count.count);
-		if (loader->needs & PP_NEED_OFFSETS &&
-		    !add_count(slice, group, &count))
+		if (offsets && !add_count(slice, group, &count))
 			return op_error_nomem();
 		if (wait && !add_wait(loader, slice, group, count))
 			return op_error_nomem();
@@ -174,6 +215,7 @@ static struct op_error *load_session(struct loader *loader,
 				 .context = loader };
 
 	loader->session = session;
+	loader->dense_bytes = DENSE_BYTES;
 	loader->stacks = (struct pp_stack_loader){
 		.needs = loader->needs,
 		.frames = { .profile = loader->profile, .session = session },
@@ -192,7 +234,8 @@ static struct op_error *load_session(struct loader *loader,
 			      pp_wait_sites_scan(session->db, &scan,
 						 &loader->call);
 	if (!err)
-		err = pp_stacks_load(&loader->stacks);
+		err = drain_slices(loader->profile) ?:
+			      pp_stacks_load(&loader->stacks);
 	pp_stack_loader_release(&loader->stacks);
 	pp_grouper_release(&loader->grouper);
 	op_map_release(&loader->owners, NULL);

@@ -267,9 +267,9 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 				 const struct op_warnings *warnings)
 {
 	op_vec_for_each(slice, &profile->slices)
-		op_tally_for_each(count, &(*slice)->counts)
-			if (!pp_image_want((*slice)->image, count->key))
-				return op_error_nomem();
+		if (!op_tally_add_all(&(*slice)->image->wanted,
+				      &(*slice)->counts))
+			return op_error_nomem();
 	op_vec_for_each(arc, &profile->arcs)
 		if (!pp_site_want(&arc->caller) || !pp_site_want(&arc->callee))
 			return op_error_nomem();
@@ -289,8 +289,10 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 
 void pp_profile_release(struct pp_profile *profile)
 {
-	op_vec_for_each(slice, &profile->slices)
+	op_vec_for_each(slice, &profile->slices) {
 		op_tally_release(&(*slice)->counts);
+		op_dense_release(&(*slice)->pending);
+	}
 	op_vec_for_each(image, &profile->images)
 		pp_image_release(*image);
 	pp_waits_release(&profile->waits);

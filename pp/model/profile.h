@@ -8,6 +8,7 @@
 #ifndef PP_MODEL_PROFILE_H
 #define PP_MODEL_PROFILE_H
 
+#include "libutil/dense.h"
 #include "libutil/map.h"
 #include "pp/model/arcs.h"
 #include "pp/model/stacks.h"
@@ -40,6 +41,7 @@ struct pp_slice {
 	uint64_t total;
 	struct op_tally
 		counts; /* by offset; empty if offsets were not loaded */
+	struct op_dense pending; /* for @counts, while a loader is at work */
 	uint64_t scaled; /* how many of its stacks' samples have been */
 };
 

@@ -49,14 +49,18 @@ static bool add_slice(const struct pp_slice *slice, size_t *latest,
 {
 	struct pp_row row = { .application = slice->application,
 			      .image = slice->image };
-	/* In order, the places that are searched stay in the cache. */
+	const struct pp_place *place = slice->image->places.at;
+	/* In order, most places need no search. */
 	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&slice->counts);
 	if (!sorted)
 		return false;
 
 	for (const struct op_count *count = sorted;
 	     count < sorted + slice->counts.count; count++) {
-		size_t symbol = pp_image_place(row.image, count->key)->symbol;
+		if (place->offset != count->key)
+			place = pp_image_place(row.image, count->key);
+
+		size_t symbol = place++->symbol;
 		size_t *at = &latest[symbol];
 
 		row.symbol = &row.image->symbols.at[symbol];

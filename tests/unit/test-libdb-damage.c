@@ -266,6 +266,38 @@ static void the_coding_is_fixed(void **state)
 	assert_false(odb_entries_next(&entries, &count));
 }
 
+static void batches_read_any_bytes_as_single_entries_do(void **state)
+{
+	struct op_count batch[ODB_ENTRIES_BATCH], count;
+	uint8_t bytes[2000];
+	size_t full = 0;
+
+	(void)state;
+	for (size_t round = 0; round < 3000; round++) {
+		size_t size = random_number() % sizeof(bytes);
+
+		/* Few ones make wide numbers, and many make long groups. */
+		for (size_t i = 0; i < size; i++)
+			bytes[i] = round % 2 ?
+					   random_number() | random_number() :
+					   random_magnitude();
+
+		struct odb_entries many =
+			odb_entries_of(odb_cursor_of(bytes, size));
+		struct odb_entries single = many;
+		for (size_t n; (n = odb_entries_take(&many, batch));) {
+			full += n == ODB_ENTRIES_BATCH;
+			for (size_t i = 0; i < n; i++) {
+				assert_true(odb_entries_next(&single, &count));
+				assert_memory_equal(&count, &batch[i],
+						    sizeof(count));
+			}
+		}
+		assert_false(odb_entries_next(&single, &count));
+	}
+	assert_true(full > 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -277,6 +309,7 @@ int main(void)
 		TEST(nonsense_with_right_checksums_is_safe),
 		cmocka_unit_test(false_heads_use_up_the_budget),
 		cmocka_unit_test(the_coding_is_fixed),
+		cmocka_unit_test(batches_read_any_bytes_as_single_entries_do),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

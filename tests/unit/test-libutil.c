@@ -2,6 +2,7 @@
 /* The containers, the confined directory, and the identity of images. */
 #include <elf.h>
 
+#include "libutil/dense.h"
 #include "libutil/map.h"
 #include "libutil/text.h"
 #include "tests/unit/libdb-fixture.h"
@@ -45,6 +46,46 @@ static void tally_sorts_and_saturates(void **state)
 	assert_true(op_tally_add(&tally, 0, UINT64_MAX) &&
 		    op_tally_add(&tally, 0, 2));
 	assert_int_equal(op_tally_get(&tally, 0), UINT64_MAX);
+}
+
+/* Most keys and counts are small. Returns what is left of @budget. */
+static size_t check_dense(size_t budget)
+{
+	OP_AUTO(op_tally_release) struct op_tally plain = { 0 };
+	OP_AUTO(op_tally_release) struct op_tally behind = { 0 };
+	OP_AUTO(op_tally_release) struct op_tally copy = { 0 };
+	struct op_dense dense = { 0 };
+	struct op_count counts[100];
+
+	for (size_t round = 0; round < 1000; round++) {
+		size_t n = random_number() % OP_COUNT(counts);
+
+		for (size_t i = 0; i < n; i++) {
+			counts[i].key = random_number() % 50 ?
+						random_number() % 5000 :
+						random_magnitude();
+			counts[i].count = random_number() % 50 ?
+						  random_number() % (1 << 30) :
+						  random_magnitude();
+			assert_true(op_tally_add(&plain, counts[i].key,
+						 counts[i].count));
+		}
+		assert_true(op_dense_add(&dense, &behind, counts, n, &budget));
+	}
+	assert_true(dense.chunks.count > 0);
+	assert_true(op_dense_drain(&dense, &behind) &&
+		    op_tally_add_all(&copy, &behind));
+	assert_int_equal(copy.count, plain.count);
+	op_tally_for_each(at, &plain)
+		assert_int_equal(op_tally_get(&copy, at->key), at->count);
+	return budget;
+}
+
+static void dense_adds_up_as_a_tally_does(void **state)
+{
+	(void)state;
+	assert_in_range(check_dense(1 << 20), 1 << 19, (1 << 20) - 5000 * 4);
+	assert_in_range(check_dense(10000), 0, OP_DENSE_CHUNK * 4 - 1);
 }
 
 static void strings_split_at_plain_commas(void **state)
@@ -177,6 +218,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(map_keeps_and_forgets),
 		cmocka_unit_test(tally_sorts_and_saturates),
+		cmocka_unit_test(dense_adds_up_as_a_tally_does),
 		cmocka_unit_test(strings_split_at_plain_commas),
 		cmocka_unit_test(ranges_stop_at_what_is_bad),
 		TEST(dir_cannot_be_left),
