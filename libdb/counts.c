@@ -30,6 +30,15 @@ struct odb_counts_head odb_counts_head_take(struct odb_cursor *in)
 	return head;
 }
 
+static void add_group_head(struct odb_bytes *out,
+			   const struct odb_group_head *head)
+{
+	odb_bytes_varint(out, head->event);
+	odb_bytes_varint(out, head->application);
+	odb_bytes_varint(out, head->thread);
+	odb_bytes_varint(out, head->cpu == ODB_ALL_CPUS ? 0 : head->cpu + 1);
+}
+
 void odb_group_add(struct odb_bytes *out, const struct odb_group_head *head,
 		   const struct op_tally *tally)
 {
@@ -40,11 +49,16 @@ void odb_group_add(struct odb_bytes *out, const struct odb_group_head *head,
 		odb_entries_add(&entries, counts, tally->count);
 	else
 		out->failed = true;
-	odb_bytes_varint(out, head->event);
-	odb_bytes_varint(out, head->application);
-	odb_bytes_varint(out, head->thread);
-	odb_bytes_varint(out, head->cpu == ODB_ALL_CPUS ? 0 : head->cpu + 1);
+	add_group_head(out, head);
 	odb_bytes_nest(out, &entries);
+}
+
+void odb_group_add_coded(struct odb_bytes *out,
+			 const struct odb_group_head *head,
+			 const struct odb_entries *entries)
+{
+	add_group_head(out, head);
+	odb_bytes_sized(out, entries->bytes, entries->size);
 }
 
 bool odb_group_take(struct odb_cursor *in, struct odb_group_head *head,

@@ -38,6 +38,11 @@ struct odb_counts_head odb_counts_head_take(struct odb_cursor *in);
 void odb_group_add(struct odb_bytes *out, const struct odb_group_head *head,
 		   const struct op_tally *tally);
 
+/** The same with @entries of which none has been taken. */
+void odb_group_add_coded(struct odb_bytes *out,
+			 const struct odb_group_head *head,
+			 const struct odb_entries *entries);
+
 /** Take the next group of a block. False at the end, or if @in is bad. */
 bool odb_group_take(struct odb_cursor *in, struct odb_group_head *head,
 		    struct odb_entries *entries);

@@ -29,6 +29,8 @@ struct key {
 struct sum {
 	struct key key;
 	struct op_tally tally;
+	/* Instead of that, while it has only one group: that, in its input. */
+	struct odb_entries lone;
 };
 
 struct input {
@@ -222,12 +224,14 @@ static struct sum **add_block(struct odb_bytes *out, struct sum **at,
 	       out->count - begun < WRITE_BYTES;
 	     at++) {
 		const struct key *key = &(*at)->key;
+		const struct odb_group_head head = { key->event,
+						     key->application,
+						     key->thread, key->cpu };
 
-		odb_group_add(out,
-			      &(struct odb_group_head){ key->event,
-							key->application,
-							key->thread, key->cpu },
-			      &(*at)->tally);
+		if ((*at)->lone.size)
+			odb_group_add_coded(out, &head, &(*at)->lone);
+		else
+			odb_group_add(out, &head, &(*at)->tally);
 	}
 	odb_block_end(out, begun, odb_kind_of_counts(first->kind));
 	return at;
@@ -263,23 +267,60 @@ static struct op_error *write_sums(struct merger *m)
 	return NULL;
 }
 
+static bool is_empty(const struct sum *sum)
+{
+	return !sum->tally.count && !sum->lone.size;
+}
+
+/* NULL without memory. */
+static struct sum *sum_of(struct merger *m, const struct key *key)
+{
+	struct sum *sum =
+		op_map_ensure(&m->sums, key, sizeof(*key), sizeof(*sum));
+
+	if (sum && is_empty(sum)) {
+		sum->key = *key;
+		m->entries += ENTRIES_PER_GROUP;
+	}
+	return sum;
+}
+
 /* *@sum is that of the last call, or NULL. False without memory. */
 static bool add_count(struct merger *m, struct sum **sum, const struct key *key,
 		      struct op_count count)
 {
-	if (!*sum) {
-		*sum = op_map_ensure(&m->sums, key, sizeof(*key),
-				     sizeof(**sum));
-		if (!*sum)
-			return false;
-		(*sum)->key = *key;
-		m->entries += (*sum)->tally.count ? 0 : ENTRIES_PER_GROUP;
-	}
+	*sum = *sum ?: sum_of(m, key);
+	if (!*sum)
+		return false;
 
 	struct op_tally *tally = &(*sum)->tally;
 	size_t before = tally->count;
 	bool ok = op_tally_add(tally, count.key, count.count);
 	m->entries += tally->count - before;
+	return ok;
+}
+
+/* A group that meets no other is never decoded. False without memory. */
+static bool add_entries(struct merger *m, const struct key *key,
+			struct odb_entries entries)
+{
+	struct odb_entries probe = entries;
+	if (!odb_entries_next(&probe, &(struct op_count){ 0 }))
+		return true;
+
+	struct sum *sum = sum_of(m, key);
+	if (!sum)
+		return false;
+	if (is_empty(sum)) {
+		sum->lone = entries;
+		return true;
+	}
+
+	size_t before = sum->tally.count;
+	bool ok = odb_entries_tally(sum->lone, &sum->tally) &&
+		  odb_entries_tally(entries, &sum->tally);
+	sum->lone.size = 0;
+	m->entries += sum->tally.count - before;
 	return ok;
 }
 
@@ -300,20 +341,20 @@ static bool add_group(struct merger *m, struct odb_group *group)
 
 	fine.head.start_ms = group->start_ms;
 	fine.head.end_ms = group->end_ms;
+	if (group->kind != ODB_STACKS)
+		return add_entries(m,
+				   odb_group_follows(group) ? &fine : &coarse,
+				   group->entries);
 	for (struct op_count count; odb_group_next(group, &count);) {
-		bool generated = group->image->kind == ODB_IMAGE_ANONYMOUS;
 		struct odb_stack stack;
 
-		if (group->kind == ODB_STACKS) {
-			if (!odb_forest_graft(&m->forest, m->input->session,
-					      group, count.key, &stack))
-				return false;
-			coarse.head.callee = fine.head.callee = stack.tree;
-			count.key = stack.node;
-			generated = stack.generated;
-		}
-		if (!add_count(m, &sums[generated], generated ? &fine : &coarse,
-			       count))
+		if (!odb_forest_graft(&m->forest, m->input->session, group,
+				      count.key, &stack))
+			return false;
+		coarse.head.callee = fine.head.callee = stack.tree;
+		count.key = stack.node;
+		if (!add_count(m, &sums[stack.generated],
+			       stack.generated ? &fine : &coarse, count))
 			return false;
 	}
 	return true;
