@@ -3,7 +3,7 @@
  * month-session DAYS PROGRAM...
  * Records DAYS, up to the last full hour, of a server whose 64 CPUs are always
  * busy in the PROGRAMs, into the current directory. It is compacted on the way,
- * under the default limits. Prints the end in seconds and the longest span in
+ * into 1 GiB. Prints the start and end in seconds and the longest span in
  * milliseconds, and fails unless every sample can be read back.
  *
  * There are too many samples to draw singly, so that is done only for the last
@@ -197,10 +197,12 @@ static struct op_error *flush(struct server *s, uint64_t length_ms)
 static struct op_error *add_up(void *context, struct odb_group *group)
 {
 	struct server *s = context;
+	struct op_count counts[ODB_ENTRIES_BATCH];
 
 	s->longest_ms = OP_MAX(s->longest_ms, group->end_ms - group->start_ms);
-	for (struct op_count count; odb_group_next(group, &count);)
-		s->read += count.count;
+	for (size_t n; (n = odb_entries_take(&group->entries, counts));)
+		while (n)
+			s->read += counts[--n].count;
 	return NULL;
 }
 
@@ -220,7 +222,8 @@ static struct op_error *read_back(struct server *s)
 				    "%" PRIu64 " samples of %" PRIu64
 				    " are left",
 				    s->read, taken);
-	printf("%" PRIu64 " %" PRIu64 "\n", s->interval.end_ms / 1000,
+	printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+	       s->interval.start_ms / 1000, s->interval.end_ms / 1000,
 	       s->longest_ms);
 	return NULL;
 }
@@ -228,7 +231,7 @@ static struct op_error *read_back(struct server *s)
 static struct op_error *record(struct server *s, uint64_t length_ms)
 {
 	uint64_t end_ms = op_wall_ms() / HOUR * HOUR;
-	/* At least as much as keeps its minutes under the default limits. */
+	/* At least as much as keeps its minutes under that limit. */
 	uint64_t minutes_ms = OP_MAX(length_ms / HOUR / 90, 1) * HOUR;
 
 	s->interval = (struct odb_interval){ .start_ms = end_ms - length_ms,
