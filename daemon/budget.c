@@ -107,10 +107,24 @@ uint64_t opd_budget_for_samples(const struct opd_budget *budget, uint64_t bytes)
 	return OP_MAX(left, opd_budget_share(budget, bytes));
 }
 
+static struct op_error *warn_of_fixed_part(const struct opd_budget *budget)
+{
+	uint64_t room = opd_budget_room(budget);
+
+	if (budget->in_use <= room)
+		return NULL;
+	return op_error_new(
+		0, "raise --max-size",
+		"symbols, logs and other files in use cannot be dropped, and take %.1f MiB where --max-size leaves %.1f MiB",
+		(double)budget->in_use / MIB, (double)room / MIB);
+}
+
 struct op_error *opd_budget_warning(const struct opd_budget *budget)
 {
-	if (!budget->limit || !is_crowded(budget))
+	if (!budget->limit)
 		return NULL;
+	if (!is_crowded(budget))
+		return warn_of_fixed_part(budget);
 	return op_error_new(
 		0, "remove some from " OP_SAMPLES_DIR "/, or raise --max-size",
 		"saved sessions alone take %.1f MiB, %s the %.1f MiB of --max-size, so the current one gets only %.1f MiB",

@@ -36,7 +36,7 @@ uint64_t opd_budget_for_samples(const struct opd_budget *budget,
 /** Likewise, what they will take at the limit, if copies grow as they do. */
 uint64_t opd_budget_share(const struct opd_budget *budget, uint64_t bytes);
 
-/** NULL unless saved sessions keep the limit from being met. */
+/** NULL unless what is never dropped keeps the limit from being met. */
 struct op_error *opd_budget_warning(const struct opd_budget *budget);
 
 /*

@@ -89,6 +89,14 @@ has_fewer_files() {
 	assert_contains "$(report session:more)" split
 }
 
+@test "the daemon says when what it cannot drop exceeds the limit" {
+	as_user mkdir -p "$SESSION/images"
+	head -c 1200K /dev/urandom >"$SESSION/images/ballast.symbols"
+	start_recorder --max-size=1M
+	wait_until grep -q 'cannot be dropped' "$LOG"
+	assert_contains "$(control --status)" 'where --max-size leaves 1.0 MiB'
+}
+
 @test "a long log begins anew" {
 	start_recorder
 	yes 'an old line' | head -c 300000 >>"$LOG"
