@@ -4,29 +4,34 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include "libutil/file.h"
 
-/* A link does not count: those of /proc lead past closed directories. */
-static bool is_open_to_others(const char *path)
+/*
+ * A link does not count: those of /proc lead past closed directories. The
+ * group's bits and an ACL come before those of others, so they can shut out.
+ */
+static bool is_open_to_all(const char *path)
 {
 	OP_AUTO(free) char *part = strdup(path);
-	mode_t needed = S_IROTH;
+	mode_t needed = S_IRGRP | S_IROTH;
 
 	for (char *slash; part && (slash = strrchr(part, '/')); *slash = '\0') {
 		struct stat st;
 
 		if (lstat(part, &st) < 0 || S_ISLNK(st.st_mode) ||
-		    !(st.st_mode & needed))
+		    (st.st_mode & needed) != needed ||
+		    lgetxattr(part, "system.posix_acl_access", NULL, 0) > 0)
 			return false;
-		needed = S_IXOTH;
+		needed = S_IXGRP | S_IXOTH;
 	}
 	return part && path[0] == '/';
 }
 
 bool opd_anyone_can_read(int fd, const char *path)
 {
-	if (!is_open_to_others(path))
+	if (!is_open_to_all(path))
 		return false;
 
 	OP_AUTO(close) int named = op_open_regular(AT_FDCWD, path);

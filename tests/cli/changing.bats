@@ -36,8 +36,11 @@ copy_of() {
 	mkdir -m 700 closed
 	cp "$(workload edition-1)" closed/secret
 	cp "$(workload edition-2)" open
-	record_as_root sh -c 'closed/secret 0.2; ./open 0.2'
+	{ cat "$(workload edition-2)" && echo more; } >not-for-group
+	chmod 705 not-for-group
+	record_as_root sh -c 'closed/secret 0.2; ./open 0.2; ./not-for-group 0.1'
 	rm open
+	assert_equal "$(stat -c %a "$(copy_of not-for-group)")" 600
 	assert_equal "$(stat -c %a "$(copy_of closed/secret)")" 600
 	run -0 as_user opreport --session-dir="$SESSION" -l
 	assert_contains "$output" newer
