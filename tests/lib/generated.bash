@@ -28,10 +28,11 @@ check_jitdump_reuse_and_move() {
 	rm jit-*.dump
 	local rows
 	rows=$(generated_rows)
-	# Samples within 100 ms of a change at their address have no name.
-	assert_part first 22 6 "$rows"
-	assert_part second 48 8 "$rows"
-	assert_part 'symbols)' 30 9 "$rows"
+	# Samples within 100 ms of a change at their address have no name. One run
+	# under another's name would move a share by 22 points.
+	assert_part first 22 11 "$rows"
+	assert_part second 48 11 "$rows"
+	assert_part 'symbols)' 30 11 "$rows"
 	assert_equal "$(grep -c ' second$' <<<"$rows")" 1
 }
 
