@@ -40,6 +40,15 @@ log_has() {
 	kill_often 6
 }
 
+@test "a reader's lock on the file that a killed daemon left refuses no start" {
+	start_recorder
+	kill_daemon broker
+	exec {reader}<"$SESSION/lock"
+	flock -w 60 "$reader"
+	control --start --pid="$TARGET" {reader}<&-
+	assert_contains "$(control --status)" "Daemon running: pid $(<"$SESSION/lock")"
+}
+
 @test "on a full disk the daemon says so, keeps what it had, counts what it drops, and resumes" {
 	use_small_disk
 	start_recorder --callgraph=8
@@ -96,33 +105,56 @@ log_has() {
 	control --dump
 }
 
-# A session that has just begun may have no samples. Nothing else may go wrong.
+# Each line of "reports" is the aged samples of one. Once "emptied" exists, the
+# session may have just begun, and have no samples. Nothing else may go wrong.
 report_until_done() {
 	until [[ -e finished ]]; do
 		if read_session 2>"failure"; then
-			echo >>reports
+			echo "$aged" >>reports
 		else
-			grep -Eq 'No sample found.*(none has been taken|has been dumped yet|written none yet)' \
-				"failure" || fail "$(<"failure")" || return
+			[[ -e emptied ]] &&
+				grep -Eq 'No sample found.*(none has been taken|has been dumped yet|written none yet)' \
+					"failure" || fail "$(<"failure")" || return
 		fi
+	done
+}
+
+# Dumps until the reader has made a report that began after this call, or has died.
+dump_past_a_report() {
+	local enough=$(($(wc -l <reports) + 2))
+	while (($(wc -l <reports) < enough)); do
+		kill -0 "$(<reader.pid)"
+		control --dump
 	done
 }
 
 @test "reports during flushes, compaction, --save and --reset never fail or count twice" {
 	add_history $((4 * DAY)) 720 50
+	raw=("$SESSION"/samples/current/aged*/*)
 	start_target
 	in_target "$(workload novelty)" 1000000
+	: >reports
 	report_until_done 3>&- &
 	echo $! >reader.pid
 	control --start --pid="$TARGET" --callgraph=8
+	# Compaction deletes the files that it has merged. A pattern for none is one word.
+	for ((deadline = SECONDS + 60; SECONDS < deadline; )); do
+		dump_past_a_report
+		left=("$SESSION"/samples/current/aged*/*)
+		((${#left[@]} > 1)) || break
+	done
+	assert_that "${#raw[@]} > 100 && ${#left[@]} == 1" compacted
+	assert_equal "$(sort -u reports)" "$AGED"
+
+	touch emptied
 	for round in {1..4}; do
-		for _ in {1..8}; do control --dump; done
-		wait_until read_session
 		if ((round % 2)); then control --save="s$round"; else control --reset; fi
+		dump_past_a_report
 	done
 	touch finished
 	wait "$(<reader.pid)"
 	rm reader.pid
+	assert_equal "$(uniq reports | xargs)" "$AGED 0"
 	read_session session:s1
 	assert_equal "$aged" "$AGED"
 	note "$(wc -l <reports) reports"

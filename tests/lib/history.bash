@@ -40,7 +40,7 @@ in_target() {
 end_jobs() {
 	local file
 	for file in *.pid; do
-		[[ ! -e $file ]] || kill "$(<"$file")" || :
+		[[ ! -e $file ]] || { kill "$(<"$file")" && kill -CONT "$(<"$file")"; } 2>/dev/null || :
 	done
 }
 
@@ -49,82 +49,105 @@ kib_used() {
 	{ du -sk "$SESSION" 2>/dev/null || :; } | cut -f1
 }
 
-# Flushes without pause until the daemon dies. Each line of "dumped" is a number
-# of samples that a dump has promised to keep.
+# dump_until_death [DUMPS]: fails if the daemon outlives them. Each line of "dumped"
+# is a number of samples, besides the AGED, that a dump has promised to keep.
 dump_until_death() {
-	while [[ $(control --status) =~ stored\ ([0-9]+) ]] && control --dump; do
-		echo "${BASH_REMATCH[1]}" >>dumped
-	done 2>/dev/null
+	local left stored
+	for ((left = ${1-100000}; left; left--)); do
+		[[ $(control --status) =~ stored\ ([0-9]+) ]] || return 0
+		stored=${BASH_REMATCH[1]}
+		control --dump || return 0
+		echo $((stored - AGED)) >>dumped
+	done 2>dump.err
+	return 1
 }
 
-# Also until the daemon dies, but with no pause at all, so that it is mostly in a
-# flush.
-flood_with_dumps() {
-	python3 -S - "$SESSION/control" 2>/dev/null <<-'END'
-		import socket, sys
-		while True:
-		    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as daemon:
-		        daemon.connect(sys.argv[1])
-		        daemon.send(b"dump")
-		        assert daemon.recv(4096)
-	END
+# About how many calls each phase of fatal-call.c has: in a start, in the first few
+# flushes, and in the steps that one add_history of kill_often makes due.
+declare -gA CALLS=([start]=60 [flush]=120 [merge]=50 [publish]=10)
+
+# start_doomed PHASE CALL VICTIM [OPTION]...: see fatal-call.c.
+start_doomed() {
+	: >death
+	chmod 666 death
+	FATAL_PHASE=$1 FATAL_CALL=$2 FATAL_VICTIM=$3 FATAL_NOTE=$PWD/death \
+		LD_PRELOAD=$FATAL_LIBRARY control --start "${@:4}" >start.out 2>&1 ||
+		[[ -s death ]] || fail "$(<start.out)"
 }
 
-# Counts the moment at which the stopped worker $1 is, as flushing or compacting.
-count_moment() {
-	if grep -qx upkeep "/proc/$1"/task/*/comm 2>/dev/null; then
-		compacting=$((compacting + 1))
-	elif [[ -n $(find "/proc/$1/fd" -lname '*/samples/current*' 2>/dev/null) ]]; then
-		flushing=$((flushing + 1))
-	fi
-}
-
-# kill_daemon ROUND: the broker, the worker or both, at a random moment. That is
-# early in the rounds that begin with something to compact.
+# kill_daemon broker|worker|both
 kill_daemon() {
-	local pids dumpers=()
-	read -r 'pids[0]' <"$SESSION/lock"
-	read -r 'pids[1]' <"/proc/${pids[0]}/task/${pids[0]}/children" || :
-	dump_until_death 3>&- &
-	dumpers+=($!)
-	flood_with_dumps 3>&- &
-	dumpers+=($!)
-	sleep "$(($1 % 4 ? RANDOM % 300 : RANDOM % 20))e-3"
-	kill -STOP "${pids[1]}"
-	count_moment "${pids[1]}"
-	case $(($1 % 3)) in
-	2) kill -KILL "${pids[@]}" || : ;; # the first may take the second with it
-	*) kill -KILL "${pids[$1 % 3]}" ;;
+	local broker worker
+	read -r broker <"$SESSION/lock"
+	read -r worker <"/proc/$broker/task/$broker/children" || :
+	case $1 in
+	broker) kill -KILL "$broker" ;;
+	worker) kill -KILL "$worker" ;;
+	both) kill -KILL "$broker" "$worker" || : ;; # the first may take the second with it
 	esac
-	wait "${dumpers[@]}" || :
+}
+
+# live_and_die PHASE: at a random call of that phase; for "any", at a random time.
+# The limit on the size is one that has new samples merged too, and none dropped.
+live_and_die() {
+	local victims=(broker worker both) dumper
+	local victim=${victims[RANDOM % 3]} call=$((RANDOM % ${CALLS[$1]-1}))
+	start_doomed "$1" $call "$victim" --pid="$TARGET" --callgraph=8 --max-size=128M
+	if [[ $1 == any ]]; then
+		dump_until_death 3>&- &
+		dumper=$!
+		sleep "$((RANDOM % 200))e-3"
+		kill_daemon "$victim"
+		wait $dumper
+	elif ! dump_until_death 20; then
+		kill_daemon "$victim" || [[ -s death ]]
+		dump_until_death
+	fi
+	[[ -s death ]] || echo other >death
+	echo "$(<death) (aimed at call $call of $1; $victim)" >>deaths
 }
 
 assert_nothing_lost() {
-	read_session || return
+	read_session || fail "$(tail -n 1 deaths)" || return
 	assert_equal "$aged" "$AGED" || return
-	assert_that "$stored >= $(tail -n 1 dumped)" 'what was dumped' || return
-	echo "$stored" >>dumped
+	assert_that "$stored - $AGED >= $(sort -n dumped | tail -n 1)" 'what was dumped' || return
+	echo $((stored - AGED)) >>dumped
 }
 
-# kill_often ROUNDS: every other start comes at once, and meets the daemon dying.
+# deaths_in PHASE
+deaths_in() {
+	grep -c "^$1 " deaths || :
+}
+
+# kill_often ROUNDS: the session is checked after each, before new samples could hide
+# a loss. After half of them a start comes first, and meets the daemon dying.
 kill_often() {
-	local round flushing=0 compacting=0
+	local round program phases=(flush merge publish any flush start)
+	FATAL_LIBRARY=$(workload fatal-call)
 	echo 0 >dumped
 	start_target
 	in_target "$(workload novelty)" 1000000
+	program=$(<work.pid)
 	for ((round = 0; round < $1; round++)); do
-		if ((round % 4 == 0)); then
-			[[ ! -e $SESSION/lock ]] || flock "$SESSION/lock" true
-			add_history $((3 * DAY + ($1 - round) * HOUR)) 60 5000
+		add_history $((3 * DAY + ($1 - round) * HOUR)) 10 50
+		kill -CONT "$program"
+		live_and_die "${phases[round % ${#phases[@]}]}"
+		kill -STOP "$program"
+		if ((RANDOM % 2)); then
+			control --start-daemon --pid="$TARGET" >start.out 2>&1 || fail "$(<start.out)"
+			kill_daemon both
 		fi
-		control --start --pid="$TARGET" --callgraph=8 >start.out 2>&1 || fail "$(<start.out)"
-		kill_daemon "$round"
-		((round % 2)) || assert_nothing_lost
+		[[ ! -e $SESSION/lock ]] || flock -w 60 "$SESSION/lock" true
+		assert_nothing_lost
 	done
+	kill -CONT "$program"
 	control --start --pid="$TARGET"
-	control --dump
+	perform "$(workload split)" 0.05
+	control --shutdown
 	assert_nothing_lost
 	assert_that "$stored > $AGED" 'samples of the program'
-	note "$1 kills: $flushing in a flush, $compacting in a compaction"
-	FLUSHING=$flushing COMPACTING=$compacting
+	assert_equal "$(find "$SESSION" -name 'draft*' -o -name '*.new')" ''
+	note "$1 kills: $(deaths_in flush) in a flush, $(deaths_in merge) in a compaction's merge, $(
+		deaths_in publish) in its commit, $(deaths_in start) in a start, $(
+		deaths_in other) at other times; $((stored - AGED)) samples kept"
 }

@@ -16,6 +16,9 @@ teardown() {
 }
 
 @test "many kills, in flushes and compactions too, lose nothing that was dumped" {
-	kill_often "${OP_KILLS:-200}"
-	assert_that "$FLUSHING > 0 && $COMPACTING > 0" 'kills in both'
+	local kills=${OP_KILLS:-200}
+	kill_often "$kills"
+	assert_that "$(deaths_in flush) >= $kills / 4" 'kills in flushes'
+	assert_that "$(deaths_in merge) >= $kills / 10 && $(deaths_in publish) >= $kills / 10" \
+		'kills in compactions'
 }

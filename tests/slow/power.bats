@@ -8,36 +8,42 @@ load ../lib/history
 
 top=$(realpath "$OP_TOP") build=$OP_BUILD
 
-# In the guest. "found" is the disk as the last cut left it.
+# In the guest. found.tar is the disk as the last cut left it. The daemon dies at
+# call $2 of the phase $1, and the power goes before anything more is written.
 boot() {
 	set -e
+	SESSION=/run/disk/session
+	control() { opcontrol --config=/dev/null --session-dir="$SESSION" "$@"; }
 	# Else the journal would save, every 5 seconds, what the daemon had not.
 	mount -m -t ext4 -o commit=600 /dev/vda /run/disk
-	[[ ! -e /run/disk/session/lock ]] || tar -C /run/disk -cf found.tar session/samples session/images
-	[[ $1 == cut ]] || return 0
-
-	mkdir -p /run/disk/session
-	[[ -e found.tar ]] || {
-		env -C /run/disk/session "$2" 400000 120 2500
-		sync
-	}
-	control() { opcontrol --config=/dev/null --session-dir=/run/disk/session "$@"; }
-	control --start --callgraph=8
+	[[ ! -e $SESSION ]] || tar -C /run/disk -cf found.tar session/samples session/images
 	dd if=/dev/urandom of=/dev/null &
-	: >dumped
-	dump_until_death &
-	until (($(wc -l <dumped) >= 2)); do sleep 0.1; done
-	sleep "0.$RANDOM"
+	if [[ $1 == none ]]; then
+		control --start
+		control --shutdown
+		return
+	fi
+
+	mkdir -p "$SESSION"
+	env -C "$SESSION" "$AGED_SESSION" "$3" 180 50
+	sync
+	start_doomed "$1" "$2" both --callgraph=8
+	if [[ $1 == flush ]]; then
+		mv death later
+		dump_until_death 3 || mv later death
+	fi
+	dump_until_death 100
 	: >was-cut
 	echo b >/proc/sysrq-trigger
 }
 
-# run_boot cut|look
+# run_boot PHASE CALL AGE
 run_boot() {
 	local here=$PWD
 	rm -f was-cut
-	(cd / && in_guest 6.1 -d "$here" -b "$here/disk" -- bash -c \
-		"$(declare -f boot dump_until_death); cd ${here@Q}; boot $1 ${build@Q}/tests/cli/aged-session") \
+	(cd / && in_guest 6.1 -d "$here" -b "$here/disk" -- env AGED="$AGED" \
+		AGED_SESSION="$build/tests/cli/aged-session" FATAL_LIBRARY="$here/fatal-call" \
+		bash -c "$(declare -f boot dump_until_death start_doomed fail); cd ${here@Q}; boot $*") \
 		>boot.out 2>&1 3>&- || [[ -e was-cut ]] || fail "$(<boot.out)"
 }
 
@@ -45,18 +51,26 @@ run_boot() {
 	source "$top/tests/lib/build.bash"
 	build_for_guest 6.1
 	use_recorder module
+	cp "$(workload fatal-call)" .
 	truncate -s 256M disk
 	mkfs.ext4 -q disk
-	run_boot cut
-	for next in cut cut look; do
-		promised=$(tail -n 1 dumped)
-		run_boot "$next"
-		rm -rf session
-		tar -xf found.tar
-		read_session
-		assert_equal "$aged" 300000
-		assert_that "$stored >= $promised && $promised > $aged" 'what was dumped'
-		assert_contains "$(report -l 2>&1)" chacha
-		note "dumped $promised, found $stored"
+	: >dumped
+	AGED=0 days=10
+	for next in "flush $((RANDOM % 60))" "merge $((RANDOM % 150))" "publish $((RANDOM % 15))" none; do
+		had=$AGED AGED=$((AGED + 180 * 50))
+		run_boot "$next" $((days-- * DAY))
+		if ((had)); then
+			rm -rf session
+			tar -xf found.tar
+			read_session
+			note "cut at $cut: dumped $promised, found $((stored - had))"
+			assert_equal "$aged" "$had"
+			assert_that "$stored - $had >= $promised && $promised > 0" 'what was dumped'
+			echo $((stored - had)) >>dumped
+			assert_contains "$(report -l 2>&1)" chacha
+		fi
+		[[ $next != none ]] || break
+		cut=$(<death) promised=$(sort -n dumped | tail -n 1)
+		assert_contains "$cut" "${next% *}"
 	done
 }

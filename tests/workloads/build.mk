@@ -63,6 +63,8 @@ $(OUT)/layouts/stripped: $(OUT)/layouts/bfd-pie
 	strip -o $@ $<
 	chmod 755 $@
 
+$(OUT)/fatal-call: link = -shared -fPIC
+
 $(OUT)/waits: link = -fno-optimize-sibling-calls
 
 # The order of its functions matters.
