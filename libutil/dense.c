@@ -26,23 +26,42 @@ static uint32_t add_chunk(struct op_dense *dense, size_t *budget)
 	return ++dense->chunks.count;
 }
 
-static bool hold(struct op_dense *dense, struct op_count count, size_t *budget)
+/* NULL if @key has none yet. */
+static uint16_t *cell_of(const struct op_dense *dense, uint64_t key)
 {
-	if (count.key / OP_DENSE_CHUNK >= dense->index.count)
+	uint64_t at = key / OP_DENSE_CHUNK;
+	uint32_t number = at < dense->index.count ? dense->index.at[at] : 0;
+
+	return number ? &dense->chunks.at[number - 1][key % OP_DENSE_CHUNK] :
+			NULL;
+}
+
+/* NULL if there is no room. */
+static uint16_t *make_cell(struct op_dense *dense, uint64_t key, size_t *budget)
+{
+	uint16_t *cell = cell_of(dense, key);
+
+	if (cell || key / OP_DENSE_CHUNK >= dense->index.count)
+		return cell;
+	dense->index.at[key / OP_DENSE_CHUNK] = add_chunk(dense, budget);
+	return cell_of(dense, key);
+}
+
+/* If false, *@count is for the tally, with what its full cell had. */
+static bool hold(struct op_dense *dense, struct op_count *count, size_t *budget)
+{
+	uint16_t *cell = make_cell(dense, count->key, budget);
+	if (!cell)
 		return false;
 
-	uint32_t *number = &dense->index.at[count.key / OP_DENSE_CHUNK];
-	if (!*number)
-		*number = add_chunk(dense, budget);
-	if (!*number)
-		return false;
-
-	uint32_t *cell =
-		&dense->chunks.at[*number - 1][count.key % OP_DENSE_CHUNK];
-	if (count.count > UINT32_MAX - *cell)
-		return false;
-	*cell += count.count;
-	return true;
+	uint64_t sum = op_add_saturating(*cell, count->count);
+	if (sum <= UINT16_MAX) {
+		*cell = sum;
+		return true;
+	}
+	*cell = 0;
+	count->count = sum;
+	return false;
 }
 
 /* The index reaches a key once repeated keys have cost as much as it would. */
@@ -65,7 +84,10 @@ bool op_dense_add(struct op_dense *dense, struct op_tally *tally,
 	size_t left = 0;
 
 	for (size_t i = 0; i < n; i++)
-		if (!hold(dense, counts[i], budget))
+		__builtin_prefetch(cell_of(dense, counts[i].key) ?:
+								   (void *)dense);
+	for (size_t i = 0; i < n; i++)
+		if (!hold(dense, &counts[i], budget))
 			counts[left++] = counts[i];
 	if (!left)
 		return true;

@@ -15,7 +15,7 @@
 struct op_dense {
 	/* By key / OP_DENSE_CHUNK, the number of its chunk from 1; or 0. */
 	OP_VEC(uint32_t) index;
-	OP_VEC(uint32_t[OP_DENSE_CHUNK]) chunks;
+	OP_VEC(uint16_t[OP_DENSE_CHUNK]) chunks;
 	uint64_t passed; /* how many counts went to the tally */
 };
 

@@ -65,7 +65,7 @@ static size_t check_dense(size_t budget)
 						random_number() % 5000 :
 						random_magnitude();
 			counts[i].count = random_number() % 50 ?
-						  random_number() % (1 << 30) :
+						  random_number() % (1 << 14) :
 						  random_magnitude();
 			assert_true(op_tally_add(&plain, counts[i].key,
 						 counts[i].count));
@@ -84,8 +84,8 @@ static size_t check_dense(size_t budget)
 static void dense_adds_up_as_a_tally_does(void **state)
 {
 	(void)state;
-	assert_in_range(check_dense(1 << 20), 1 << 19, (1 << 20) - 5000 * 4);
-	assert_in_range(check_dense(10000), 0, OP_DENSE_CHUNK * 4 - 1);
+	assert_in_range(check_dense(1 << 20), 1 << 19, (1 << 20) - 5000 * 2);
+	assert_in_range(check_dense(5000), 0, OP_DENSE_CHUNK * 2 - 1);
 }
 
 static void strings_split_at_plain_commas(void **state)
