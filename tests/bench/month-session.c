@@ -42,6 +42,7 @@ struct server {
 	struct odb_interval interval;
 	uint64_t offsets[ADDRESSES];
 	double shares[ADDRESSES], head, tail;
+	OP_VEC(struct op_count) drawn[PROGRAMS_MAX];
 	unsigned short seed[3];
 	uint64_t tids, read, longest_ms;
 };
@@ -110,8 +111,7 @@ static uint64_t draw_count(struct server *s, double mean)
 			  erand48(s->seed));
 }
 
-static bool draw(struct server *s, uint64_t samples, bool singly,
-		 struct op_tally *tallies)
+static bool draw(struct server *s, uint64_t samples, bool singly)
 {
 	for (size_t i = 0; i < (singly ? samples : ADDRESSES); i++) {
 		size_t rank = singly ? draw_rank(s) : i;
@@ -120,23 +120,29 @@ static bool draw(struct server *s, uint64_t samples, bool singly,
 					 draw_count(s, s->shares[rank] *
 							       (double)samples);
 
-		if (!op_tally_add(&tallies[image_of(s, rank)], s->offsets[rank],
-				  count))
+		if (!op_vec_push(&s->drawn[image_of(s, rank)],
+				 (struct op_count){ s->offsets[rank], count }))
 			return false;
 	}
 	return true;
 }
 
+/* Store what was drawn for one image. */
 static struct op_error *put(struct server *s, struct odb_counts counts,
-			    size_t index, const struct op_tally *tally,
-			    struct odb_ledger *change)
+			    size_t index, struct odb_ledger *change)
 {
+	OP_AUTO(op_tally_release) struct op_tally tally = { 0 };
+
 	OP_TRY(odb_put_image(s->writer, &s->images[index]));
 	counts.image = s->images[index].id;
 	counts.application = s->images[0].id;
-	op_tally_for_each(at, tally)
+	op_vec_for_each(at, &s->drawn[index])
 		change->stored += at->count;
-	return odb_put_counts(s->writer, &counts, tally);
+	if (!op_tally_add_many(&tally, s->drawn[index].at,
+			       s->drawn[index].count))
+		return op_error_nomem();
+	s->drawn[index].count = 0;
+	return odb_put_counts(s->writer, &counts, &tally);
 }
 
 /* The threads are of two pools, and are replaced with each segment. */
@@ -145,7 +151,6 @@ static struct op_error *work(struct server *s, size_t number,
 			     struct odb_ledger *change)
 {
 	struct odb_thread *thread = &s->threads[number];
-	struct op_tally tallies[PROGRAMS_MAX] = { 0 };
 
 	if (!thread->id) {
 		*thread = (struct odb_thread){ .tid = ++s->tids,
@@ -155,17 +160,11 @@ static struct op_error *work(struct server *s, size_t number,
 		OP_TRY(odb_put_thread(s->writer, thread));
 	}
 	counts.thread = thread;
-
-	struct op_error *err = draw(s, samples,
-				    counts.end_ms - counts.start_ms == FLUSH,
-				    tallies) ?
-				       NULL :
-				       op_error_nomem();
-	for (size_t i = 0; i < s->image_count; i++) {
-		err = err ?: put(s, counts, i, &tallies[i], change);
-		op_tally_release(&tallies[i]);
-	}
-	return err;
+	if (!draw(s, samples, counts.end_ms - counts.start_ms == FLUSH))
+		return op_error_nomem();
+	for (size_t i = 0; i < s->image_count; i++)
+		OP_TRY(put(s, counts, i, change));
+	return NULL;
 }
 
 static struct op_error *flush(struct server *s, uint64_t length_ms)
