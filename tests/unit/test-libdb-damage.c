@@ -278,9 +278,8 @@ static void batches_read_any_bytes_as_single_entries_do(void **state)
 
 		/* Few ones make wide numbers, and many make long groups. */
 		for (size_t i = 0; i < size; i++)
-			bytes[i] = round % 2 ?
-					   random_number() | random_number() :
-					   random_magnitude();
+			bytes[i] = round % 2 ? random_number() | 0x11 :
+					       random_magnitude();
 
 		struct odb_entries many =
 			odb_entries_of(odb_cursor_of(bytes, size));
