@@ -128,12 +128,25 @@ static void move(size_t from, size_t to)
 		   sizeof(struct record));
 }
 
+/*
+ * A guest's CPU time goes on while its host is busy elsewhere, and brings no
+ * samples then. So a round counts for little more than the fastest one took.
+ */
 static void run(size_t slot, double seconds)
 {
+	const double least = 0.0002; /* no CPU is faster */
+	static double most = 1;
 	void (*function)(uint64_t) = (void *)(code + slot * SLOT_SIZE);
 
-	for (double end = cpu_seconds() + seconds; cpu_seconds() < end;)
-		function(4000000);
+	for (double last = cpu_seconds(); seconds > 0;) {
+		function(2000000);
+
+		double took = cpu_seconds() - last;
+		if (took > least && 1.25 * took < most)
+			most = 1.25 * took;
+		seconds -= took < most ? took : most;
+		last += took;
+	}
 }
 
 static void wait_for(const char *path)
