@@ -79,6 +79,16 @@ bool opd_budget_admits(const struct opd_budget *budget, uint64_t size)
 	       budget->in_use + size <= opd_budget_room(budget) / 4 * 3;
 }
 
+bool opd_budget_is_tight(const struct opd_budget *budget)
+{
+	return budget->limit && budget->in_use > opd_budget_room(budget) / 8;
+}
+
+uint64_t opd_budget_for_names(const struct opd_budget *budget)
+{
+	return budget->limit ? opd_budget_room(budget) / 4 : UINT64_MAX;
+}
+
 /* A tenth of the room stays free, for the next flushes and for compaction. */
 static uint64_t room_for_history(const struct opd_budget *budget)
 {

@@ -26,6 +26,12 @@ uint64_t opd_budget_room(const struct opd_budget *budget);
 /** Whether a new copy of @size bytes would leave enough for samples. */
 bool opd_budget_admits(const struct opd_budget *budget, uint64_t size);
 
+/** Whether so much is in use that idle programs should give up their copies. */
+bool opd_budget_is_tight(const struct opd_budget *budget);
+
+/** What the names of running programs' generated code may take together. */
+uint64_t opd_budget_for_names(const struct opd_budget *budget);
+
 /**
  * The most that the current session's files may take, if they take @bytes now;
  * 0 if there is no limit.

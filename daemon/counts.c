@@ -140,6 +140,14 @@ static bool keep_stack(struct opd_counts *counts, const struct key *key,
 	return true;
 }
 
+static void count_what_lacks(struct odb_ledger *ledger, const struct key *key)
+{
+	ledger->without[ODB_DETAIL_THREAD] += key->thread->process->is_many;
+	ledger->without[ODB_DETAIL_IMAGE] += key->image->is_many ||
+					     key->application->is_many;
+	ledger->without[ODB_DETAIL_ARGUMENTS] += key->thread->lacks_text;
+}
+
 /* The number in the ledger that @sample adds to. */
 static uint64_t *keep(struct opd_counts *counts,
 		      const struct opd_sample *sample)
@@ -173,6 +181,7 @@ static uint64_t *keep(struct opd_counts *counts,
 		group->tally.count - before + (sample->stack != NULL);
 	if (sample->date_ms)
 		opd_span_extend(&group->dates, sample->date_ms);
+	count_what_lacks(ledger, &key);
 	return &ledger->stored;
 }
 

@@ -192,6 +192,7 @@ static struct op_error *commit_or_count_lost(struct opd_recorder *recorder)
 	ledger->lost[ODB_LOSS_WRITE] += ledger->stored;
 	ledger->stored = ledger->stacks = 0;
 	memset(ledger->cut, 0, sizeof(ledger->cut));
+	memset(ledger->without, 0, sizeof(ledger->without));
 	opd_stacks_restart(stacks_of(recorder));
 
 	/*

@@ -73,6 +73,9 @@ static struct op_error *do_status(const struct opd_service *service,
 	for (int i = 0; i < ODB_LOSS_COUNT; i++)
 		fprintf(out, "lost_%s=%" PRIu64 "\n", odb_loss_key(i),
 			status.ledger.lost[i]);
+	for (int i = 0; i < ODB_DETAIL_COUNT; i++)
+		fprintf(out, "without_%s=%" PRIu64 "\n", odb_detail_key(i),
+			status.ledger.without[i]);
 	fprintf(out, "throttled_ns=%" PRIu64 "\n", status.ledger.throttled_ns);
 	fprintf(out, "max_size=%" PRIu64 "\nmax_age_ms=%" PRIu64 "\n",
 		service->config->settings->max_size,

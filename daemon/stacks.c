@@ -259,6 +259,17 @@ static struct application *largest(const struct opd_stacks *stacks)
 	return best;
 }
 
+/* If only its tree remembers a program, that would just hold up its copy. */
+static bool has_ended(const struct application *application)
+{
+	const struct opd_image *image = application->image;
+	bool in_frames =
+		op_tally_get(&application->tree.numbers, (uintptr_t)image);
+
+	return application->idle_flushes &&
+	       opd_image_is_left_to(image, 1 + in_frames);
+}
+
 void opd_stacks_clear(struct opd_stacks *stacks)
 {
 	op_map_for_each(entry, &stacks->applications) {
@@ -268,7 +279,7 @@ void opd_stacks_clear(struct opd_stacks *stacks)
 			each->groups.count ? 0 : each->idle_flushes + 1;
 		each->latest = NULL;
 		op_map_release(&each->groups, free_group);
-		if (each->idle_flushes >= IDLE_FLUSHES_MAX ||
+		if (each->idle_flushes >= IDLE_FLUSHES_MAX || has_ended(each) ||
 		    each->tree.images.count > IMAGES_MAX || !each->tree.stored)
 			drop(stacks, each);
 	}

@@ -49,6 +49,11 @@ struct opd_threads *opd_threads_new(struct opd_opener *opener)
 	return threads;
 }
 
+static size_t length_of(const char *text)
+{
+	return text ? strlen(text) : 0;
+}
+
 static void free_thread(void *value)
 {
 	struct opd_thread *thread = value;
@@ -150,7 +155,8 @@ static void describe(struct opd_threads *threads, struct opd_thread *thread)
 	struct opd_process *process = thread->process;
 
 	thread->retry_ns = 0;
-	if (threads->text_bytes >= OPD_THREAD_TEXT_MAX)
+	thread->lacks_text = threads->text_bytes >= OPD_THREAD_TEXT_MAX;
+	if (thread->lacks_text)
 		return;
 
 	/* A new name for the main thread is what an exec looks like. */
@@ -165,10 +171,8 @@ static void describe(struct opd_threads *threads, struct opd_thread *thread)
 	if (!current)
 		return;
 
-	/* The thread and its process may each get the arguments. */
-	threads->text_bytes -= thread->text_bytes;
-	thread->text_bytes = strlen(cgroup ?: "") + 2 * strlen(arguments ?: "");
-	threads->text_bytes += thread->text_bytes;
+	threads->text_bytes -=
+		thread->text_bytes + length_of(process->arguments);
 	free((char *)thread->record.cgroup);
 	thread->record.cgroup = OP_MOVE(cgroup);
 	if (arguments && task->tid == task->tgid)
@@ -178,6 +182,10 @@ static void describe(struct opd_threads *threads, struct opd_thread *thread)
 		process->arguments = OP_MOVE(arguments);
 		process->arguments_stored = false;
 	}
+	thread->text_bytes = length_of(thread->record.cgroup) +
+			     length_of(thread->record.arguments);
+	threads->text_bytes +=
+		thread->text_bytes + length_of(process->arguments);
 }
 
 static struct opd_thread *add_thread(struct opd_threads *threads,
@@ -235,7 +243,9 @@ struct opd_thread *opd_threads_get(struct opd_threads *threads,
 
 	if (!*recent || memcmp(&(*recent)->task, task, sizeof(*task)) != 0)
 		*recent = op_map_get(&threads->threads, task, sizeof(*task));
-	if (!*recent && task->tid && threads->threads.count >= OPD_THREADS_MAX)
+	/* There is always room for the idle task. */
+	if (!*recent && (task->tid || task->start_ns) &&
+	    threads->threads.count >= OPD_THREADS_MAX)
 		return other_threads(threads);
 	if (!*recent)
 		*recent = add_thread(threads, task, parent);
@@ -275,10 +285,11 @@ struct op_error *opd_thread_store(struct opd_thread *thread,
 
 static bool is_stale(struct opd_thread *thread, bool crowded)
 {
-	if (thread->idle_flushes++ < 2 || !thread->task.tid)
+	if (thread->idle_flushes++ < 2)
 		return false;
 	return crowded || thread->idle_flushes > IDLE_FLUSHES_MAX ||
-	       (kill((pid_t)thread->task.tid, 0) < 0 && errno == ESRCH);
+	       (thread->task.tid && kill((pid_t)thread->task.tid, 0) < 0 &&
+		errno == ESRCH);
 }
 
 void opd_threads_sweep(struct opd_threads *threads)
@@ -302,6 +313,7 @@ void opd_threads_sweep(struct opd_threads *threads)
 
 		if (process->thread_count)
 			continue;
+		threads->text_bytes -= length_of(process->arguments);
 		op_map_remove(&threads->processes, entry->key, entry->key_size);
 		free_process(process);
 	}

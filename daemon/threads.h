@@ -52,6 +52,7 @@ struct opd_thread {
 	uint64_t retry_ns;
 	unsigned int attempts;
 	size_t text_bytes; /* its part of OPD_THREAD_TEXT_MAX */
+	bool lacks_text; /* that was used up */
 };
 
 struct opd_threads;

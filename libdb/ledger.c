@@ -32,6 +32,12 @@ static const char *const cut_names[ODB_CUT_COUNT] = {
 	[ODB_CUT_LIMIT] = "too many stacks",
 };
 
+static const char *const detail_keys[ODB_DETAIL_COUNT] = {
+	[ODB_DETAIL_THREAD] = "thread",
+	[ODB_DETAIL_IMAGE] = "image",
+	[ODB_DETAIL_ARGUMENTS] = "arguments",
+};
+
 static void add_each(uint64_t *sums, const uint64_t *more, int count)
 {
 	for (int i = 0; i < count; i++)
@@ -47,6 +53,7 @@ void odb_ledger_add(struct odb_ledger *sum, const struct odb_ledger *more)
 		op_add_saturating(sum->throttled_ns, more->throttled_ns);
 	sum->stacks = op_add_saturating(sum->stacks, more->stacks);
 	add_each(sum->cut, more->cut, ODB_CUT_COUNT);
+	add_each(sum->without, more->without, ODB_DETAIL_COUNT);
 }
 
 static uint64_t total_of(const uint64_t *counts, int count)
@@ -84,6 +91,8 @@ uint64_t odb_ledger_withdraw(struct odb_ledger *ledger,
 	withdraw(&ledger->stacks, part->stacks);
 	for (int i = 0; i < ODB_CUT_COUNT; i++)
 		withdraw(&ledger->cut[i], part->cut[i]);
+	for (int i = 0; i < ODB_DETAIL_COUNT; i++)
+		withdraw(&ledger->without[i], part->without[i]);
 	return withdraw(&ledger->stored, part->stored);
 }
 
@@ -100,6 +109,11 @@ const char *odb_loss_name(enum odb_loss cause)
 const char *odb_loss_key(enum odb_loss cause)
 {
 	return loss_keys[cause < ODB_LOSS_COUNT ? cause : ODB_LOSS_OTHER];
+}
+
+const char *odb_detail_key(enum odb_detail detail)
+{
+	return detail_keys[detail];
 }
 
 /* "HEAD TOTAL (NAME N, ...)". It frees @head. */

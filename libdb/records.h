@@ -208,6 +208,14 @@ enum odb_cut {
 	ODB_CUT_COUNT
 };
 
+/** What a stored sample lacks, since the recorder was at a limit. */
+enum odb_detail {
+	ODB_DETAIL_THREAD = 0,
+	ODB_DETAIL_IMAGE = 1, /* its own, or its application */
+	ODB_DETAIL_ARGUMENTS = 2, /* and the cgroup */
+	ODB_DETAIL_COUNT
+};
+
 /** Taken is counted at the source, and equals stored plus all that is lost. */
 struct odb_ledger {
 	uint64_t taken, stored;
@@ -215,6 +223,7 @@ struct odb_ledger {
 	uint64_t throttled_ns; /* summed over the CPUs */
 	uint64_t stacks; /* the stored samples that have one */
 	uint64_t cut[ODB_CUT_COUNT]; /* those of them that stop short */
+	uint64_t without[ODB_DETAIL_COUNT]; /* a sample may be in several */
 };
 
 void odb_ledger_add(struct odb_ledger *sum, const struct odb_ledger *more);
@@ -234,6 +243,9 @@ const char *odb_loss_name(enum odb_loss cause);
 
 /** A fixed word for programs, such as "overflow". */
 const char *odb_loss_key(enum odb_loss cause);
+
+/** A fixed word, such as "thread". */
+const char *odb_detail_key(enum odb_detail detail);
 
 /** "taken N, stored N, lost N (CAUSE N, ...)", to be freed; or NULL. */
 char *odb_ledger_describe(const struct odb_ledger *ledger);

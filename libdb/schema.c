@@ -16,6 +16,7 @@
 #define LAST_LOSS_TAG 63
 #define CUT(cause) NUMBER(FIRST_CUT_TAG + (cause), ledger, cut[cause])
 #define LOSS(cause) NUMBER(FIRST_LOSS_TAG + (cause), ledger, lost[cause])
+#define WITHOUT(detail) NUMBER(64 + (detail), ledger, without[detail])
 
 static const struct odb_field image_fields[] = {
 	NUMBER(1, image, id),
@@ -106,6 +107,9 @@ static const struct odb_field ledger_fields[] = {
 	LOSS(ODB_LOSS_MEMORY),
 	LOSS(ODB_LOSS_INVALID),
 	LOSS(ODB_LOSS_EXPIRED),
+	WITHOUT(ODB_DETAIL_THREAD),
+	WITHOUT(ODB_DETAIL_IMAGE),
+	WITHOUT(ODB_DETAIL_ARGUMENTS),
 };
 
 static const struct odb_field file_fields[] = {
@@ -122,14 +126,25 @@ static const struct odb_field state_fields[] = {
 };
 
 #define HELD_CUT(cause) NUMBER(16 + (cause), segment, held.cut[cause])
+#define HELD_WITHOUT(detail) \
+	NUMBER(64 + (detail), segment, held.without[detail])
 
 static const struct odb_field segment_fields[] = {
-	NUMBER(1, segment, last),	 NUMBER(2, segment, level),
-	NUMBER(3, segment, start_ms),	 NUMBER(4, segment, end_ms),
-	NUMBER(5, segment, held.stored), NUMBER(6, segment, held.stacks),
-	HELD_CUT(ODB_CUT_OTHER),	 HELD_CUT(ODB_CUT_DEPTH),
-	HELD_CUT(ODB_CUT_BYTES),	 HELD_CUT(ODB_CUT_MAP),
-	HELD_CUT(ODB_CUT_RULES),	 HELD_CUT(ODB_CUT_LIMIT),
+	NUMBER(1, segment, last),
+	NUMBER(2, segment, level),
+	NUMBER(3, segment, start_ms),
+	NUMBER(4, segment, end_ms),
+	NUMBER(5, segment, held.stored),
+	NUMBER(6, segment, held.stacks),
+	HELD_CUT(ODB_CUT_OTHER),
+	HELD_CUT(ODB_CUT_DEPTH),
+	HELD_CUT(ODB_CUT_BYTES),
+	HELD_CUT(ODB_CUT_MAP),
+	HELD_CUT(ODB_CUT_RULES),
+	HELD_CUT(ODB_CUT_LIMIT),
+	HELD_WITHOUT(ODB_DETAIL_THREAD),
+	HELD_WITHOUT(ODB_DETAIL_IMAGE),
+	HELD_WITHOUT(ODB_DETAIL_ARGUMENTS),
 };
 
 #define SCHEMA(record)                                        \

@@ -22,7 +22,8 @@
  * collector (module or perf), target (a pid; 0 for the system), started (1 once
  * sampling has been on), and the session's taken, stored and lost, counting
  * what is not flushed yet; events (specifications, with spaces between them);
- * lost_CAUSE for each odb_loss_key(), and throttled_ns; cpu_ns and
+ * lost_CAUSE for each odb_loss_key(), without_DETAIL for each
+ * odb_detail_key(), and throttled_ns; cpu_ns and
  * memory_bytes; recent_ns, and the recent_taken and recent_cpu_ns of that time;
  * the settings max_size and max_age_ms;
  * and stacks, warning0 and warning1, if there are any, each a line for the

@@ -9,13 +9,13 @@
 
 /* The low bits of an offset are the distance from the function's start. */
 #define SIZE_BITS 22
-#define NAMES_MAX (1 << 16)
 
 struct opd_code_names {
 	struct opd_images *images;
 	struct op_dir *dir;
 	struct op_map by_path; /* holds the images */
 	struct op_map hashes; /* the whole hash, by offset */
+	struct opd_image *others; /* held, once @hashes is full */
 	struct opd_symbol_list unsaved;
 };
 
@@ -41,6 +41,7 @@ void opd_code_names_free(struct opd_code_names *names)
 		return;
 	op_map_release(&names->by_path, put_image);
 	op_map_release(&names->hashes, free);
+	opd_image_put(names->others);
 	opd_symbol_list_release(&names->unsaved);
 	free(names);
 }
@@ -70,11 +71,15 @@ struct opd_image *opd_code_names_place(struct opd_code_names *names,
 	uint64_t hash = XXH3_64bits_withSeed(name, strlen(name), size) | 1;
 
 	*offset = hash >> (SIZE_BITS + 1) << SIZE_BITS;
-	uint64_t *known =
-		names->hashes.count < NAMES_MAX ?
-			op_map_ensure(&names->hashes, offset, sizeof(*offset),
-				      sizeof(hash)) :
-			op_map_get(&names->hashes, offset, sizeof(*offset));
+	if (names->hashes.count >= OPD_CODE_NAMES_MAX &&
+	    !op_map_get(&names->hashes, offset, sizeof(*offset))) {
+		names->others = names->others ?:
+						opd_images_others(names->images);
+		return names->others;
+	}
+
+	uint64_t *known = op_map_ensure(&names->hashes, offset, sizeof(*offset),
+					sizeof(hash));
 	if (!known || size >> SIZE_BITS)
 		return NULL;
 	if (!*known) {

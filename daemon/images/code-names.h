@@ -12,6 +12,8 @@
 #include "libutil/dir.h"
 
 #define OPD_CODE_NAMES_FILE "kernel-code.symbols"
+/** After so many in one recording, a function is in OPD_OTHER_IMAGES. */
+#define OPD_CODE_NAMES_MAX (1 << 16)
 
 struct opd_code_names;
 

@@ -155,12 +155,29 @@ struct opd_keeper *opd_images_keeper(struct opd_images *images)
 	return &images->keeper;
 }
 
+struct opd_budget opd_images_budget(const struct opd_images *images)
+{
+	return images->keeper.copier ?
+		       opd_copier_budget(images->keeper.copier) :
+		       (struct opd_budget){ 0 };
+}
+
 struct opd_image *opd_images_get(struct opd_images *images,
 				 const struct odb_image *record)
 {
 	struct opd_image *image = find_or_add(images, record, -1);
 
 	return opd_image_hold(image ? image : images->unknown);
+}
+
+struct opd_image *opd_images_others(struct opd_images *images)
+{
+	static const struct odb_image record = { .kind = ODB_IMAGE_UNKNOWN,
+						 .path = OPD_OTHER_IMAGES };
+	struct opd_image *image = opd_images_get(images, &record);
+
+	image->is_many = image != images->unknown;
+	return image;
 }
 
 /* A file may really have a name that ends so. */
@@ -195,11 +212,9 @@ struct opd_image *opd_images_file(struct opd_images *images, const char *path,
 			 op_identity_of_file(fd, &record.identity);
 	record.problem = problem ? problem->cause : NULL;
 
-	static const struct odb_image others = { .kind = ODB_IMAGE_UNKNOWN,
-						 .path = OPD_OTHER_IMAGES };
 	struct opd_image *image = find_or_add(images, &record, fd);
 	if (!image)
-		return opd_images_get(images, &others);
+		return opd_images_others(images);
 
 	opd_image_hold(image);
 	if (op_identity_known(&image->record.identity) &&

@@ -21,6 +21,7 @@ struct opd_images;
 struct opd_image {
 	struct odb_image record; /* owns its strings */
 	bool wanted; /* --image names it, or is not set */
+	bool is_many; /* it is OPD_OTHER_IMAGES */
 	uint64_t
 		likeness; /* shared by the versions that a session has as one */
 	opd_segments segments; /* of a file that could be read */
@@ -44,6 +45,9 @@ bool opd_images_keep_tables(struct opd_images *images);
 /** What decides on their copies. It keeps none until it has a copier. */
 struct opd_keeper *opd_images_keeper(struct opd_images *images);
 
+/** The budget of that copier; without one, it has no limit. */
+struct opd_budget opd_images_budget(const struct opd_images *images);
+
 /** The image with the kind, path, identity and process of @record. */
 struct opd_image *opd_images_get(struct opd_images *images,
 				 const struct odb_image *record);
@@ -63,6 +67,9 @@ struct opd_image *opd_images_vdso(struct opd_images *images, bool wide);
 /** Copy those that were met before the keeper had its copier. */
 void opd_images_keep_vdsos(struct opd_images *images);
 
+/** The image OPD_OTHER_IMAGES, for code that no table has room for. */
+struct opd_image *opd_images_others(struct opd_images *images);
+
 /** Code that cannot be placed. This one is borrowed: it needs no put. */
 struct opd_image *opd_images_unknown(struct opd_images *images);
 
@@ -73,6 +80,13 @@ static inline struct opd_image *opd_image_hold(struct opd_image *image)
 {
 	image->references++;
 	return image;
+}
+
+/** Whether @image has no references but the caller's @own. */
+static inline bool opd_image_is_left_to(const struct opd_image *image,
+					unsigned long own)
+{
+	return image->references <= own;
 }
 
 /** An offset into the unknown would be an address. */

@@ -9,7 +9,8 @@
 #include <stdint.h>
 #include <time.h>
 
-#include "libutil/vec.h"
+/** With more steps, older moments are dated by the oldest that is kept. */
+#define OPD_CLOCK_STEPS 256
 
 struct opd_clock_step {
 	uint64_t from_ns, ahead_ns;
@@ -17,10 +18,15 @@ struct opd_clock_step {
 
 /** All zero, and then opd_calendar_check(), is a new one. */
 struct opd_calendar {
-	OP_VEC(struct opd_clock_step) steps;
+	struct opd_clock_step steps[OPD_CLOCK_STEPS];
+	size_t count;
 };
 
-/** Follow the clock from now on, if it has jumped forwards. */
+/** Follow the clock from @step on, if it has jumped forwards. */
+void opd_calendar_note(struct opd_calendar *calendar,
+		       struct opd_clock_step step);
+
+/** The same, for the clock as it is now. */
 void opd_calendar_check(struct opd_calendar *calendar);
 
 /** @time_ns of CLOCK_MONOTONIC, in milliseconds since the epoch. */

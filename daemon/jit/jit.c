@@ -45,7 +45,7 @@ struct opd_jit *opd_jit_new(struct opd_images *images,
 		jit->images = images;
 		jit->common.opener = opener;
 		jit->common.log = log;
-		jit->common.room = ROOM_MAX;
+		jit->common.room = jit->common.share = ROOM_MAX;
 		opd_calendar_check(&jit->common.calendar);
 	}
 	return jit;
@@ -67,7 +67,6 @@ void opd_jit_free(struct opd_jit *jit)
 	op_map_for_each(entry, &jit->by_process)
 		drop(jit, entry->value);
 	op_map_release(&jit->by_process, NULL);
-	op_vec_release(&jit->common.calendar.steps);
 	free(jit);
 }
 
@@ -210,6 +209,20 @@ uint64_t opd_jit_due_ns(const struct opd_jit *jit, bool sampling)
 		       UINT64_MAX;
 }
 
+/* No expiry frees the names of a program that runs on. */
+static uint64_t share_left(const struct opd_jit *jit)
+{
+	const struct opd_budget budget = opd_images_budget(jit->images);
+	uint64_t left = opd_budget_for_names(&budget);
+
+	op_map_for_each(entry, &jit->by_process) {
+		const struct opd_runtime *runtime = entry->value;
+
+		left -= OP_MIN(left, runtime->kept_bytes);
+	}
+	return left;
+}
+
 void opd_jit_poll(struct opd_jit *jit, bool thorough)
 {
 	struct opd_jit_common *common = &jit->common;
@@ -217,6 +230,7 @@ void opd_jit_poll(struct opd_jit *jit, bool thorough)
 	uint64_t seconds = now_ns / OP_NS_PER_S - jit->polled_ns / OP_NS_PER_S;
 
 	common->room = OP_MIN(common->room + seconds * ROOM_PER_S, ROOM_MAX);
+	common->share = share_left(jit);
 	common->windows = thorough ? THOROUGH_WINDOWS : WINDOWS;
 	opd_calendar_check(&common->calendar);
 	jit->busy = false;

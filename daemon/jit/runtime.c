@@ -83,12 +83,16 @@ static int append(struct opd_runtime *runtime, int kept,
 
 	int result = out.failed ? -ENOMEM :
 				  op_write_all(kept, out.at, out.count);
-	if (!result)
-		runtime->common->room -=
-			OP_MIN(runtime->common->room, out.count);
-	else if (ftruncate(kept, size) < 0)
-		runtime->cut = true;
-	return result;
+	if (result) {
+		runtime->cut |= ftruncate(kept, size) < 0;
+		return result;
+	}
+
+	struct opd_jit_common *common = runtime->common;
+	common->room -= OP_MIN(common->room, out.count);
+	common->share -= OP_MIN(common->share, out.count);
+	runtime->kept_bytes = size + out.count;
+	return 0;
 }
 
 static void note_result(struct opd_runtime *runtime, int result)
@@ -132,7 +136,8 @@ static int keep(struct opd_runtime *runtime, const struct opd_feed *before,
 		return -EAGAIN;
 	}
 	bool full = size + codes->count > KEPT_MAX ||
-		    codes->count > runtime->common->room;
+		    codes->count > runtime->common->room ||
+		    codes->count > runtime->common->share;
 	if (full) {
 		codes->count = 0;
 		opd_feed_cut(before, codes);
@@ -231,6 +236,7 @@ void opd_runtime_exec(struct opd_runtime *runtime, uint64_t exec_ns)
 	runtime->map.since_ns = exec_ns;
 	runtime->map.origin = runtime->map.offset;
 	runtime->read_ns = runtime->searched_ns = runtime->search_gap_ns = 0;
+	runtime->kept_bytes = 0;
 	runtime->begun = runtime->cut = false;
 }
 

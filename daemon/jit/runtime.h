@@ -13,6 +13,7 @@ struct opd_jit_common {
 	const struct op_warnings *log;
 	struct opd_calendar calendar;
 	uint64_t room; /* the bytes that may still be added to images/ */
+	uint64_t share; /* and those that --max-size still allows */
 	unsigned int windows; /* how many may still be read in this round */
 };
 
@@ -23,6 +24,7 @@ struct opd_runtime {
 	uint64_t program; /* see struct opd_process */
 	struct opd_image *image; /* NULL until the program has such a sample */
 	struct opd_image *earlier; /* that of the program before, or NULL */
+	uint64_t kept_bytes; /* the size of the file of its names */
 	uint64_t sampled_ns, read_ns, looked_ns;
 	uint64_t searched_ns, search_gap_ns; /* for a jitdump */
 	struct opd_feed map, dump;

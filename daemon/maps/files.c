@@ -12,6 +12,7 @@
 #include "libutil/text.h"
 
 #define KEEP_NS (60 * OP_NS_PER_S)
+#define KEEP_GONE_NS (5 * OP_NS_PER_S)
 #define KEEP_FILES 2048
 /* File times come from a clock that is up to a tick, at most this, behind. */
 #define STAMP_LAG_NS (10 * (int64_t)OP_NS_PER_MS)
@@ -24,6 +25,7 @@ struct opd_file {
 	struct inode_key key;
 	unsigned long references;
 	uint64_t used_ns;
+	bool found; /* it was still at its path, a while after that */
 
 	/* The latest version that was identified, if @image is set. */
 	struct opd_image *image;
@@ -264,6 +266,7 @@ struct opd_image *opd_files_image(struct opd_files *files,
 				  const struct opd_file_use *use)
 {
 	file->used_ns = use->time_ns;
+	file->found = false;
 	if (known_version_serves(file, use))
 		return opd_image_hold(file->image);
 	if (file->failure && file->failure != -ESTALE &&
@@ -300,15 +303,32 @@ static void free_file(void *value)
 	free(file);
 }
 
+/*
+ * While a file is known, its copy counts as that of a running program. One that
+ * has been deleted or replaced is not likely to be run again.
+ */
+static bool is_gone(struct opd_file *file, uint64_t now_ns)
+{
+	struct stat st;
+
+	if (file->found || file->used_ns + KEEP_GONE_NS >= now_ns)
+		return false;
+	file->found = stat(file->path, &st) < 0 ?
+			      errno != ENOENT :
+			      st.st_ino == file->status.st_ino;
+	return !file->found;
+}
+
 void opd_files_sweep(struct opd_files *files, uint64_t now_ns)
 {
 	uint64_t keep_ns = files->by_inode.count > KEEP_FILES ? OP_NS_PER_S :
 								KEEP_NS;
 
 	op_map_for_each(entry, &files->by_inode) {
-		const struct opd_file *file = entry->value;
+		struct opd_file *file = entry->value;
 
-		if (!file->references && file->used_ns + keep_ns < now_ns)
+		if (!file->references &&
+		    (file->used_ns + keep_ns < now_ns || is_gone(file, now_ns)))
 			free_file(op_map_remove(&files->by_inode, entry->key,
 						entry->key_size));
 	}

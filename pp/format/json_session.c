@@ -13,6 +13,10 @@ void pp_json_ledger(struct pp_json *json, const struct odb_ledger *ledger)
 	for (int i = 0; i < ODB_LOSS_COUNT; i++)
 		pp_json_number(json, odb_loss_key(i), ledger->lost[i]);
 	pp_json_end(json);
+	pp_json_object(json, "stored_without");
+	for (int i = 0; i < ODB_DETAIL_COUNT; i++)
+		pp_json_number(json, odb_detail_key(i), ledger->without[i]);
+	pp_json_end(json);
 	pp_json_number(json, "throttled_ns", ledger->throttled_ns);
 	pp_json_end(json);
 }

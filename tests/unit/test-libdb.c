@@ -42,10 +42,13 @@ static void every_field_returns(void **state)
 	struct odb_thread thread = { 0, 1, 2, 3, 4, 5, "n", "/cg", "a -b", 1 };
 	struct odb_interval interval = { 0,   1,   2,	3, "c", "h", "k",
 					 "a", "l", "t", 4, 5,	6,   7 };
-	struct odb_ledger ledger = {
-		1,	    2,	{ 3, 4, 5, 6, 7, 8, 9 },
-		UINT64_MAX, 10, { 11, 12, 13, 14, 15, 16 }
-	};
+	struct odb_ledger ledger = { 1,
+				     2,
+				     { 3, 4, 5, 6, 7, 8, 9 },
+				     UINT64_MAX,
+				     10,
+				     { 11, 12, 13, 14, 15, 16 },
+				     { 17, 18, 19 } };
 	struct odb_label label = { "key", "" };
 	struct odb_mark mark = { "warm", 1ULL << 63 };
 

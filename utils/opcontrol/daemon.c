@@ -59,6 +59,12 @@ static struct odb_ledger ledger_in(const char *body)
 		lost -= OP_MIN(lost, ledger.lost[i]);
 	}
 	ledger.lost[ODB_LOSS_OTHER] = lost;
+	for (int i = 0; i < ODB_DETAIL_COUNT; i++) {
+		char key[32];
+
+		snprintf(key, sizeof(key), "without_%s", odb_detail_key(i));
+		ledger.without[i] = number_in(body, key);
+	}
 	return ledger;
 }
 

@@ -118,6 +118,19 @@ static void print_ledger(const struct odb_ledger *ledger)
 	puts(causes ? "" : " none");
 }
 
+static void print_limits_met(const struct odb_ledger *ledger)
+{
+	int count = 0;
+
+	for (int i = 0; i < ODB_DETAIL_COUNT; i++)
+		if (ledger->without[i])
+			printf("%s %" PRIu64 " without their %s",
+			       count++ ? "," : "Stored at a limit:",
+			       ledger->without[i], odb_detail_key(i));
+	if (count)
+		putchar('\n');
+}
+
 static void print_costs(const struct daemon_state *daemon)
 {
 	if (daemon->recent_ns) {
@@ -136,8 +149,10 @@ void figures_print(const struct figures *figures)
 {
 	const struct disk_use *disk = &figures->disk;
 
-	if (figures->ledger)
+	if (figures->ledger) {
 		print_ledger(figures->ledger);
+		print_limits_met(figures->ledger);
+	}
 	print_costs(&figures->daemon);
 	if (disk->known && disk_total(disk))
 		printf("Disk: %.1f MiB (current session %.1f, saved sessions %.1f, images %.1f, logs %.1f)\n",
