@@ -16,7 +16,7 @@ teardown() {
 	end_recorder
 }
 
-# Runs ever-new copies of the program $1, and deletes each.
+# Runs ever-new copies of the program $1, and deletes each. It takes a third of a CPU.
 run_new_binaries() {
 	local n
 	for ((n = 0; ; n++)); do
@@ -24,6 +24,7 @@ run_new_binaries() {
 		chmod +x "new-$n"
 		"./new-$n" 10
 		rm "new-$n"
+		sleep 0.15
 	done
 }
 
@@ -37,15 +38,28 @@ measure() {
 	echo "$memory ${#descriptors[@]} $(kib_used)"
 }
 
-# peak COLUMN THIRD: of the measures in that third of the run.
+# sorted COLUMN FIRST [LAST]: the measures in those sixths of the run.
+sorted() {
+	awk -v column="$1" -v first="$2" -v last="${3:-$2}" -v lines="$(wc -l <measures)" \
+		'{ sixth = int(6 * (NR - 1) / lines) + 1 }
+		sixth >= first && sixth <= last { print $column }' measures | sort -n
+}
+
 peak() {
-	awk -v column="$1" -v third="$2" -v lines="$(wc -l <measures)" \
-		'int(3 * (NR - 1) / lines) + 1 == third && $column > peak { peak = $column }
-		END { print peak }' measures
+	sorted "$@" | tail -n 1
+}
+
+# Growth shows in this. A peak tells only how far the daemon once fell behind.
+median() {
+	sorted "$@" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'
+}
+
+figure() {
+	echo "$(median "$@") (peak $(peak "$@"))"
 }
 
 @test "with ever-new binaries, threads and stacks, memory, descriptors and disk level off" {
-	local limit_kib=$((${OP_SOAK_MIB:-32} << 10)) end=$((SECONDS + ${OP_SOAK_SECONDS:-900}))
+	local limit_kib=$((${OP_SOAK_MIB:-32} << 10)) end=$((SECONDS + ${OP_SOAK_SECONDS:-540}))
 	start_recorder --callgraph=32 --max-size=${limit_kib}K
 	in_target bash -c "$(declare -f run_new_binaries); run_new_binaries $(workload novelty)"
 	while ((SECONDS < end)); do
@@ -54,16 +68,21 @@ peak() {
 	done
 	end_jobs
 	control --shutdown
-	for third in 1 2 3; do
-		note "peaks in third $third: $(peak 1 $third) KiB of memory, $(peak 2 $third) descriptors, $(peak 3 $third) KiB of disk"
+	for sixth in {1..6}; do
+		note "sixth $sixth: $(figure 1 "$sixth") KiB of memory, $(figure 2 "$sixth") descriptors, $(figure 3 "$sixth") KiB of disk"
 	done
-	assert_that "$(peak 1 3) <= 1.1 * $(peak 1 2) + 1024" memory
-	assert_that "$(peak 2 3) <= $(peak 2 2) + 32" descriptors
-	assert_that "$(peak 3 2) <= 1.1 * $limit_kib && $(peak 3 3) <= 1.1 * $limit_kib" disk
+	assert_that "$(median 1 5 6) <= $(median 1 3 4) + 512" memory
+	assert_that "$(median 2 5 6) <= $(median 2 3 4) + 4" descriptors
+	assert_that "$(peak 1 1 6) <= 64 * 1024 && $(peak 2 1 6) <= 512" peaks
+	assert_that "$(peak 3 1 6) <= 1.1 * $limit_kib" disk
+	refute_contains "$(cat "$SESSION"/samples/oprofiled.log*)" 'is left to the samples'
 
 	read_session
 	note "stored $stored, expired $expired"
 	assert_that "$expired > 0 && $stored > $limit_kib / 8" 'the limit was reached, and history kept'
 	# Every binary is gone, so only the copies can name its code.
-	assert_that "$(share leaf "$(report -l)") > 75" 'named samples'
+	local named
+	named=$(share leaf "$(report -l)")
+	note "$named% of the samples are named leaf"
+	assert_that "$named > 75" 'named samples'
 }
