@@ -151,6 +151,16 @@ u64 op_cookie_get(const struct inode *inode, struct file *file)
 	return find(&version) ?: make(&version, file);
 }
 
+void op_cookie_forget(u64 cookie)
+{
+	struct slot *slot = &slots[cookie % OP_COOKIE_SLOTS];
+
+	raw_spin_lock_irq(&lock);
+	if (slot->cookie == cookie && !slot->file)
+		WRITE_ONCE(slot->cookie, 0);
+	raw_spin_unlock_irq(&lock);
+}
+
 bool op_cookies_are_waiting(void)
 {
 	return !list_empty(&queue);

@@ -33,6 +33,9 @@ struct op_new_cookie {
 	struct file *file;
 };
 
+/* Process context. Frees the slot of @cookie, unless that still waits. */
+void op_cookie_forget(u64 cookie);
+
 bool op_cookies_are_waiting(void);
 
 /* Process context. Takes the oldest, if any; the caller then owns its file. */

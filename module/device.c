@@ -129,6 +129,16 @@ static int sample_waits(const u64 __user *from)
 	return err;
 }
 
+static int forget(const u64 __user *from)
+{
+	u64 cookie;
+
+	if (copy_from_user(&cookie, from, sizeof(cookie)))
+		return -EFAULT;
+	op_cookie_forget(cookie);
+	return 0;
+}
+
 static long device_ioctl(struct file *file, unsigned int command,
 			 unsigned long argument)
 {
@@ -151,6 +161,8 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return sync(pointer);
 	case OPROFILE_IOC_WAITS:
 		return sample_waits(pointer);
+	case OPROFILE_IOC_FORGET:
+		return forget(pointer);
 	default:
 		return -ENOTTY;
 	}

@@ -340,5 +340,10 @@ struct oprofile_symbol {
  * call this first. Harmless unless waits are being sampled.
  */
 #define OPROFILE_IOC_WAITS _IOW(OPROFILE_IOC_TYPE, 0x47, __u64)
+/*
+ * Retires a cookie that has been handed over, so that the next sample in its
+ * file makes a new one. Harmless for any other number.
+ */
+#define OPROFILE_IOC_FORGET _IOW(OPROFILE_IOC_TYPE, 0x48, __u64)
 
 #endif

@@ -20,8 +20,20 @@ void opd_module_files_free(struct opd_module_files *files);
 OP_MUST_CHECK struct op_error *
 opd_module_files_fetch(struct opd_module_files *files, int device);
 
-/** Borrowed until the next fetch. The unknown image if @cookie is not known. */
-struct opd_image *opd_module_files_find(const struct opd_module_files *files,
+/**
+ * If disk is short, let go of the files with no sample lately, so that their
+ * copies can expire; @device hands one over again if it is sampled. Call it
+ * after each pass over the rings, with the time at which that began. It is
+ * mostly free.
+ */
+void opd_module_files_sweep(struct opd_module_files *files, int device,
+			    uint64_t time_ns);
+
+/**
+ * Borrowed until the next fetch or sweep. The unknown image if @cookie is not
+ * known.
+ */
+struct opd_image *opd_module_files_find(struct opd_module_files *files,
 					uint64_t cookie);
 
 #endif

@@ -34,7 +34,7 @@ static bool differs(struct opd_opener *opener,
 	       opd_moved_text_differs(opener, &around, text, record->offset);
 }
 
-static bool find_text(const struct opd_module_files *files,
+static bool find_text(struct opd_module_files *files,
 		      const struct oprofile_sample *record,
 		      struct opd_segment *ret)
 {
@@ -50,11 +50,9 @@ static bool find_text(const struct opd_module_files *files,
 		       &neighbour, record->offset, ret);
 }
 
-static const struct verdict *judge(struct op_map *verdicts,
-				   const struct key *key,
-				   struct opd_opener *opener,
-				   const struct opd_module_files *files,
-				   const struct oprofile_sample *record)
+static const struct verdict *
+judge(struct op_map *verdicts, const struct key *key, struct opd_opener *opener,
+      struct opd_module_files *files, const struct oprofile_sample *record)
 {
 	struct opd_segment text;
 	if (!find_text(files, record, &text)) {
@@ -81,7 +79,7 @@ static const struct verdict *judge(struct op_map *verdicts,
 
 struct opd_image *opd_module_moved_text(struct op_map *verdicts,
 					struct opd_opener *opener,
-					const struct opd_module_files *files,
+					struct opd_module_files *files,
 					const struct oprofile_sample *record,
 					uint64_t *offset)
 {

@@ -15,7 +15,7 @@
  */
 struct opd_image *opd_module_moved_text(struct op_map *verdicts,
 					struct opd_opener *opener,
-					const struct opd_module_files *files,
+					struct opd_module_files *files,
 					const struct oprofile_sample *record,
 					uint64_t *offset);
 

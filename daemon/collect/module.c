@@ -112,6 +112,7 @@ static struct op_error *read_rings(struct module *module)
 	opd_module_rings_end(module->rings, pipeline->ledger);
 	if (stacks)
 		opd_module_stacks_end(stacks, began_ns);
+	opd_module_files_sweep(module->sink.files, module->device, began_ns);
 	return NULL;
 }
 

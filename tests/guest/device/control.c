@@ -137,6 +137,7 @@ static void bad_requests_are_refused(void **state)
 	assert_fails(ioctl(reader->fd, OPROFILE_IOC_INFO, NULL), EFAULT);
 	assert_fails(ioctl(reader->fd, OPROFILE_IOC_SETUP, NULL), EFAULT);
 	assert_fails(ioctl(reader->fd, OPROFILE_IOC_START, NULL), EFAULT);
+	assert_fails(ioctl(reader->fd, OPROFILE_IOC_FORGET, NULL), EFAULT);
 	assert_int_equal(poll(&file, 1, 0), 1);
 	assert_fails(ioctl(reader->fd, OPROFILE_IOC_NEXT_FILE, NULL), EFAULT);
 	reader_stop(reader); /* fails if that cost a cookie */

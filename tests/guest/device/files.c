@@ -151,6 +151,36 @@ static void taken_file_lets_go_of_its_mount(void **state)
 	assert_int_equal(umount("disk"), 0);
 }
 
+static void forget(const struct reader *reader, uint64_t cookie)
+{
+	assert_int_equal(ioctl(reader->fd, OPROFILE_IOC_FORGET, &cookie), 0);
+}
+
+static uint64_t cookie_after_run(struct reader *reader, int fd)
+{
+	loop_run_file(fd, OFFSET, 100 * MS);
+	reader_drain(reader);
+	return sampled_loop(reader, "/tmp/again")->cookie;
+}
+
+static void forgotten_file_is_handed_over_again(void **state)
+{
+	struct reader *reader = *state;
+	struct oprofile_info info;
+	int fd = loop_create("again", OFFSET);
+
+	assert_int_equal(ioctl(reader->fd, OPROFILE_IOC_INFO, &info), 0);
+	reader_start(reader, MS);
+	uint64_t first = cookie_after_run(reader, fd);
+
+	forget(reader, 0);
+	forget(reader, first + info.cookie_slots);
+	assert_int_equal(cookie_after_run(reader, fd), first);
+	forget(reader, first);
+	assert_true(cookie_after_run(reader, fd) > first);
+	close(fd);
+}
+
 /* Every sample in the loop finds a new version of its file. */
 static void churn(int fd, void *loop)
 {
@@ -279,6 +309,7 @@ const struct CMUnitTest file_tests[] = {
 	READER_TEST(overlay_gives_the_mapped_original),
 	READER_TEST(overlay_program_has_one_cookie),
 	READER_TEST(taken_file_lets_go_of_its_mount),
+	READER_TEST(forgotten_file_is_handed_over_again),
 	READER_TEST(full_table_is_counted_and_recovers),
 	READER_TEST(busy_lock_loses_no_file),
 };
