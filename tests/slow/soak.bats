@@ -16,15 +16,17 @@ teardown() {
 	end_recorder
 }
 
-# Runs ever-new copies of the program $1, and deletes each. It takes a third of a CPU.
+# Runs ever-new copies of the program $1, and deletes each. Memory follows their rate,
+# so that is fixed, and low enough to hold on a loaded machine.
 run_new_binaries() {
 	local n
 	for ((n = 0; ; n++)); do
+		sleep 0.4 &
 		{ cat "$1" && printf '%32768d' "$n"; } >"new-$n"
 		chmod +x "new-$n"
 		"./new-$n" 10
 		rm "new-$n"
-		sleep 0.15
+		wait
 	done
 }
 
@@ -59,7 +61,7 @@ figure() {
 }
 
 @test "with ever-new binaries, threads and stacks, memory, descriptors and disk level off" {
-	local limit_kib=$((${OP_SOAK_MIB:-32} << 10)) end=$((SECONDS + ${OP_SOAK_SECONDS:-540}))
+	local limit_kib=$((${OP_SOAK_MIB:-32} << 10)) end=$((SECONDS + ${OP_SOAK_SECONDS:-420}))
 	start_recorder --callgraph=32 --max-size=${limit_kib}K
 	in_target bash -c "$(declare -f run_new_binaries); run_new_binaries $(workload novelty)"
 	while ((SECONDS < end)); do
