@@ -27,14 +27,14 @@ await_copies() {
 	assert_equal "$(copies)" "$1"
 }
 
-@test "ended programs give up their copies" {
+@test "ended programs give up their copies, and get new ones if they run again" {
 	use_collector module
 	start_recorder --max-size=64M
 	for name in ended-{1,2,3}; do
 		new_program "$name"
 		"./$name" 20
-		rm "$name"
 	done
+	rm ended-{1,2}
 	new_program idle
 	./idle 1000000 3>&- &
 	IDLE=$!
@@ -43,4 +43,12 @@ await_copies() {
 	rm idle
 	# The table of threads holds a program whose process lives.
 	await_copies 1 --reset
+
+	# The module hands a forgotten file over again.
+	./ended-3 20
+	rm ended-3
+	control --dump
+	await_copies 2 --dump
+	run -0 opreport --session-dir="$SESSION" --exclude-dependent -l "$PWD/ended-3"
+	refute_contains "$output" 'no symbols'
 }
