@@ -79,11 +79,12 @@ user_images() {
 		END { end_application() }'
 }
 
-# assert_own_images PROGRAM...: no program has a sample in any image but itself
-# and the C library, and the samples with no image, wherever they were filed, and
-# the lost ones are under 1% of the programs' user samples.
-assert_own_images() {
-	local rows application count image named=0 nameless=$lost
+# refute_foreign_images PROGRAM...: no program has a sample in any image but itself
+# and the C library. Sets rows; named, to the programs' user samples; and nameless,
+# to the lost ones and those with no image, wherever they were filed.
+refute_foreign_images() {
+	local application count image
+	named=0 nameless=$lost
 	rows=$(user_images)
 	while read -r application count image; do
 		if [[ $image != /* && $image != *vdso* ]]; then
@@ -95,6 +96,12 @@ assert_own_images() {
 		fi
 	done <<<"$rows"
 	note "$named samples have an image, $nameless have none"
+}
+
+# assert_own_images PROGRAM...: that, and at most 1% are nameless.
+assert_own_images() {
+	local rows named nameless
+	refute_foreign_images "$@"
 	((named >= 200 && nameless * 100 <= named + nameless)) ||
 		fail 'too few have an image' "$rows"
 }
