@@ -69,7 +69,8 @@ check_pid_reuse() {
 	done
 	assert_that "$reused > 50" 'rounds with the same pid'
 	stop_and_balance
-	assert_own_images "${programs[@]}"
+	# Stacks can overflow perf_event's ring in a guest. The ledger has those.
+	lost=0 assert_own_images "${programs[@]}"
 }
 
 check_thread_storm() {
