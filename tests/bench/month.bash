@@ -2,10 +2,10 @@
 # A simulated month of a busy 64-CPU server, or DAYS of it. perf has nothing to compare.
 # MONTH_DIR, an absolute path, keeps the session, and later runs only report on it.
 
-row month-size 'the session, MiB'
-row month-span 'its longest span, minutes'
-row month-old-hour 'slowest of the earlier hours, ms'
-row month-last-hour 'report of the last hour, ms'
+row month-size 'the session, MiB' 'ours<=1024'
+row month-span 'its longest span, minutes' 'ours<=60'
+row month-old-hour 'slowest of the earlier hours, ms' 'ours<=1000'
+row month-last-hour 'report of the last hour, ms' 'ours<=1000'
 row month-whole 'report of all of it, ms'
 
 # month_hour START: the time for a report of the hour from that second on.
