@@ -423,7 +423,9 @@ static int time_to_wait(const struct opd_recorder *recorder)
 	uint64_t now = op_monotonic_ns();
 	uint64_t due = OP_MIN(flush_due_ns(recorder), names_due_ns(recorder));
 
-	due = OP_MIN(due, look_due_ns(recorder));
+	/* Once there are flushes, a look at idleness waits for the next. */
+	if (recorder->idleness.watched_ns < FLUSH_PERIOD_NS)
+		due = OP_MIN(due, look_due_ns(recorder));
 	due = OP_MIN(due, upkeep_due_ns(recorder));
 	if (due == UINT64_MAX)
 		return -1;

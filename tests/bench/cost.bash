@@ -9,7 +9,7 @@ row cost-flat 'time taken from the thread per sample, us' 'ratio<=1'
 row cost-stacks 'the same with a stack of 12 KB, us' 'ratio<=1.25'
 row cost-deep 'the same with a stack of 64 KB, us'
 row cost-true 'recording "true", start to finish, ms' 'ratio<=0.05'
-row cost-idle "an idle daemon's wake-ups per flush"
+row cost-idle "an idle daemon's wake-ups per flush" 'ours<=1'
 
 cost_perf() {
 	perf --buildid-dir "$PWD/perf.images" record -q -o perf.data -e cpu-clock "$@"
@@ -17,41 +17,39 @@ cost_perf() {
 
 # cost_taken ROW KB [OUR_OPTION PERF_OPTION]: the three take turns, which evens out drift.
 cost_taken() {
-	local program=(workloads/interrupted 0.25 "$2") ours=0 other=0 bare
-	for _ in 1 2 3 4; do
+	local program=(workloads/interrupted 0.1 "$2") ours=0 other=0 bare
+	for _ in {1..10}; do
 		bare=$("${program[@]}")
 		ours+="+$(operf --frequency=$COST_HZ "${@:3:1}" "${program[@]}" 2>>log)-$bare"
 		other+="+$(cost_perf --no-buildid --no-bpf-event -F $COST_HZ "${@:4}" "${program[@]}")-$bare"
 	done
-	result "$1" "($ours) / 4 / $COST_HZ" "($other) / 4 / $COST_HZ"
-}
-
-# cost_wakeups PID: how often its threads have begun to wait.
-cost_wakeups() {
-	awk '$1 == "voluntary_ctxt_switches:" { sum += $2 } END { print sum }' "/proc/$1"/task/*/status
+	result "$1" "($ours) / 10 / $COST_HZ" "($other) / 10 / $COST_HZ"
 }
 
 cost_idle() {
-	local control=(opcontrol --config="$PWD/daemonrc" --session-dir="$PWD/idle") sleeper worker before
+	local control=(opcontrol --config="$PWD/daemonrc" --session-dir="$PWD/idle") sleeper worker
 	sleep 600 &
 	sleeper=$!
-	trap '"${control[@]}" --shutdown >>log; kill "$sleeper"' RETURN
+	trap '"${control[@]}" --shutdown >>log 2>&1; kill "$sleeper"' RETURN
 	"${control[@]}" --start --pid=$sleeper >>log 2>&1
 	worker=$(pgrep -P "$(<idle/lock)" || cat idle/lock)
 	sleep 6
-	before=$(cost_wakeups "$worker")
-	sleep $COST_IDLE_SECONDS
-	result cost-idle "($(cost_wakeups "$worker") - $before) * 5 / $COST_IDLE_SECONDS" 0
+	timeout $COST_IDLE_SECONDS strace -f -T -e trace=poll,ppoll -o polls -p "$worker" 2>>log || :
+	# A wait that ended at once was none. The first was under way, and has another name.
+	result cost-idle "(1 + $(grep -E '<[0-9.]+>$' polls | grep -cv '<0\.00[0-9]*>$' || :)) * 5 / $COST_IDLE_SECONDS" 0
 }
 
 cost_run() {
-	local our_time perf_time
-	make -s -f "${BASH_SOURCE[0]%/*}/../workloads/build.mk" OUT=workloads workloads/interrupted
+	local ours=0 perf_time round
+	MAKEFLAGS='' make -s -f "${BASH_SOURCE[0]%/*}/../workloads/build.mk" OUT=workloads workloads/interrupted
 	cost_taken cost-flat 0
 	cost_taken cost-stacks $COST_SERVER_KB --callgraph --call-graph=dwarf
 	cost_taken cost-deep 64 --callgraph --call-graph=dwarf
-	our_time=$(seconds operf --session-dir=brief true)
+	# A run that samples the kernel must also read its symbols, so this is a mean.
+	for round in {1..10}; do
+		ours+="+$(seconds operf --session-dir="brief-$round" true)"
+	done
 	perf_time=$(seconds cost_perf true)
-	result cost-true "1000 * $our_time" "1000 * $perf_time"
+	result cost-true "1000 * ($ours) / 10" "1000 * $perf_time"
 	(cost_idle)
 }
