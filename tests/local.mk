@@ -21,6 +21,7 @@ include tests/unit/libdb.mk
 # One line for each fragment: include tests/unit/NAME.mk
 endif
 
+include tests/bench/replay/local.mk
 noinst_PROGRAMS += tests/bench/month-session
 tests_bench_month_session_SOURCES = tests/bench/month-session.c
 tests_bench_month_session_LDADD = $(LDADD) -lm
