@@ -22,6 +22,8 @@ include tests/unit/libdb.mk
 endif
 
 include tests/bench/replay/local.mk
+noinst_PROGRAMS += tests/bench/growth-session
+tests_bench_growth_session_SOURCES = tests/bench/growth-session.c
 noinst_PROGRAMS += tests/bench/month-session
 tests_bench_month_session_SOURCES = tests/bench/month-session.c
 tests_bench_month_session_LDADD = $(LDADD) -lm
