@@ -20,6 +20,11 @@ struct sample {
 	uint64_t count;
 };
 
+struct event {
+	const struct pp_column *column; /* the first that has it */
+	char label[PP_LABEL_SIZE];
+};
+
 struct document {
 	const struct pp_profile *profile;
 	const struct pp_view *view;
@@ -28,6 +33,7 @@ struct document {
 	OP_VEC(struct sample) samples; /* by column */
 	struct op_tally applications; /* the frame plus 1, by image */
 	OP_VEC(uint32_t) stack;
+	OP_VEC(struct event) events;
 };
 
 static int by_column(const void *left, const void *right)
@@ -128,16 +134,34 @@ static bool write_stack(struct document *document, const struct sample *sample)
 	return true;
 }
 
+/* Once for each event, since it looks at all columns. NULL without memory. */
+static const char *label_of(struct document *document,
+			    const struct pp_column *column)
+{
+	struct event event = { .column = column };
+	char buffer[PP_LABEL_SIZE];
+
+	op_vec_for_each(known, &document->events)
+		if (pp_same_event(known->column, column))
+			return known->label;
+	snprintf(event.label, sizeof(event.label), "%s",
+		 pp_event_label(document->profile, column, buffer));
+	return op_vec_push(&document->events, event) ?
+		       document->events.at[document->events.count - 1].label :
+		       NULL;
+}
+
 static void write_title(struct document *document,
 			const struct pp_column *column)
 {
 	static const char *const tags[] = { "tgid", "tid", "cpu" };
 	const uint64_t values[] = { column->tgid, column->tid, column->cpu };
-	char label[PP_LABEL_SIZE], title[2 * PP_LABEL_SIZE];
+	const char *label = label_of(document, column);
+	char title[2 * PP_LABEL_SIZE];
 	char *end = title;
 
-	end += sprintf(end, "%.*s", PP_LABEL_SIZE,
-		       pp_event_label(document->profile, column, label));
+	document->json.failed |= !label;
+	end += sprintf(end, "%.*s", PP_LABEL_SIZE, label ?: "");
 	for (size_t i = 0; i < OP_COUNT(tags); i++)
 		if (values[i] != PP_ALL)
 			end += sprintf(end, " %s:%" PRIu64, tags[i], values[i]);
@@ -199,6 +223,7 @@ static void release_document(struct document *document)
 	op_vec_release(&document->samples);
 	op_tally_release(&document->applications);
 	op_vec_release(&document->stack);
+	op_vec_release(&document->events);
 }
 OP_DEFINE_AUTO_VALUE(struct document, release_document)
 
