@@ -60,6 +60,11 @@ static bool add_hit(const struct hit *hit)
 	bool known = children->count &&
 		     children->at[children->count - 1].place == hit->place;
 
+	/* Most have one place, and a row is large. */
+	if (!children->at) {
+		children->at = malloc(sizeof(child));
+		children->room = children->at ? 1 : 0;
+	}
 	return (known || op_vec_push(children, child)) &&
 	       pp_cells_add(&children->at[children->count - 1].cells,
 			    hit->cell.column, hit->cell.count);
