@@ -23,6 +23,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/options.h \
 	libutil/path.c \
 	libutil/path.h \
+	libutil/progress.c \
+	libutil/progress.h \
 	libutil/tally.c \
 	libutil/tally.h \
 	libutil/text.c \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "libutil/file.h"
+#include "libutil/progress.h"
 #include "pp/annotate/assembly.h"
 #include "pp/annotate/listing.h"
 #include "pp/annotate/source.h"
@@ -178,6 +179,7 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 	OP_TRY(pp_profile_name(&profile, &request->query.search, &warnings));
 	pp_verbose_print(stderr, &profile, request->query.verbose);
 	OP_TRY(pp_annotation_build(&annotation));
+	op_progress_stage("annotating");
 	err = print(&annotation);
 	op_warn(&warnings, pp_source_explain_missing(&missing));
 	return err;
@@ -185,6 +187,8 @@ static struct op_error *annotate(const struct pp_annotate_request *request)
 
 int main(int argc, const char **argv)
 {
+	op_progress_begin(PROGRAM);
+
 	struct pp_command command = { .program = PROGRAM,
 				      .argc = argc,
 				      .argv = argv,

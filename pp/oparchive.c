@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* oparchive: sessions and the files that they need, for another machine. */
 #include "libutil/file.h"
+#include "libutil/progress.h"
 #include "libutil/text.h"
 #include "pp/archive/archive.h"
 #include "pp/format/verbose.h"
@@ -80,6 +81,8 @@ static struct op_error *make(const struct request *request)
 
 int main(int argc, const char **argv)
 {
+	op_progress_begin(PROGRAM);
+
 	struct pp_command command = { .program = PROGRAM,
 				      .argc = argc,
 				      .argv = argv,

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* opgprof: the samples of one image as a gmon.out, for gprof. */
+#include "libutil/progress.h"
 #include "pp/format/verbose.h"
 #include "pp/model/gprof.h"
 #include "pp/model/load.h"
@@ -53,6 +54,7 @@ static struct op_error *convert(const struct request *request)
 			       &warnings, &profile));
 	pp_sessions_warn_of_losses(&profile.sessions, &losses);
 	pp_windows_print(stderr, PROGRAM ": ", &profile.sessions);
+	op_progress_stage("reading symbols");
 	OP_TRY(pp_gprof_build(&profile, &request->query.search,
 			      request->threshold, &warnings, &gmon));
 	pp_verbose_print(stderr, &profile, request->query.verbose);
@@ -61,6 +63,8 @@ static struct op_error *convert(const struct request *request)
 
 int main(int argc, const char **argv)
 {
+	op_progress_begin(PROGRAM);
+
 	struct pp_command command = { .program = PROGRAM,
 				      .argc = argc,
 				      .argv = argv,

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "libdb/block.h"
+#include "libutil/progress.h"
 #include "libutil/text.h"
 #include "pp/import/import.h"
 #include "pp/select/command.h"
@@ -49,6 +50,7 @@ static struct op_error *convert(const struct request *request,
 			0, "give it to opreport as it is, on any machine",
 			"%s is a saved profile, which needs no conversion",
 			input);
+	op_progress_stage("converting");
 	if (request->abi)
 		OP_TRY(odb_classic_layout_read(request->abi, &abi));
 	if (stat(input, &status) < 0)
@@ -75,6 +77,8 @@ static struct op_error *run(struct pp_command *command, struct request *request)
 
 int main(int argc, const char **argv)
 {
+	op_progress_begin(PROGRAM);
+
 	struct pp_command command = { .program = PROGRAM,
 				      .argc = argc,
 				      .argv = argv,

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "libutil/file.h"
+#include "libutil/progress.h"
 #include "pp/compare/absolute.h"
 #include "pp/compare/gate.h"
 #include "pp/compare/scale.h"
@@ -284,14 +285,18 @@ static struct op_error *run(struct pp_request *request, bool *failed)
 					.refresh = refresh,
 					.context = request };
 
-	if (request->watch_ms)
+	if (request->watch_ms) {
+		op_progress_end();
 		return pp_watch_run(&watch, failed);
+	}
 	return request->absolute.option ? compare(request, &warnings) :
 					  report_on(request);
 }
 
 int main(int argc, const char **argv)
 {
+	op_progress_begin(PROGRAM);
+
 	struct pp_command command = { .program = PROGRAM,
 				      .argc = argc,
 				      .argv = argv,

@@ -11,6 +11,7 @@
 #include "libop/session.h"
 #include "libutil/command.h"
 #include "libutil/file.h"
+#include "libutil/progress.h"
 
 #define PROGRAM OPERF_PROGRAM
 
@@ -25,8 +26,10 @@ static int work(void *context, struct opd_opener *opener, int signal_fd)
 	struct run *run = context;
 
 	op_close(&run->command.fd);
-	return op_error_exit_status(PROGRAM,
-				    operf_record(&run->job, opener, signal_fd));
+
+	struct op_error *err = operf_record(&run->job, opener, signal_fd);
+	op_progress_end(); /* the worker ends by _exit() */
+	return op_error_exit_status(PROGRAM, err);
 }
 
 /* Only a recording that really begins displaces the sessions that are there. */

@@ -8,6 +8,7 @@
 #include "daemon/recorder.h"
 #include "libop/layout.h"
 #include "libutil/clock.h"
+#include "libutil/progress.h"
 #include "libutil/text.h"
 
 /* How often to ask whether anything is left of --pid. */
@@ -136,6 +137,8 @@ struct op_error *operf_record(const struct operf_job *job,
 	op_vec_for_each(label, &options->labels)
 		OP_TRY(opd_recorder_label(recorder, *label));
 	OP_TRY(await_end(options, recorder, signal_fd, timer_fd));
+	op_progress_stage("storing samples and images");
+	op_progress_begin(OPERF_PROGRAM);
 	OP_TRY(opd_recorder_stop(recorder));
 	return print_summary(job, recorder);
 }

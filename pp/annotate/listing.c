@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "libutil/progress.h"
 #include "libutil/text.h"
 #include "pp/format/classic.h"
 
@@ -22,7 +23,7 @@ bool pp_listing_wants_colour(FILE *out)
 {
 	const char *refusal = getenv("NO_COLOR");
 
-	return isatty(fileno(out)) && !(refusal && refusal[0]) &&
+	return isatty(op_stream_fd(out)) && !(refusal && refusal[0]) &&
 	       !op_text_equal(getenv("TERM"), "dumb");
 }
 

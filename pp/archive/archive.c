@@ -9,6 +9,7 @@
 
 #include "libop/session.h"
 #include "libutil/file.h"
+#include "libutil/progress.h"
 #include "libutil/text.h"
 #include "pp/model/load.h"
 
@@ -134,8 +135,12 @@ struct op_error *pp_archive_make(struct pp_archive *archive,
 	if (directory)
 		OP_TRY(open_tree(archive, directory, &lock));
 	OP_TRY(find_files(archive));
-	op_vec_for_each(image, &profile->images)
+	op_progress_stage("copying images");
+	op_vec_for_each(image, &profile->images) {
+		op_progress_count((*image)->index, profile->images.count);
 		OP_TRY(pp_archive_image(archive, *image));
+	}
+	op_progress_stage("copying samples");
 	op_warn(archive->warnings, explain_left_out(archive));
 	op_vec_for_each(session, &profile->sessions)
 		OP_TRY(pp_archive_session(archive, session));

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "libutil/file.h"
+#include "libutil/progress.h"
 #include "pp/select/list.h"
 
 static const struct pp_format *const formats[] = {
@@ -88,6 +89,9 @@ struct op_error *pp_format_write(const struct pp_format *format,
 				 const struct pp_report *report,
 				 const char *path)
 {
+	op_progress_stage("writing the report");
+	if (path && !is_replaceable(path))
+		op_progress_end(); /* it may be the terminal */
 	if (format->saves && is_replaceable(path))
 		return replace(format, report, path);
 
@@ -95,14 +99,14 @@ struct op_error *pp_format_write(const struct pp_format *format,
 	FILE *out = path ? file : stdout;
 	if (!out)
 		return cannot_write(path);
-	if (format->binary && isatty(fileno(out)))
+	if (format->binary && isatty(op_stream_fd(out)))
 		return op_error_new(
 			0, "name a file with --output-file, or redirect it",
 			"--format=%s is binary, and the output is a terminal",
 			format->name);
 
 	if (is_private(format, report))
-		OP_TRY(close_to_others(fileno(out)));
+		OP_TRY(close_to_others(op_stream_fd(out)));
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 	OP_TRY(format->write(out, report));
 	OP_TRY(op_output_flush(out, path ?: "standard output"));

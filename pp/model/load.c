@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "libop/settings.h"
+#include "libutil/progress.h"
 #include "pp/model/groups.h"
 #include "pp/model/load_arcs.h"
 #include "pp/model/load_stacks.h"
@@ -292,6 +293,7 @@ struct op_error *pp_profile_load(const struct pp_query *query,
 					      .profile = profile },
 				 .profile = profile };
 
+	op_progress_stage("reading samples");
 	if (!profile->sessions.count)
 		OP_TRY(pp_sessions_open(query, warnings, &profile->sessions));
 	if (!(needs & PP_NEED_AS_STORED))

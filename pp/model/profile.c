@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "libop/copy_name.h"
+#include "libutil/progress.h"
 #include "pp/model/columns.h"
 #include "pp/symbols/naming.h"
 
@@ -266,6 +267,7 @@ struct op_error *pp_profile_name(struct pp_profile *profile,
 				 const struct pp_search *search,
 				 const struct op_warnings *warnings)
 {
+	op_progress_stage("reading symbols");
 	op_vec_for_each(slice, &profile->slices)
 		if (!op_tally_add_all(&(*slice)->image->wanted,
 				      &(*slice)->counts))

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "libutil/progress.h"
 #include "pp/model/call_tree.h"
 #include "pp/model/calls.h"
 #include "pp/model/details.h"
@@ -102,6 +103,7 @@ struct op_error *pp_report_build(struct pp_report *report)
 {
 	const struct pp_view *view = report->view;
 
+	op_progress_stage("adding up");
 	if (view->tree)
 		return pp_call_tree_build(report);
 	OP_TRY(total(report->profile, view, &report->rows, &report->totals));

@@ -2,6 +2,7 @@
 /* opcontrol: sets up, starts and stops the profiler. */
 #include <errno.h>
 
+#include "libutil/progress.h"
 #include "libutil/text.h"
 #include "utils/opcontrol/verbs.h"
 
@@ -15,8 +16,11 @@ static struct op_error *run(char *const *words)
 	struct call call = { .command = &command, .warnings = &warnings };
 
 	OP_TRY(command_parse(words, &command));
-	if (!(command.verb->traits & VERB_STANDS_ALONE))
+	if (!(command.verb->traits & VERB_STANDS_ALONE)) {
+		op_progress_stage(command.verb->name);
+		op_progress_begin(PROGRAM);
 		OP_TRY(call_prepare(&call));
+	}
 	if (command.verb->traits & VERB_TAKES_LABELS)
 		OP_TRY(store_labels(&call));
 	OP_TRY(command.verb->run(&call));
