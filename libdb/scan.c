@@ -2,14 +2,20 @@
 /* Walks over the counts of a session. */
 #include "libdb/counts.h"
 #include "libdb/reader.h"
+#include "libutil/progress.h"
 
 struct known_tree {
 	struct odb_tree nodes;
 	uint64_t number; /* unlike the stored one, unique across files */
 };
 
+/* A scan keeps about so much of the files in memory. */
+#define STRIDE_BYTES (256 << 10)
+
 /* The scan of one file. */
 struct walk {
+	const struct odb_snapshot *snapshot;
+	uint64_t bytes_before, bytes_total; /* of the files that it wants */
 	const struct odb_scan *scan;
 	struct odb_catalog *catalog;
 	struct op_map trees; /* struct known_tree, by stored number */
@@ -141,9 +147,20 @@ static struct op_error *read_counts(struct walk *walk, struct odb_block block)
 	return NULL;
 }
 
+/* Be done with @file from *@kept up to @at. */
+static void move_on(const struct walk *walk, struct odb_cursor file,
+		    const uint8_t **kept, const uint8_t *at)
+{
+	op_progress_count(walk->bytes_before + (at - file.at),
+			  walk->bytes_total);
+	odb_snapshot_evict(walk->snapshot, odb_cursor_of(*kept, at - *kept));
+	*kept = at;
+}
+
 static struct op_error *read_blocks(struct walk *walk, struct odb_cursor file)
 {
 	struct odb_blocks blocks = odb_blocks_of(file);
+	const uint8_t *kept = file.at;
 
 	blocks.unwanted = out_of_time;
 	blocks.context = walk->scan;
@@ -152,7 +169,12 @@ static struct op_error *read_blocks(struct walk *walk, struct odb_cursor file)
 			OP_TRY(read_counts(walk, block));
 		else if (block.kind == ODB_KIND_FRAMES)
 			OP_TRY(read_frames(walk, block.payload));
+		if (blocks.rest.at - kept >= STRIDE_BYTES)
+			move_on(walk, file, &kept, blocks.rest.at);
 	}
+	/* All of it, since a page fault also maps the pages before its own. */
+	kept = file.at;
+	move_on(walk, file, &kept, file.end);
 	walk->damaged |= blocks.damaged;
 	return NULL;
 }
@@ -179,16 +201,24 @@ static struct op_error *scan_files(struct odb_session *session,
 				   const struct odb_scan *scan)
 {
 	struct odb_snapshot *snapshot = &session->snapshot;
+	uint64_t done = 0, total = 0;
 
+	op_vec_for_each(mapped, &snapshot->files)
+		if (wants_file(scan, mapped->file))
+			total += odb_cursor_left(&mapped->bytes);
 	for (size_t i = 0; i < snapshot->files.count; i++) {
 		struct odb_mapped *mapped = &snapshot->files.at[i];
-		struct walk walk = { .scan = scan,
+		struct walk walk = { .snapshot = snapshot,
+				     .bytes_before = done,
+				     .bytes_total = total,
+				     .scan = scan,
 				     .catalog = &session->catalog,
 				     .last_tree = (uint64_t)i << 32 };
 		if (!wants_file(scan, mapped->file))
 			continue;
 
 		struct op_error *err = read_blocks(&walk, mapped->bytes);
+		done += odb_cursor_left(&mapped->bytes);
 		op_map_release(&walk.trees, free_tree);
 		if (walk.damaged)
 			odb_snapshot_warn(snapshot, mapped, session->warnings);

@@ -3,12 +3,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "libutil/text.h"
 
 /* Each further attempt takes a commit or a reset that fell inside the last. */
 #define ATTEMPTS_MAX 100
+/* Less is not worth a system call. */
+#define EVICT_BYTES_MIN 16384
 
 static struct op_error *map_file(const struct odb_folder *folder,
 				 struct odb_snapshot *snapshot,
@@ -137,6 +140,19 @@ void odb_snapshot_warn(const struct odb_snapshot *snapshot,
 				     "%s%s is %s", snapshot->path, name,
 				     odb_mapped_whole(mapped) ? "damaged" :
 								"cut short"));
+}
+
+void odb_snapshot_evict(const struct odb_snapshot *snapshot,
+			struct odb_cursor part)
+{
+	size_t size = odb_cursor_left(&part);
+
+	/* Borrowed bytes may be of the heap, where this would erase them. */
+	if (snapshot->borrowed || size < EVICT_BYTES_MIN)
+		return;
+
+	size_t into_page = (uintptr_t)part.at % sysconf(_SC_PAGESIZE);
+	madvise((void *)(part.at - into_page), into_page + size, MADV_DONTNEED);
 }
 
 void odb_snapshot_release(struct odb_snapshot *snapshot)

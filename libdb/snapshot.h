@@ -40,6 +40,10 @@ void odb_snapshot_warn(const struct odb_snapshot *snapshot,
 		       struct odb_mapped *mapped,
 		       const struct op_warnings *warnings);
 
+/** Let @part of a file leave this process's memory. It can still be read. */
+void odb_snapshot_evict(const struct odb_snapshot *snapshot,
+			struct odb_cursor part);
+
 void odb_snapshot_release(struct odb_snapshot *snapshot);
 
 #endif
