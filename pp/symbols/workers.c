@@ -6,13 +6,17 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "libutil/progress.h"
 #include "libutil/vec.h"
 
 #define WORKERS_MAX 16
+/* A fork costs by what all jobs have in memory, so their number is bounded. */
+#define BATCHES 64
 #define READ_SIZE 65536
 #define CPU_SECONDS 120
 
@@ -28,6 +32,10 @@ struct pool {
 	struct worker workers[WORKERS_MAX];
 	struct pollfd pipes[WORKERS_MAX];
 	size_t running;
+	/* Then a worker also has each BATCHES-th job after its own. */
+	bool batched;
+	bool *answered; /* by job */
+	size_t answers;
 };
 
 /* One more than the CPUs, since a worker also waits for the disk. */
@@ -73,14 +81,35 @@ static void set_limits(const struct pp_jobs *jobs)
 	lower_limit(RLIMIT_DATA, data_pages() * page + bytes);
 }
 
-static _Noreturn void work(const struct pp_jobs *jobs, size_t job, int fd)
+/* One answer of a batch, after its size. */
+static bool send_sized(const struct pp_jobs *jobs, size_t job, FILE *out)
 {
+	OP_AUTO(free) char *answer = NULL;
+	size_t size = 0;
+	OP_AUTO(fclose) FILE *memory = open_memstream(&answer, &size);
+	if (!memory)
+		return false;
+
+	jobs->work(jobs->context, job, memory);
+	return !ferror(memory) && fflush(memory) == 0 &&
+	       fwrite(&size, sizeof(size), 1, out) == 1 &&
+	       fwrite(answer, 1, size, out) == size && fflush(out) == 0;
+}
+
+static _Noreturn void work(const struct pool *pool, size_t job, int fd)
+{
+	const struct pp_jobs *jobs = pool->jobs;
+
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	set_limits(jobs);
 
 	FILE *out = fdopen(fd, "w");
 	if (out) {
-		jobs->work(jobs->context, job, out);
+		if (pool->batched)
+			while (job < jobs->count && send_sized(jobs, job, out))
+				job += BATCHES;
+		else
+			jobs->work(jobs->context, job, out);
 		fclose(out);
 	}
 	_exit(0); /* not exit(): the parent's buffered output is here too */
@@ -100,7 +129,7 @@ static struct op_error *start(struct pool *pool, size_t job)
 		return op_error_new(errno, "raise ulimit -u, or free memory",
 				    "cannot start a process to read an image");
 	if (pid == 0)
-		work(pool->jobs, job, writing);
+		work(pool, job, writing);
 
 	pool->workers[pool->running] =
 		(struct worker){ .pid = pid, .job = job };
@@ -122,6 +151,35 @@ static int reap(struct pool *pool, size_t i)
 	return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
+static void deliver(struct pool *pool, size_t job, char *answer, size_t size,
+		    int fatal_signal)
+{
+	pool->answered[job] = true;
+	op_progress_count(++pool->answers, pool->jobs->count);
+	pool->jobs->done(pool->jobs->context, job, answer, size, fatal_signal);
+}
+
+/* Only the answers that are whole. */
+static void deliver_batch(struct pool *pool, const struct worker *worker)
+{
+	const char *at = worker->answer.at;
+	size_t left = worker->answer.count, size;
+
+	for (size_t job = worker->job;
+	     job < pool->jobs->count && left >= sizeof(size); job += BATCHES) {
+		memcpy(&size, at, sizeof(size));
+		at += sizeof(size);
+		left -= sizeof(size);
+
+		char *answer = size <= left ? malloc(size + 1) : NULL;
+		if (!answer)
+			return;
+		deliver(pool, job, memcpy(answer, at, size), size, 0);
+		at += size;
+		left -= size;
+	}
+}
+
 static struct op_error *receive(struct pool *pool, size_t i)
 {
 	struct worker *worker = &pool->workers[i];
@@ -138,18 +196,29 @@ static struct op_error *receive(struct pool *pool, size_t i)
 
 	struct worker ended = *worker;
 	int fatal_signal = reap(pool, i);
-	pool->jobs->done(pool->jobs->context, ended.job, ended.answer.at,
-			 ended.answer.count, fatal_signal);
+	if (pool->batched) {
+		deliver_batch(pool, &ended);
+		op_vec_release(&ended.answer);
+	} else {
+		deliver(pool, ended.job, ended.answer.at, ended.answer.count,
+			fatal_signal);
+	}
 	return NULL;
 }
 
-static struct op_error *run(struct pool *pool)
+/* Start a worker for each job that has no answer, or for each batch. */
+static struct op_error *run(struct pool *pool, bool batched)
 {
 	size_t limit = worker_limit(), next = 0;
+	size_t count = batched ? BATCHES : pool->jobs->count;
 
-	while (next < pool->jobs->count || pool->running) {
-		while (next < pool->jobs->count && pool->running < limit)
-			OP_TRY(start(pool, next++));
+	pool->batched = batched;
+	for (;;) {
+		for (; next < count && pool->running < limit; next++)
+			if (!pool->answered[next])
+				OP_TRY(start(pool, next));
+		if (!pool->running)
+			return NULL;
 		if (TEMP_FAILURE_RETRY(poll(pool->pipes, pool->running, -1)) <
 		    0)
 			return op_error_new(errno, NULL,
@@ -160,14 +229,18 @@ static struct op_error *run(struct pool *pool)
 			if (pool->pipes[i].revents)
 				OP_TRY(receive(pool, i));
 	}
-	return NULL;
 }
 
 struct op_error *pp_jobs_run(const struct pp_jobs *jobs)
 {
-	struct pool pool = { .jobs = jobs };
-	struct op_error *err = run(&pool);
+	OP_AUTO(free) bool *answered = calloc(jobs->count + 1, sizeof(bool));
+	if (!answered)
+		return op_error_nomem();
 
+	struct pool pool = { .jobs = jobs, .answered = answered };
+	struct op_error *err = jobs->count > BATCHES ? run(&pool, true) : NULL;
+
+	err = err ?: run(&pool, false);
 	while (pool.running) {
 		size_t last = pool.running - 1;
 

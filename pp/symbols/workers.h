@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Runs jobs side by side, each in a process of its own: libbfd is not
- * thread-safe, and a crash on one file must not end the report.
+ * Runs jobs side by side in other processes: libbfd is not thread-safe, and a
+ * crash on one file must not end the report. Where jobs are many, a worker does
+ * several in turn. If it dies, each that is left gets a worker of its own.
  */
 #ifndef PP_SYMBOLS_WORKERS_H
 #define PP_SYMBOLS_WORKERS_H

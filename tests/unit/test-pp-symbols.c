@@ -247,6 +247,57 @@ static void a_dying_worker_costs_only_its_job(void **state)
 }
 
 enum {
+	MANY_JOBS = 300
+};
+
+struct census {
+	unsigned int answers[MANY_JOBS];
+	struct op_tally workers;
+};
+
+static void tell_pid(void *context, size_t job, FILE *out)
+{
+	const uint64_t answer[] = { job, (uint64_t)getpid() };
+
+	(void)context;
+	fwrite(answer, sizeof(answer), 1, out);
+	fflush(out);
+	if (job % 100 == DYING_JOB)
+		raise(SIGKILL);
+}
+
+static void count_pid(void *context, size_t job, char *text, size_t size,
+		      int fatal_signal)
+{
+	struct census *census = context;
+	uint64_t answer[2];
+
+	assert_int_equal(fatal_signal, job % 100 == DYING_JOB ? SIGKILL : 0);
+	assert_int_equal(size, sizeof(answer));
+	memcpy(answer, text, sizeof(answer));
+	free(text);
+	assert_int_equal(answer[0], job);
+	assert_true(op_tally_add(&census->workers, answer[1], 1));
+	census->answers[job]++;
+}
+
+static void many_jobs_share_workers_but_not_deaths(void **state)
+{
+	struct census census = { 0 };
+	struct pp_jobs jobs = { .count = MANY_JOBS,
+				.work = tell_pid,
+				.done = count_pid,
+				.context = &census };
+
+	(void)state;
+	assert_null(pp_jobs_run(&jobs));
+	for (size_t job = 0; job < MANY_JOBS; job++)
+		assert_int_equal(census.answers[job], 1);
+	assert_in_range(census.workers.count, 2, MANY_JOBS / 3);
+	op_tally_release(&census.workers);
+}
+
+enum {
 	SPINNING_JOB,
 	GREEDY_JOB,
 	MEMORY_BYTES = 16 << 20
@@ -298,6 +349,7 @@ int main(void)
 		cmocka_unit_test(a_symbol_covers_only_its_size),
 		cmocka_unit_test(a_cut_answer_names_nothing),
 		cmocka_unit_test(a_dying_worker_costs_only_its_job),
+		cmocka_unit_test(many_jobs_share_workers_but_not_deaths),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
