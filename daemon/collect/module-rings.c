@@ -4,27 +4,30 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+#define NO_SAMPLE UINT64_MAX
+#define LINE_BYTES 64
+
 struct ring {
 	struct oprofile_ring *control; /* NULL until the CPU has a ring */
 	const char *data;
 	/* The module's totals at the start of this pass, and of the last. */
 	struct oprofile_ledger now, before;
+	const struct oprofile_sample *oldest; /* of those that are unread */
 	uint64_t position, freed;
 	uint64_t samples_read; /* in this pass */
 };
 
-/* A ring's oldest unread sample. */
-struct cursor {
-	const struct oprofile_sample *sample;
-	uint64_t time_ns;
-	uint32_t cpu;
+/* The oldest unread sample of some rings. */
+struct winner {
+	uint64_t time_ns; /* or NO_SAMPLE */
+	uint64_t cpu;
 };
 
 struct opd_module_rings {
 	uint32_t cpus, mapped, ring_bytes;
-	/* A binary heap of the rings that have samples left, oldest on top. */
-	struct cursor *heap;
-	size_t heap_size;
+	/* A tournament: N is the older of 2N and 2N + 1. Rings begin at @cpus.
+	 */
+	struct winner *winners;
 	struct ring of_cpu[];
 };
 
@@ -44,8 +47,12 @@ struct opd_module_rings *opd_module_rings_new(uint32_t cpus,
 		return NULL;
 	rings->cpus = cpus;
 	rings->ring_bytes = ring_bytes;
-	rings->heap = calloc(cpus, sizeof(*rings->heap));
-	return rings->heap ? OP_MOVE(rings) : NULL;
+	rings->winners = calloc(2 * (cpus + 1UL), sizeof(*rings->winners));
+	if (!rings->winners)
+		return NULL;
+	for (size_t at = 0; at < 2 * (cpus + 1UL); at++)
+		rings->winners[at].time_ns = NO_SAMPLE;
+	return OP_MOVE(rings);
 }
 
 void opd_module_rings_free(struct opd_module_rings *rings)
@@ -56,7 +63,7 @@ void opd_module_rings_free(struct opd_module_rings *rings)
 		if (rings->of_cpu[cpu].control)
 			munmap(rings->of_cpu[cpu].control,
 			       mapping_bytes(rings));
-	free(rings->heap);
+	free(rings->winners);
 	free(rings);
 }
 
@@ -120,54 +127,61 @@ static const struct oprofile_record *next_record(struct ring *ring,
 	return record;
 }
 
-/* Moves @cursor to the next sample of its ring, if there is one. */
-static bool advance(struct opd_module_rings *rings, struct cursor *cursor)
+/* No processor follows hundreds of rings, or records of many pages, by itself.
+ */
+static void prefetch(const struct ring *ring, uint32_t ring_bytes)
 {
-	struct ring *ring = &rings->of_cpu[cursor->cpu];
-	const struct oprofile_record *record;
+	const char *next = ring->data + (ring->position & (ring_bytes - 1));
 
-	while ((record = next_record(ring, rings->ring_bytes))) {
-		if (record->type != OPROFILE_RECORD_SAMPLE ||
-		    record->size < sizeof(*cursor->sample))
-			continue;
-		cursor->sample = (const void *)record;
-		cursor->time_ns = cursor->sample->time_ns;
-		ring->samples_read++;
-		return true;
-	}
-	return false;
+	for (int line = 0; line < 3; line++)
+		__builtin_prefetch(next + line * LINE_BYTES);
 }
 
-static void sift_down(struct opd_module_rings *rings, size_t at)
+/* Finds the next sample of @ring, and returns its time. */
+static uint64_t advance(struct ring *ring, uint32_t ring_bytes)
 {
-	struct cursor *heap = rings->heap, moved = heap[at];
+	const struct oprofile_record *record;
 
-	for (size_t child; (child = 2 * at + 1) < rings->heap_size;
-	     at = child) {
-		if (child + 1 < rings->heap_size &&
-		    heap[child + 1].time_ns < heap[child].time_ns)
-			child++;
-		if (moved.time_ns <= heap[child].time_ns)
-			break;
-		heap[at] = heap[child];
+	while ((record = next_record(ring, ring_bytes))) {
+		if (record->type != OPROFILE_RECORD_SAMPLE ||
+		    record->size < sizeof(*ring->oldest))
+			continue;
+		ring->oldest = (const void *)record;
+		ring->samples_read++;
+		prefetch(ring, ring_bytes);
+		return OP_MIN(ring->oldest->time_ns, NO_SAMPLE - 1);
 	}
-	heap[at] = moved;
+	return NO_SAMPLE;
+}
+
+/* Which ring is next cannot be foreseen, so this does without branches. */
+static void enter_next(struct opd_module_rings *rings, uint32_t cpu)
+{
+	struct winner *winners = rings->winners;
+	struct winner best = { advance(&rings->of_cpu[cpu], rings->ring_bytes),
+			       cpu };
+
+	for (size_t at = rings->cpus + cpu; at > 1; at /= 2) {
+		const struct winner rival = winners[at ^ 1];
+		uint64_t beaten = -(uint64_t)(rival.time_ns < best.time_ns);
+
+		winners[at] = best;
+		best.cpu ^= (best.cpu ^ rival.cpu) & beaten;
+		best.time_ns = OP_MIN(best.time_ns, rival.time_ns);
+	}
+	winners[1] = best;
 }
 
 void opd_module_rings_begin(struct opd_module_rings *rings)
 {
 	for (uint32_t cpu = 0; cpu < rings->cpus; cpu++) {
 		struct ring *ring = &rings->of_cpu[cpu];
-		struct cursor cursor = { .cpu = cpu };
 
 		if (!ring->control)
 			continue;
 		ring->now = read_ledger(ring->control);
-		if (advance(rings, &cursor))
-			rings->heap[rings->heap_size++] = cursor;
+		enter_next(rings, cpu);
 	}
-	for (size_t at = rings->heap_size / 2; at-- > 0;)
-		sift_down(rings, at);
 }
 
 static void free_until(struct ring *ring, uint64_t position)
@@ -179,21 +193,29 @@ static void free_until(struct ring *ring, uint64_t position)
 const struct oprofile_sample *
 opd_module_rings_next(struct opd_module_rings *rings, uint32_t *cpu)
 {
-	if (!rings->heap_size)
+	if (rings->winners[1].time_ns == NO_SAMPLE)
 		return NULL;
 
-	struct cursor oldest = rings->heap[0];
-	struct ring *ring = &rings->of_cpu[oldest.cpu];
-	uint64_t done = ring->position - oldest.sample->record.size;
+	*cpu = rings->winners[1].cpu;
+
+	struct ring *ring = &rings->of_cpu[*cpu];
+	const struct oprofile_sample *oldest = ring->oldest;
+	uint64_t done = ring->position - oldest->record.size;
 
 	/* A long pass must not keep a full ring full. */
 	if (done - ring->freed >= rings->ring_bytes / 16)
 		free_until(ring, done);
-	if (!advance(rings, &rings->heap[0]))
-		rings->heap[0] = rings->heap[--rings->heap_size];
-	sift_down(rings, 0);
-	*cpu = oldest.cpu;
-	return oldest.sample;
+	enter_next(rings, *cpu);
+	return oldest;
+}
+
+const struct oprofile_sample *
+opd_module_rings_peek(const struct opd_module_rings *rings)
+{
+	const struct winner *next = &rings->winners[1];
+
+	return next->time_ns == NO_SAMPLE ? NULL :
+					    rings->of_cpu[next->cpu].oldest;
 }
 
 static enum odb_loss loss_of(int cause)

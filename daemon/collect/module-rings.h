@@ -27,6 +27,10 @@ void opd_module_rings_begin(struct opd_module_rings *rings);
 const struct oprofile_sample *
 opd_module_rings_next(struct opd_module_rings *rings, uint32_t *cpu);
 
+/** The sample that will follow it, or NULL. */
+const struct oprofile_sample *
+opd_module_rings_peek(const struct opd_module_rings *rings);
+
 /**
  * End a pass that has been read to its end, and add to @ledger what the module
  * took and lost since the last one. Samples that the module wrote but the pass

@@ -124,27 +124,51 @@ static void take_pieces(struct opd_module_stacks *stacks, struct cursor *cursor,
 	}
 }
 
-/* False if @record has no stack, or a damaged one. */
+/* NULL if @record has no stack, or a damaged one. Then come its *@words. */
+static const struct oprofile_stack *
+take_head(const struct oprofile_sample *record, struct cursor *cursor,
+	  const uint64_t **words)
+{
+	*cursor = (struct cursor){ (const unsigned char *)(record + 1),
+				   record->record.size - sizeof(*record) };
+	if (record->flags & OPROFILE_SAMPLE_WAIT &&
+	    !take(cursor, sizeof(struct oprofile_wait)))
+		return NULL;
+
+	const struct oprofile_stack *head = take(cursor, sizeof(*head));
+	if (!(record->flags & OPROFILE_SAMPLE_STACK) || !head ||
+	    head->nr_registers > OPROFILE_STACK_REGISTERS ||
+	    head->nr_pieces > OPROFILE_STACK_PIECES)
+		return NULL;
+
+	*words = take(cursor, (head->nr_callers + head->nr_registers) *
+				      sizeof(**words));
+	return *words ? head : NULL;
+}
+
+/* Most stacks are one piece, and reading its size would be to wait for it. */
+void opd_module_stacks_expect(const struct oprofile_sample *record)
+{
+	struct cursor rest;
+	const uint64_t *words;
+	if (!record || !take_head(record, &rest, &words) ||
+	    !take(&rest, sizeof(struct oprofile_piece)))
+		return;
+
+	for (; (const unsigned char *)words < rest.at; words += 8)
+		__builtin_prefetch(words);
+	opd_unwind_expect(&(struct opd_stack_piece){ .size = rest.left,
+						     .bytes = rest.at });
+}
+
 static bool take_stack(struct opd_module_stacks *stacks,
 		       const struct oprofile_sample *record,
 		       struct opd_capture *capture)
 {
-	struct cursor cursor = { (const unsigned char *)(record + 1),
-				 record->record.size - sizeof(*record) };
-	if (record->flags & OPROFILE_SAMPLE_WAIT &&
-	    !take(&cursor, sizeof(struct oprofile_wait)))
-		return false;
-
-	const struct oprofile_stack *head = take(&cursor, sizeof(*head));
-	if (!(record->flags & OPROFILE_SAMPLE_STACK) || !head ||
-	    head->nr_registers > OPROFILE_STACK_REGISTERS ||
-	    head->nr_pieces > OPROFILE_STACK_PIECES)
-		return false;
-
-	const uint64_t *words =
-		take(&cursor,
-		     (head->nr_callers + head->nr_registers) * sizeof(*words));
-	if (!words)
+	struct cursor cursor;
+	const uint64_t *words;
+	const struct oprofile_stack *head = take_head(record, &cursor, &words);
+	if (!head)
 		return false;
 
 	capture->callers = words;
@@ -161,6 +185,7 @@ static bool take_stack(struct opd_module_stacks *stacks,
 	memcpy(user->registers, words + head->nr_callers,
 	       head->nr_registers * sizeof(*words));
 	take_pieces(stacks, &cursor, head->nr_pieces);
+	user->expected = user->piece_count == 1;
 	capture->user = user;
 	return true;
 }

@@ -29,6 +29,10 @@ opd_module_stacks_follow(struct opd_module_stacks *stacks, bool on);
 /** Begin a pass over the rings, once its samples are settled. */
 void opd_module_stacks_begin(struct opd_module_stacks *stacks);
 
+/** @record, which may be NULL, comes after the next: begin to fetch its stack.
+ */
+void opd_module_stacks_expect(const struct oprofile_sample *record);
+
 /**
  * Give @sample, which is otherwise complete, the stack of @record. Records come
  * in the order of time.

@@ -107,8 +107,12 @@ static struct op_error *read_rings(struct module *module)
 		opd_module_files_fetch(module->sink.files, module->device));
 	if (stacks)
 		opd_module_stacks_begin(stacks);
-	while ((record = opd_module_rings_next(module->rings, &cpu)))
+	while ((record = opd_module_rings_next(module->rings, &cpu))) {
+		if (stacks)
+			opd_module_stacks_expect(
+				opd_module_rings_peek(module->rings));
 		opd_module_sink_add(&module->sink, record, cpu);
+	}
 	opd_module_rings_end(module->rings, pipeline->ledger);
 	if (stacks)
 		opd_module_stacks_end(stacks, began_ns);

@@ -17,6 +17,8 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/unwind/step.c \
 	daemon/unwind/tables.c \
 	daemon/unwind/tables.h \
+	daemon/unwind/trail.c \
+	daemon/unwind/trail.h \
 	daemon/unwind/unwind.c \
 	daemon/unwind/unwind.h \
 	daemon/unwind/walk.h

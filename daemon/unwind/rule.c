@@ -20,6 +20,18 @@ static bool add_saved(struct opd_rule *rule, unsigned int number,
 	return true;
 }
 
+static uint16_t reach_of(const struct opd_rule *rule)
+{
+	int reach = 0;
+
+	for (size_t i = 0; i < rule->count; i++) {
+		if (rule->slots[i] >= 0)
+			return 0;
+		reach = OP_MAX(reach, -rule->slots[i]);
+	}
+	return reach;
+}
+
 static enum opd_rule_kind condense(const struct opd_row *row,
 				   struct opd_rule *rule)
 {
@@ -36,6 +48,7 @@ static enum opd_rule_kind condense(const struct opd_row *row,
 		if (row->columns[i].where != OPD_SAME &&
 		    !add_saved(rule, i, &row->columns[i]))
 			return OPD_RULE_ROW;
+	rule->reach = reach_of(rule);
 	return OPD_RULE_PLAIN;
 }
 

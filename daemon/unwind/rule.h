@@ -30,6 +30,7 @@ struct opd_rule {
 	uint8_t count; /* of saved registers */
 	uint8_t saved[OPD_SAVED_MAX];
 	int16_t slots[OPD_SAVED_MAX]; /* where each is, in words from the CFA */
+	uint16_t reach; /* all are within so many words below it; or 0 */
 };
 
 /**

@@ -75,6 +75,33 @@ static bool find_cfa(const struct opd_walk *walk, const struct opd_rule *rule,
 	return opd_state_has(state, OPD_FP);
 }
 
+static void restore_saved(struct opd_walk *walk, const struct opd_rule *rule,
+			  uint64_t cfa)
+{
+	struct opd_state *state = &walk->state;
+	size_t size = rule->reach * OPD_WORD;
+	const unsigned char *all =
+		size ? opd_snapshot_at(walk->snapshot, cfa - size, size) : NULL;
+
+	if (!all) {
+		for (size_t i = 0; i < rule->count; i++)
+			restore(walk, state, rule->saved[i],
+				cfa + rule->slots[i] * OPD_WORD);
+		return;
+	}
+
+	uint32_t known = state->known;
+	for (size_t i = 0, count = rule->count; i < count; i++) {
+		unsigned int number = rule->saved[i];
+
+		known |= OPD_BIT(number);
+		memcpy(&state->registers[number],
+		       all + (rule->reach + rule->slots[i]) * OPD_WORD,
+		       OPD_WORD);
+	}
+	state->known = known;
+}
+
 enum opd_cut opd_step_plain(struct opd_walk *walk, const struct opd_rule *rule)
 {
 	struct opd_state *state = &walk->state;
@@ -82,9 +109,7 @@ enum opd_cut opd_step_plain(struct opd_walk *walk, const struct opd_rule *rule)
 
 	if (!find_cfa(walk, rule, &cfa) || !ascends(state, cfa, rule->signal))
 		return OPD_CUT_RULES;
-	for (size_t i = 0; i < rule->count; i++)
-		restore(walk, state, rule->saved[i],
-			cfa + rule->slots[i] * OPD_WORD);
+	restore_saved(walk, rule, cfa);
 	if (!opd_state_has(state, OPD_RA))
 		return slot_of(rule, OPD_RA) ? OPD_CUT_BYTES : OPD_CUT_RULES;
 	opd_state_set(state, OPD_SP, cfa);

@@ -2,6 +2,7 @@
 #include "daemon/unwind/unwind.h"
 
 #include "daemon/unwind/rulebook.h"
+#include "daemon/unwind/trail.h"
 #include "daemon/unwind/walk.h"
 
 /* About a millisecond's worth of DWARF instructions. */
@@ -68,6 +69,7 @@ static enum opd_cut climb(struct opd_walk *walk, size_t depth,
 			  struct opd_stack *stack)
 {
 	const struct opd_state *state = &walk->state;
+	struct opd_trail *trail = opd_trail_begin(walk->snapshot);
 	struct opd_row row;
 
 	while (stack->count < depth) {
@@ -92,6 +94,9 @@ static enum opd_cut climb(struct opd_walk *walk, size_t depth,
 		enum opd_cut cut = step(walk, rule, &row);
 		if (cut)
 			return cut;
+		opd_trail_mark(trail, rule,
+			       state->registers[OPD_SP] -
+				       walk->snapshot->registers[OPD_SP]);
 		walk->left_generated = frame->image->record.kind ==
 				       ODB_IMAGE_ANONYMOUS;
 	}

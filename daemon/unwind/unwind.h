@@ -29,6 +29,7 @@ struct opd_snapshot {
 	 */
 	const struct opd_stack_piece *pieces;
 	size_t piece_count;
+	bool expected; /* opd_unwind_expect() has had the first */
 };
 
 /** The address map of the sampled process, at the moment of the sample. */
@@ -41,6 +42,9 @@ struct opd_locator {
 	bool (*place)(void *context, uint64_t address, struct opd_frame *frame);
 	void *context;
 };
+
+/** Fetch into the cache what a stack that begins with @piece will need. */
+void opd_unwind_expect(const struct opd_stack_piece *piece);
 
 /**
  * Append the user frames of @snapshot to @stack, which may already hold the
