@@ -5,22 +5,31 @@
 
 #include "libutil/map.h"
 
-#define RECENT_BITS 10
+#define RECENT_BITS 12
 /* In entries, each of which takes about 32 bytes. */
 #define GROUP_SIZE 16
+#define DELAYED_SAMPLES 16
 
+/* Whole words: a comparison stalls on one that was just written in parts. */
 struct key {
 	struct opd_image *image, *application;
 	struct opd_thread *thread;
 	uint64_t slice;
-	uint32_t cpu;
-	uint16_t event, stacked; /* ODB_STACKED or 0 */
+	uint64_t cpu, event;
+	uint64_t stacked; /* ODB_STACKED or 0 */
 };
 
 struct group {
 	struct key key; /* holds its two images */
 	struct op_tally tally;
 	struct opd_span dates; /* of its samples, if they have any */
+	size_t delayed; /* its samples that are not in the tally yet */
+};
+
+/* A sample whose counter is on its way into the cache. Its tally has room. */
+struct delayed {
+	struct group *group; /* NULL if there is none */
+	uint64_t offset, weight;
 };
 
 struct opd_counts {
@@ -32,6 +41,8 @@ struct opd_counts {
 	size_t entries;
 	struct opd_stacks stacks;
 	struct group *recent[1 << RECENT_BITS]; /* saves most look-ups */
+	struct delayed delayed[DELAYED_SAMPLES];
+	size_t turn;
 };
 
 struct opd_counts *opd_counts_new(struct opd_images *images,
@@ -78,6 +89,7 @@ void opd_counts_clear(struct opd_counts *counts)
 	op_map_release(&counts->groups, free_group);
 	counts->entries = 0;
 	memset(counts->recent, 0, sizeof(counts->recent));
+	memset(counts->delayed, 0, sizeof(counts->delayed));
 }
 
 void opd_counts_free(struct opd_counts *counts)
@@ -148,6 +160,28 @@ static void count_what_lacks(struct odb_ledger *ledger, const struct key *key)
 	ledger->without[ODB_DETAIL_ARGUMENTS] += key->thread->lacks_text;
 }
 
+static inline void settle(struct opd_counts *counts, struct delayed *delayed)
+{
+	struct group *group = OP_MOVE(delayed->group);
+	if (!group)
+		return;
+
+	size_t before = group->tally.count;
+	if (op_tally_add(&group->tally, delayed->offset, delayed->weight))
+		counts->entries += group->tally.count - before;
+	group->delayed--;
+}
+
+static void delay(struct opd_counts *counts, struct delayed sample)
+{
+	struct delayed *oldest =
+		&counts->delayed[counts->turn++ % DELAYED_SAMPLES];
+
+	settle(counts, oldest);
+	*oldest = sample;
+	sample.group->delayed++;
+}
+
 /* The number in the ledger that @sample adds to. */
 static uint64_t *keep(struct opd_counts *counts,
 		      const struct opd_sample *sample)
@@ -172,13 +206,12 @@ static uint64_t *keep(struct opd_counts *counts,
 	/* A sample is stored both flat and as a stack, or not at all. */
 	uint64_t offset = opd_storable_offset(key.image, sample->offset);
 	struct group *group = find_group(counts, &key);
-	size_t before = group ? group->tally.count : 0;
-	if (!group || !op_tally_reserve(&group->tally) ||
-	    (sample->stack && !keep_stack(counts, &key, sample)) ||
-	    !op_tally_add(&group->tally, offset, sample->weight))
+	if (!group ||
+	    !op_tally_expect(&group->tally, offset, group->delayed + 1) ||
+	    (sample->stack && !keep_stack(counts, &key, sample)))
 		return &ledger->lost[ODB_LOSS_MEMORY];
-	counts->entries +=
-		group->tally.count - before + (sample->stack != NULL);
+	delay(counts, (struct delayed){ group, offset, sample->weight });
+	counts->entries += sample->stack != NULL;
 	if (sample->date_ms)
 		opd_span_extend(&group->dates, sample->date_ms);
 	count_what_lacks(ledger, &key);
@@ -225,6 +258,8 @@ struct op_error *opd_counts_store(struct opd_counts *counts,
 					 .end_ms = end_ms,
 					 .separate = counts->separate };
 
+	for (size_t i = 0; i < DELAYED_SAMPLES; i++)
+		settle(counts, &counts->delayed[i]);
 	op_map_for_each(entry, &counts->groups) {
 		const struct group *group = entry->value;
 

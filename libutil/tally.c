@@ -46,16 +46,20 @@ static bool has_room(const struct op_tally *tally, size_t more)
 	return (tally->count + more - 1) * 4 < tally->slot_count * 3;
 }
 
-bool op_tally_reserve(struct op_tally *tally)
+bool op_tally_expect(struct op_tally *tally, uint64_t key, size_t more)
 {
-	return has_room(tally, 1) || grow(tally);
+	while (!has_room(tally, more))
+		if (!grow(tally))
+			return false;
+	__builtin_prefetch(&tally->slots[home_of(tally, key)]);
+	return true;
 }
 
 static inline bool add(struct op_tally *tally, uint64_t key, uint64_t count)
 {
 	if (!count)
 		return true;
-	if (!op_tally_reserve(tally))
+	if (!has_room(tally, 1) && !grow(tally))
 		return false;
 
 	struct op_count *slot = find(tally, key);

@@ -35,8 +35,12 @@ OP_MUST_CHECK bool op_tally_add_many(struct op_tally *tally,
 OP_MUST_CHECK bool op_tally_add_all(struct op_tally *tally,
 				    const struct op_tally *other);
 
-/** See that the next op_tally_add() cannot fail. False without memory. */
-OP_MUST_CHECK bool op_tally_reserve(struct op_tally *tally);
+/**
+ * See that the next @more op_tally_add()s, at least 1, cannot fail, and fetch
+ * the place of @key into the cache meanwhile. False without memory.
+ */
+OP_MUST_CHECK bool op_tally_expect(struct op_tally *tally, uint64_t key,
+				   size_t more);
 
 uint64_t op_tally_get(const struct op_tally *tally, uint64_t key);
 

@@ -1,11 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "daemon/collect/module-sample.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include "daemon/jit/jit.h"
 #include "daemon/waits.h"
 #include "libutil/clock.h"
+
+/* @word up to its first NUL. */
+static uint64_t text_of(uint64_t word)
+{
+	uint64_t nuls = (word - 0x0101010101010101) & ~word &
+			0x8080808080808080;
+
+	return word & (nuls ^ (nuls - 1));
+}
+
+/* As strncpy(), in whole words: it is compared at once, for every sample. */
+static void copy_name(char *name, const char *comm)
+{
+	uint64_t first, second;
+
+	memcpy(&first, comm, sizeof(first));
+	memcpy(&second, comm + sizeof(first), sizeof(second));
+	first = text_of(le64toh(first));
+	second = first >> 56 ? text_of(le64toh(second) << 8 >> 8) : 0;
+	first = htole64(first);
+	second = htole64(second);
+	memcpy(name, &first, sizeof(first));
+	memcpy(name + sizeof(first), &second, sizeof(second));
+}
 
 static struct opd_thread *thread_of(const struct opd_module_sink *sink,
 				    const struct oprofile_sample *record)
@@ -24,8 +49,7 @@ static struct opd_thread *thread_of(const struct opd_module_sink *sink,
 		.tgid = record->tgid,
 	};
 
-	memcpy(task.name, record->comm,
-	       strnlen(record->comm, sizeof(task.name) - 1));
+	copy_name(task.name, record->comm);
 	return opd_threads_get(threads, &task, record->parent_tgid);
 }
 
@@ -156,7 +180,6 @@ void opd_module_sink_add(struct opd_module_sink *sink,
 		.time_ns = record->time_ns,
 		.weight = 1,
 		.offset = record->offset,
-		.image = opd_images_unknown(sink->pipeline->images),
 		.thread = thread_of(sink, record),
 		.cpu = cpu,
 		.event = record->event,
@@ -164,6 +187,8 @@ void opd_module_sink_add(struct opd_module_sink *sink,
 
 	if (sample.thread)
 		place(sink, record, &sample);
+	else
+		sample.image = opd_images_unknown(sink->pipeline->images);
 	if (sample.image->record.kind == ODB_IMAGE_UNKNOWN)
 		sample.offset = 0;
 	if (sample.thread && sink->stacks)
