@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # opreport -l at ten times one thing. The other column is the report at one time,
-# so the ratio is the growth.
+# so the ratio is the growth. It may be 10 where ten times as much is reported.
 
 row growth-samples-time '10 times the samples, same rows: CPU ms' 'ratio<=1.2'
 row growth-samples-memory '  peak MB' 'ratio<=1.2'
-row growth-length-time '10 times as long, same rows: CPU ms'
+row growth-length-time '10 times as long, same rows: CPU ms' 'ratio<=1.2'
 row growth-length-memory '  peak MB' 'ratio<=1.2'
 row growth-threads-time '10,000 threads, a column each: CPU ms' 'ratio<=10'
 row growth-threads-memory '  peak MB' 'ratio<=10'
-row growth-merged-time '10,000 threads, merged: CPU ms' 'ratio<=10'
-row growth-merged-memory '  peak MB' 'ratio<=10'
+row growth-merged-time '10,000 threads merged, same rows: CPU ms' 'ratio<=1.2'
+row growth-merged-memory '  peak MB' 'ratio<=1.2'
 row growth-images-time '1,000 images: CPU ms' 'ratio<=10'
 row growth-images-memory '  peak MB' 'ratio<=10'
 row growth-symbols-time '1,000,000 symbols, all sampled: CPU ms' 'ratio<=10'
