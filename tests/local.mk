@@ -24,6 +24,10 @@ endif
 include tests/bench/replay/local.mk
 noinst_PROGRAMS += tests/bench/growth-session
 tests_bench_growth_session_SOURCES = tests/bench/growth-session.c
+noinst_PROGRAMS += tests/bench/compact-session
+tests_bench_compact_session_SOURCES = tests/bench/compact-session.c
+noinst_PROGRAMS += tests/bench/rusage
+tests_bench_rusage_SOURCES = tests/bench/rusage.c
 noinst_PROGRAMS += tests/bench/month-session
 tests_bench_month_session_SOURCES = tests/bench/month-session.c
 tests_bench_month_session_LDADD = $(LDADD) -lm
