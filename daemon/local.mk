@@ -52,8 +52,6 @@ daemon_libdaemon_a_SOURCES = \
 	daemon/images/tracepoint.h \
 	daemon/images/vdso.c \
 	daemon/images/vdso.h \
-	daemon/images/versions.c \
-	daemon/images/versions.h \
 	daemon/images/watch.c \
 	daemon/images/watch.h \
 	daemon/jit/calendar.c \

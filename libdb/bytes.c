@@ -55,7 +55,7 @@ void odb_bytes_release(struct odb_bytes *bytes)
 	bytes->failed = false;
 }
 
-uint64_t odb_take_varint(struct odb_cursor *in)
+uint64_t odb_take_long_varint(struct odb_cursor *in)
 {
 	uint64_t value = 0;
 
@@ -70,18 +70,6 @@ uint64_t odb_take_varint(struct odb_cursor *in)
 	}
 	odb_cursor_fail(in);
 	return 0;
-}
-
-struct odb_cursor odb_take_sized(struct odb_cursor *in)
-{
-	uint64_t size = odb_take_varint(in);
-
-	if (in->bad || size > odb_cursor_left(in)) {
-		odb_cursor_fail(in);
-		return *in;
-	}
-	in->at += size;
-	return odb_cursor_of(in->at - size, size);
 }
 
 uint64_t odb_load(const uint8_t *at, size_t size)

@@ -54,11 +54,35 @@ static inline void odb_cursor_fail(struct odb_cursor *in)
 	in->bad = true;
 }
 
+/** As odb_take_varint(), which calls it for all but the commonest. */
+uint64_t odb_take_long_varint(struct odb_cursor *in);
+
 /** The next varint; 0 on failure. */
-uint64_t odb_take_varint(struct odb_cursor *in);
+static inline uint64_t odb_take_varint(struct odb_cursor *in)
+{
+	const uint8_t *at = in->at;
+
+	if (odb_cursor_left(in) < 2 || at[0] & at[1] & 0x80)
+		return odb_take_long_varint(in);
+
+	/* One byte or two, with no branch to mispredict. */
+	unsigned int more = at[0] >> 7;
+	in->at += 1 + more;
+	return (at[0] & 0x7fU) | (at[1] * more) << 7;
+}
 
 /** What odb_bytes_sized() wrote; on failure, bad like @in. */
-struct odb_cursor odb_take_sized(struct odb_cursor *in);
+static inline struct odb_cursor odb_take_sized(struct odb_cursor *in)
+{
+	uint64_t size = odb_take_varint(in);
+
+	if (in->bad || size > odb_cursor_left(in)) {
+		odb_cursor_fail(in);
+		return *in;
+	}
+	in->at += size;
+	return odb_cursor_of(in->at - size, size);
+}
 
 /** The little-endian number in the @size bytes at @at. */
 uint64_t odb_load(const uint8_t *at, size_t size);

@@ -6,6 +6,8 @@
 #include "libdb/block.h"
 #include "libutil/file.h"
 
+#define SHORT_NAME 32
+
 /* A symbol is stored as it differs from the one before it in its block. */
 struct previous {
 	uint64_t offset;
@@ -133,37 +135,42 @@ struct reading {
 	bool damaged;
 };
 
-/* @in is bad if the symbol makes no sense. False without memory. */
-static bool take_symbol(struct odb_cursor *in, struct previous *previous,
-			struct odb_symbol *ret)
+/* Turn @symbol into the next. Its name is @name, of *@length bytes. */
+static void take_symbol(struct odb_cursor *in, struct odb_symbol *symbol,
+			char *name, size_t *length)
 {
-	ret->offset = previous->offset + odb_take_varint(in);
-	ret->size = odb_take_varint(in);
-	ret->type = (char)odb_take_varint(in);
+	symbol->offset += odb_take_varint(in);
+	symbol->size = odb_take_varint(in);
+	symbol->type = (char)odb_take_varint(in);
 
 	uint64_t shared = odb_take_varint(in);
 	struct odb_cursor rest = odb_take_sized(in);
-	if (shared > previous->name.count) {
+	if (shared > *length) {
 		odb_cursor_fail(in);
-		return true;
+		return;
 	}
-	if (!change_name(&previous->name, shared, rest.at,
-			 odb_cursor_left(&rest)))
-		return false;
-	previous->offset = ret->offset;
-	ret->name = (const char *)previous->name.at;
-	return true;
+	*length = shared + odb_cursor_left(&rest);
+	/* A copy of fixed size needs no call, and no guess at a branch. */
+	if (odb_cursor_left(&rest) <= SHORT_NAME &&
+	    in->end - rest.at >= SHORT_NAME)
+		memcpy(name + shared, rest.at, SHORT_NAME);
+	else
+		memcpy(name + shared, rest.at, odb_cursor_left(&rest));
+	name[*length] = '\0';
 }
 
 static struct op_error *read_block(struct reading *reading,
-				   struct odb_cursor in,
-				   struct previous *previous)
+				   struct odb_cursor in)
 {
-	while (odb_cursor_left(&in)) {
-		struct odb_symbol symbol;
+	/* Each byte of a name is a byte of its block. */
+	OP_AUTO(free) char *name = malloc(odb_cursor_left(&in) + SHORT_NAME);
+	struct odb_symbol symbol = { .name = name };
+	size_t length = 0;
 
-		if (!take_symbol(&in, previous, &symbol))
-			return op_error_nomem();
+	if (!name)
+		return op_error_nomem();
+	while (odb_cursor_left(&in)) {
+		take_symbol(&in, &symbol, name, &length);
 		if (in.bad || symbol.offset < reading->least_offset) {
 			reading->damaged = true;
 			break;
@@ -182,17 +189,11 @@ static struct op_error *read_file(struct reading *reading,
 	bool ended = false;
 
 	for (struct odb_block block; odb_blocks_next(&blocks, &block);) {
-		struct previous previous = { 0 };
-		struct op_error *err = NULL;
-
 		if (block.kind == ODB_KIND_SYMBOLS)
-			err = read_block(reading, block.payload, &previous);
+			OP_TRY(read_block(reading, block.payload));
 		else if (block.kind == ODB_KIND_SYMBOLS_END)
 			ended = odb_take_varint(&block.payload) ==
 				reading->count;
-		odb_bytes_release(&previous.name);
-		if (err)
-			return err;
 	}
 	if (ended && !blocks.damaged && !reading->damaged)
 		return NULL;

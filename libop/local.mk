@@ -14,6 +14,8 @@ libop_libop_a_SOURCES = \
 	libop/daemonrc_write.c \
 	libop/event.c \
 	libop/event.h \
+	libop/file_version.c \
+	libop/file_version.h \
 	libop/identity.c \
 	libop/identity.h \
 	libop/kernel_identity.c \

@@ -282,6 +282,8 @@ dist_man_MANS += doc/opimport.1
 
 bin_PROGRAMS += pp/opreport
 pp_opreport_LDADD = $(PP_LIBS)
+# Bound lazily, each function would be looked up again by every worker.
+pp_opreport_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now
 pp_opreport_SOURCES = \
 	pp/opreport.c \
 	pp/request.c \

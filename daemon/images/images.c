@@ -7,8 +7,8 @@
 #include <xxhash.h>
 
 #include "daemon/images/vdso.h"
-#include "daemon/images/versions.h"
 #include "daemon/unwind/rulebook.h"
+#include "libop/file_version.h"
 #include "libutil/map.h"
 #include "libutil/text.h"
 
@@ -28,7 +28,7 @@ struct key {
 	uint64_t kind, tgid, process_start_ms;
 	struct op_identity identity;
 	/* Files of one identity may differ, so each has its own copy made. */
-	struct opd_version version;
+	struct op_file_version version;
 };
 
 static void free_image(void *value)
@@ -59,7 +59,7 @@ static struct opd_image *new_image(struct opd_images *images,
 		XXH3_64bits_withSeed(record->path, strlen(record->path),
 				     XXH3_64bits(&key, sizeof(key)));
 	if (fd >= 0)
-		opd_version_of(fd, &record->identity, &key.version);
+		op_file_version_of(fd, &record->identity, &key.version);
 
 	size_t key_size = sizeof(key) + strlen(record->path) + 1;
 	struct opd_image *image = malloc(sizeof(*image) + key_size);

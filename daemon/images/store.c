@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/statvfs.h>
 
-#include "daemon/images/versions.h"
+#include "libop/file_version.h"
 #include "libop/layout.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -186,9 +186,9 @@ static struct op_error *share_or_create(struct job *job)
 	return create(job);
 }
 
-static bool is_kept(struct job *job, const struct opd_version *version)
+static bool is_kept(struct job *job, const struct op_file_version *version)
 {
-	if (!opd_version_recall(job->store->dir, version, &job->contents))
+	if (!op_file_version_recall(job->store->dir, version, &job->contents))
 		return false;
 
 	OP_AUTO(close) int kept = open_kept(job);
@@ -206,12 +206,13 @@ struct op_error *opd_store_add(struct opd_store *store, int fd,
 		return changed();
 
 	struct job job = { store, fd, identity, .public = public };
-	struct opd_version version;
-	bool settled = opd_version_of(fd, identity, &version);
+	struct op_file_version version;
+	bool settled = op_file_version_of(fd, identity, &version);
 	if (!settled || !is_kept(&job, &version)) {
 		OP_TRY(share_or_create(&job));
 		if (settled)
-			opd_version_note(store->dir, &version, &job.contents);
+			op_file_version_note(store->dir, &version,
+					     &job.contents);
 	}
 	*ret = op_copy_name(&job.contents, public);
 	return NULL;

@@ -16,6 +16,31 @@ struct fault {
 	uint64_t count;
 };
 
+static bool lacks_name(const struct pp_image *image, size_t symbol)
+{
+	return symbol == PP_NO_SYMBOL ||
+	       pp_symbol_is_nameless(&image->symbols.at[symbol]);
+}
+
+static uint64_t count_by_places(const struct pp_slice *slice)
+{
+	size_t symbol = PP_NO_SYMBOL;
+	bool lacking = true;
+	uint64_t sum = 0;
+
+	op_vec_for_each(place, &slice->image->places) {
+		if (place->symbol != symbol) {
+			symbol = place->symbol;
+			lacking = lacks_name(slice->image, symbol);
+		}
+		if (lacking)
+			sum = op_add_saturating(sum,
+						op_tally_get(&slice->counts,
+							     place->offset));
+	}
+	return sum;
+}
+
 static uint64_t count_unnamed(const struct pp_slice *slice)
 {
 	const struct pp_image *image = slice->image;
@@ -24,16 +49,16 @@ static uint64_t count_unnamed(const struct pp_slice *slice)
 	if (image->record->classic || !image->places.count)
 		return 0;
 
-	/* The order is only for speed, and a free slot adds nothing. */
-	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&slice->counts);
-	size_t n = sorted ? slice->counts.count : slice->counts.slot_count;
-	for (size_t i = 0; i < n; i++) {
-		const struct op_count *count =
-			&(sorted ?: slice->counts.slots)[i];
-		size_t symbol = pp_image_place(image, count->key)->symbol;
+	/* A slice with most of its image's places is not worth a search for
+	 * each. */
+	if (slice->counts.count > image->places.count / 4)
+		return count_by_places(slice);
+	for (size_t i = 0; i < slice->counts.slot_count; i++) {
+		const struct op_count *count = &slice->counts.slots[i];
 
-		if (symbol == PP_NO_SYMBOL ||
-		    pp_symbol_is_nameless(&image->symbols.at[symbol]))
+		if (count->count &&
+		    lacks_name(image,
+			       pp_image_place(image, count->key)->symbol))
 			sum = op_add_saturating(sum, count->count);
 	}
 	return sum;

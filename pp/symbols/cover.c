@@ -25,7 +25,7 @@ static int by_address(const void *left, const void *right)
 	return OP_COMPARE((*a)->address, (*b)->address);
 }
 
-void pp_cover_begin(struct pp_cover *cover)
+static void sort_places(struct pp_cover *cover)
 {
 	/* Addresses nearly always rise with offsets. */
 	for (size_t i = 1; i < cover->places.count; i++) {
@@ -35,6 +35,36 @@ void pp_cover_begin(struct pp_cover *cover)
 			return;
 		}
 	}
+}
+
+static uint64_t bucket_of(const struct pp_cover *cover, uint64_t address)
+{
+	return (address - cover->places.at[0]->address) >> cover->shift;
+}
+
+/* About one for each place. Without memory there are none: a search is slower.
+ */
+static void make_buckets(struct pp_cover *cover)
+{
+	size_t count = cover->places.count;
+
+	cover->buckets.count = cover->shift = 0;
+	if (count < 2 || !op_vec_reserve(&cover->buckets, count + 1))
+		return;
+	while (bucket_of(cover, cover->places.at[count - 1]->address) >= count)
+		cover->shift++;
+	for (size_t i = 0; i < count; i++)
+		while (cover->buckets.count <=
+		       bucket_of(cover, cover->places.at[i]->address))
+			cover->buckets.at[cover->buckets.count++] = i;
+	cover->buckets.at[cover->buckets.count++] = count;
+}
+
+void pp_cover_begin(struct pp_cover *cover)
+{
+	sort_places(cover);
+	make_buckets(cover);
+	cover->gap_size = 0;
 }
 
 struct op_error *pp_cover_begin_at(struct pp_cover *cover, uint64_t base)
@@ -60,11 +90,17 @@ static size_t first_from(const struct pp_cover *cover, uint64_t address)
 	struct pp_place *const *at = cover->places.at;
 	size_t count = cover->places.count, first = 0;
 
-	/* Symbols that come in order mostly lie between the same two places. */
-	size_t hint = cover->last_found;
-	if ((hint == count || at[hint]->address >= address) &&
-	    (hint == 0 || at[hint - 1]->address < address))
-		return hint;
+	if (!count || address <= at[0]->address)
+		return 0;
+	if (address > at[count - 1]->address)
+		return count;
+	if (cover->buckets.count) {
+		const size_t *bucket =
+			&cover->buckets.at[bucket_of(cover, address)];
+
+		first = bucket[0];
+		count = bucket[1] - first;
+	}
 	for (; count > 1; count -= count / 2)
 		first += at[first + count / 2]->address < address ? count / 2 :
 								    0;
@@ -74,10 +110,13 @@ static size_t first_from(const struct pp_cover *cover, uint64_t address)
 bool pp_cover_touches(struct pp_cover *cover, uint64_t address, uint64_t size)
 {
 	size_t first = first_from(cover, address);
+	bool beyond = first == cover->places.count;
 
-	cover->last_found = first;
-	return first < cover->places.count &&
-	       cover->places.at[first]->address - address < size;
+	cover->gap_start = address;
+	cover->gap_size =
+		(beyond ? UINT64_MAX : cover->places.at[first]->address) -
+		address;
+	return !beyond && cover->gap_size < size;
 }
 
 static uint64_t hash_name(const char *name)
@@ -242,5 +281,6 @@ void pp_cover_release(struct pp_cover *cover)
 	op_tally_release(&cover->name_uses);
 	op_vec_release(&cover->marks);
 	op_vec_release(&cover->candidates);
+	op_vec_release(&cover->buckets);
 	op_vec_release(&cover->places);
 }

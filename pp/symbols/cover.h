@@ -38,7 +38,12 @@ int pp_candidate_compare(const struct pp_candidate *a,
 struct pp_cover {
 	struct pp_image *image;
 	OP_VEC(struct pp_place *) places; /* by ascending address */
-	size_t last_found; /* an index of @places, where a search starts */
+	/* The bytes in which the last search ended, which hold no place. */
+	uint64_t gap_start, gap_size;
+	/* Where in @places each 2^@shift bytes begin, from the first place on.
+	 */
+	OP_VEC(size_t) buckets;
+	unsigned int shift;
 	OP_VEC(struct pp_candidate) candidates;
 	/* IFUNCs and symbols without a size; by address, once finished. */
 	OP_VEC(struct pp_candidate) marks;
@@ -71,6 +76,20 @@ OP_MUST_CHECK bool pp_cover_offer_nameless(struct pp_cover *cover,
 
 /** Whether a place lies in the @size bytes at @address. */
 bool pp_cover_touches(struct pp_cover *cover, uint64_t address, uint64_t size);
+
+/** False if an offer of those bytes would change nothing. */
+static inline bool pp_cover_wants(struct pp_cover *cover, uint64_t address,
+				  uint64_t size)
+{
+	uint64_t into = address - cover->gap_start;
+
+	if (cover->counts_namesakes)
+		return true;
+	/* Symbols that come in order mostly lie between the same two places. */
+	if (into < cover->gap_size && size <= cover->gap_size - into)
+		return false;
+	return pp_cover_touches(cover, address, size);
+}
 
 /** Add a copy of @mark to the marks. False without memory. */
 OP_MUST_CHECK bool pp_cover_mark(struct pp_cover *cover,

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "libop/copy_name.h"
+#include "libop/file_version.h"
 #include "libop/kernel_unpack.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -41,12 +42,25 @@ static struct op_error *check_time(const struct odb_image *record, int fd,
 		path);
 }
 
+/* Whether the recorder found @wanted in this very file, unchanged since. */
+static bool was_read(const struct pp_image *image, int fd,
+		     const struct op_contents *wanted)
+{
+	struct op_file_version version;
+	struct op_contents noted;
+
+	return op_file_version_of(fd, &image->record->identity, &version) &&
+	       op_file_version_look_up(image->store, &version, &noted) &&
+	       memcmp(wanted, &noted, sizeof(noted)) == 0;
+}
+
 /* Tools that rename symbols keep the identity, but the copy's name tells. */
-static bool has_contents(const struct odb_image *record, int fd)
+static bool has_contents(const struct pp_image *image, int fd)
 {
 	struct op_contents wanted, found;
 
-	return !op_copy_name_parse(record->copy, &wanted) ||
+	return !op_copy_name_parse(image->record->copy, &wanted) ||
+	       was_read(image, fd, &wanted) ||
 	       (op_contents_of_file(fd, &found) == 0 &&
 		memcmp(&wanted, &found, sizeof(found)) == 0);
 }
@@ -66,7 +80,7 @@ static struct op_error *check(const struct hunt *hunt, int fd, const char *path)
 	OP_TRY(op_error_wrap(op_identity_of_file(fd, &identity),
 			     "cannot identify %s", path));
 	if (op_identity_equal(&identity, &hunt->record->identity) &&
-	    has_contents(hunt->record, fd))
+	    has_contents(hunt->image, fd))
 		return NULL;
 	return op_error_new(0, "record again, or " REMEDY,
 			    "%s has changed since it was profiled", path);

@@ -107,6 +107,15 @@ static void search_list(struct search *search, const char *list, enum pass pass)
 	}
 }
 
+static bool is_done(const struct search *search)
+{
+	for (size_t i = 0; i < search->count; i++)
+		if (!search->files[i].package &&
+		    may_be_packaged(search->files[i].path))
+			return false;
+	return true;
+}
+
 void pp_packages_find(const char *root, struct pp_owned_file *files,
 		      size_t count)
 {
@@ -119,14 +128,15 @@ void pp_packages_find(const char *root, struct pp_owned_file *files,
 				 .files = files,
 				 .count = count };
 	OP_AUTO(op_strings_release) struct op_strings all = { 0 };
-	for (struct dirent *entry; (entry = readdir(directory));)
-		if (op_has_suffix(entry->d_name, LIST_SUFFIX) &&
-		    !op_strings_add(&all, entry->d_name))
+	for (struct dirent *entry; (entry = readdir(directory));) {
+		if (!op_has_suffix(entry->d_name, LIST_SUFFIX))
+			continue;
+		search_list(&search, entry->d_name, LIKELY);
+		if (is_done(&search) || !op_strings_add(&all, entry->d_name))
 			return;
+	}
 
 	/* Of thousands of lists, a few of headers and data have most bytes. */
-	op_vec_for_each(list, &all)
-		search_list(&search, *list, LIKELY);
 	op_vec_for_each(list, &all)
 		search_list(&search, *list, SHORT);
 	op_vec_for_each(list, &search.long_lists)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/symbols/plt.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "libutil/text.h"
@@ -12,6 +13,7 @@ struct plt {
 	Elf *elf;
 	struct pp_cover *cover;
 	OP_VEC(struct pp_stub) stubs; /* the sampled ones, by their slots */
+	size_t unnamed; /* how many of them */
 };
 
 struct relocations {
@@ -219,7 +221,7 @@ static int by_slot(const void *a, const void *b)
 }
 
 /* Under IBT a function has two stubs. */
-static bool offer_stubs_of(const struct plt *plt, const struct relocations *all,
+static bool offer_stubs_of(struct plt *plt, const struct relocations *all,
 			   const GElf_Rela *relocation)
 {
 	const struct pp_stub *first = plt->stubs.at;
@@ -232,21 +234,28 @@ static bool offer_stubs_of(const struct plt *plt, const struct relocations *all,
 	const char *target = target_name(plt, all, relocation);
 	while (at > first && at[-1].target == key.target)
 		at--;
-	for (; at < first + plt->stubs.count && at->target == key.target; at++)
+	for (; at < first + plt->stubs.count && at->target == key.target;
+	     at++) {
 		if (!offer_stub(plt->cover, at, target))
 			return false;
+		plt->unnamed -= plt->unnamed > 0;
+	}
 	return true;
 }
 
-static bool name_stubs(const struct plt *plt, Elf_Scn *section)
+static bool name_stubs(struct plt *plt, Elf_Scn *section)
 {
 	struct relocations all;
 	GElf_Rela relocation;
 
-	if (!plt->stubs.count || !open_relocations(section, &all))
+	if (!open_relocations(section, &all) || !all.data)
 		return true;
-	for (int i = 0; read_relocation(&all, i, &relocation); i++)
-		if (!offer_stubs_of(plt, &all, &relocation))
+
+	size_t size = gelf_fsize(plt->elf, all.data->d_type, 1, EV_CURRENT);
+	int count = size ? (int)OP_MIN(all.data->d_size / size, INT_MAX) : 0;
+	while (plt->unnamed && count--)
+		if (read_relocation(&all, count, &relocation) &&
+		    !offer_stubs_of(plt, &all, &relocation))
 			return false;
 	return true;
 }
@@ -259,8 +268,13 @@ bool pp_plt_offer(Elf *elf, struct pp_cover *cover)
 	for (Elf_Scn *at = NULL; ok && (at = elf_nextscn(elf, at));)
 		ok = read_section(&plt, at);
 	op_vec_sort(&plt.stubs, by_slot);
-	for (Elf_Scn *at = NULL; ok && (at = elf_nextscn(elf, at));)
-		ok = name_stubs(&plt, at);
+	plt.unnamed = plt.stubs.count;
+
+	/* Backwards: the relocations of data come first, and are far more. */
+	size_t sections = 0;
+	if (elf_getshdrnum(elf, &sections) == 0)
+		while (ok && plt.unnamed && sections--)
+			ok = name_stubs(&plt, elf_getscn(elf, sections));
 	op_vec_release(&plt.stubs);
 	return ok;
 }

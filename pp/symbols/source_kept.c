@@ -13,6 +13,9 @@
 
 static struct op_error *offer(void *cover, const struct odb_symbol *symbol)
 {
+	if (!pp_cover_wants(cover, symbol->offset, symbol->size))
+		return NULL;
+
 	struct pp_candidate candidate = { .name = symbol->name,
 					  .address = symbol->offset,
 					  .size = symbol->size,

@@ -157,8 +157,8 @@ static bool read_entry(const struct table *table, int index, struct entry *ret)
 static bool offer(struct pp_cover *cover, struct pp_candidate candidate)
 {
 	bool is_mark = !candidate.size || candidate.indirect;
-	if (!is_mark && !cover->counts_namesakes &&
-	    !pp_cover_touches(cover, candidate.address, candidate.size))
+	if (!is_mark &&
+	    !pp_cover_wants(cover, candidate.address, candidate.size))
 		return true;
 
 	OP_AUTO(free) char *bare = NULL;

@@ -7,13 +7,13 @@ COMMON = -std=gnu11 -include $(BUILD)/config.h -I. -DOP_BINDIR='""'
 # No input reaches these. What the linker wants of them comes from the plain build.
 unreached := daemon/operf/% $(addsuffix .c, \
 	$(addprefix libutil/,command decompress options) \
-	$(addprefix libop/,copy_name daemonrc_user kernel_identity kernel_unpack session) \
+	$(addprefix libop/,copy_name daemonrc_user file_version kernel_identity kernel_unpack session) \
 	$(addprefix libop/events/,catalog cpu explain probe) \
 	libdb/throttle \
 	$(addprefix daemon/,budget health idleness log machine oprofiled options recorder% upkeep) \
 	$(addprefix daemon/collect/,module module-events perf-rights perf-system perf-tree) \
 	$(addprefix daemon/images/,bpf copier kallsyms lookup module-% readers store \
-		symbol-% tracepoint vdso versions watch) daemon/jit/feed \
+		symbol-% tracepoint vdso watch) daemon/jit/feed \
 	$(addprefix daemon/privilege/,blocked broker grant mapped runtimes split))
 libraries := daemon/libdaemon.a libdb/libdb.a libop/libop.a libutil/libutil.a
 sources := $(filter-out $(unreached),$(wildcard $(foreach folder,libutil libop libdb daemon, \

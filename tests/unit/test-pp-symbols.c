@@ -194,6 +194,41 @@ static void a_symbol_covers_only_its_size(void **state)
 	pp_image_release(&image);
 }
 
+static void check_range(struct pp_cover *cover, uint64_t address, uint64_t size)
+{
+	bool holds = false;
+
+	op_vec_for_each(place, &cover->image->places)
+		holds |= place->address >= address &&
+			 place->address - address < size;
+	assert_int_equal(pp_cover_wants(cover, address, size), holds);
+}
+
+static void a_range_is_wanted_only_with_a_place(void **state)
+{
+	static const uint64_t offsets[] = { 9,	 10,  11,  40,
+					    200, 201, 255, UINT64_MAX };
+
+	(void)state;
+	for (size_t count = 0; count <= OP_COUNT(offsets); count++) {
+		struct pp_image image = { .record = &(struct odb_image){ 0 } };
+		OP_AUTO(pp_cover_release)
+		struct pp_cover cover = { .image = &image };
+
+		for (size_t i = 0; i < count; i++)
+			assert_true(pp_image_want(&image, offsets[i]));
+		assert_null(pp_image_make_places(&image));
+		assert_null(pp_cover_begin_at(&cover, 0));
+		for (uint64_t size = 0; size < 40; size++) {
+			for (uint64_t at = -50; at != 300; at++)
+				check_range(&cover, at, size);
+			for (uint64_t at = 300; at--;)
+				check_range(&cover, at, size);
+		}
+		pp_image_release(&image);
+	}
+}
+
 static void a_cut_answer_names_nothing(void **state)
 {
 	(void)state;
@@ -347,6 +382,7 @@ int main(void)
 		cmocka_unit_test(endless_names_stay_mangled),
 		cmocka_unit_test(workers_have_bounds),
 		cmocka_unit_test(a_symbol_covers_only_its_size),
+		cmocka_unit_test(a_range_is_wanted_only_with_a_place),
 		cmocka_unit_test(a_cut_answer_names_nothing),
 		cmocka_unit_test(a_dying_worker_costs_only_its_job),
 		cmocka_unit_test(many_jobs_share_workers_but_not_deaths),
