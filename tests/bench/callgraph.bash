@@ -46,7 +46,7 @@ callgraph_record() {
 callgraph_report() {
 	local our_usage perf_usage
 	our_usage=$(mariadb_usage opreport --session-dir=session --format=folded)
-	perf_usage=$(mariadb_usage perf --buildid-dir "$PWD/perf.images" report -i perf.data --stdio \
+	perf_usage=$(mariadb_usage perf --buildid-dir "${PWD%/*}/perf.images" report -i perf.data --stdio \
 		--no-children --no-inline --sort=comm --call-graph=folded,0,caller,count)
 	result callgraph-report "${our_usage% *}" "${perf_usage% *}"
 	result callgraph-report-memory "${our_usage#* }" "${perf_usage#* }"

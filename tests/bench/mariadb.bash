@@ -38,21 +38,30 @@ mariadb_end() {
 
 # For a subshell, whose end stops all that it started.
 mariadb_serve() {
+	local files
 	trap mariadb_end EXIT
+	# perf's cache has hard links, and making one changes the file's ctime. Made
+	# later, they would have us take the binaries for changed, and read them again.
+	files=$(ldd /usr/sbin/mariadbd | awk '$3 ~ /^\// { printf ",%s", $3 }')
+	perf --buildid-dir "$PWD/perf.images" buildid-cache --add "/usr/sbin/mariadbd$files"
+	sleep 3 &
 	mariadb_create "$PWD/db"
+	wait
 	mariadb_start "$PWD/db"
 }
 
 # mariadb_start_perf [OPTION]: sets $perf to its pid.
+# shellcheck disable=SC2120
 mariadb_start_perf() {
 	mkfifo perf.control perf.ack
-	perf --buildid-dir "$PWD/perf.images" record -q -o perf.data -e cpu-clock -F "$MARIADB_HZ" \
+	perf --buildid-dir "${PWD%/*}/perf.images" record -q -o perf.data -e cpu-clock -F "$MARIADB_HZ" \
 		-p "$MARIADB_PID" "$@" --control=fifo:perf.control,perf.ack &
 	perf=$!
 	timeout 60 sh -c 'echo ping >perf.control && read -r _ <perf.ack'
 }
 
 # mariadb_start_ours [OPTION]: sets $ours to its pids.
+# shellcheck disable=SC2120
 mariadb_start_ours() {
 	mariadb_control --start --pid="$MARIADB_PID" --frequency="$MARIADB_HZ" "$@" >>log
 	read -ra ours <<<"$(<session/lock) $(pgrep -P "$(<session/lock)" || :)"
@@ -66,7 +75,7 @@ mariadb_load() {
 		mariadb_sysbench --threads=4 --events=$events run >>log
 		count=$(mariadb_stored)
 		past=$((past + events))
-		events=$((($1 - count) * past / (count + 1) * 3 / 4 + 20))
+		events=$((($1 - count) * past * 3 / (4 * count + 1) + 20))
 		events=$((events > 4 * past ? 4 * past : events))
 	done
 	mariadb_control --stop >>log
@@ -91,12 +100,12 @@ mariadb_sizes() {
 	result "$1-compacted" "$(bytes session/samples/current) / $(<stored)" "$2"
 }
 
-# mariadb_reports ROW_PREFIX. opreport keeps no cache; perf's is made as it records.
+# mariadb_reports ROW_PREFIX. opreport keeps no cache; perf has its build-id cache.
 mariadb_reports() {
 	local name our_usage perf_usage
 	for name in report again; do
 		our_usage=$(mariadb_usage opreport --session-dir=session --symbols)
-		perf_usage=$(mariadb_usage perf --buildid-dir "$PWD/perf.images" report -i perf.data --stdio)
+		perf_usage=$(mariadb_usage perf --buildid-dir "${PWD%/*}/perf.images" report -i perf.data --stdio)
 		result "$1-$name" "${our_usage% *}" "${perf_usage% *}"
 	done
 	opreport --session-dir=session --symbols >our.report 2>>log
@@ -109,7 +118,7 @@ mariadb_assembly() {
 	name=$(opreport --session-dir=session --symbols --demangle=none --exclude-dependent |
 		awk '/^ *[0-9]+ +[0-9]/ && !/no symbols|func@0x/ && !seen++ { print $NF }')
 	our_command=(opannotate --session-dir=session --assembly --include-symbols="$name")
-	perf_command=(perf --buildid-dir "$PWD/perf.images" annotate -i perf.data --stdio
+	perf_command=(perf --buildid-dir "${PWD%/*}/perf.images" annotate -i perf.data --stdio
 		--no-demangle --symbol="$name")
 	"${our_command[@]}" >our.listing 2>>log
 	"${perf_command[@]}" >perf.listing 2>>log

@@ -20,7 +20,7 @@ teardown() {
 @test "a noted file whose symbols are renamed in place gives no wrong name" {
 	assert_contains "$(report -lx split)" sixty
 	LC_ALL=C sed s/sixty/other/g split >renamed
-	cat renamed >split
+	cat renamed >./split
 	sleep 3
 	run -0 report -lx split
 	assert_contains "$output" sixty
