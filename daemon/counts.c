@@ -43,6 +43,8 @@ struct opd_counts {
 	struct group *recent[1 << RECENT_BITS]; /* saves most look-ups */
 	struct delayed delayed[DELAYED_SAMPLES];
 	size_t turn;
+	struct group *latest; /* for opd_counts_shortcut() */
+	uint64_t round; /* rises when the groups go */
 };
 
 struct opd_counts *opd_counts_new(struct opd_images *images,
@@ -56,6 +58,7 @@ struct opd_counts *opd_counts_new(struct opd_images *images,
 		counts->separate = separate;
 		counts->ledger = ledger;
 		counts->samples = samples;
+		counts->round = 1;
 		counts->stacks.room = OPD_STACKS_ROOM;
 		counts->stacks.separate = separate;
 	}
@@ -88,6 +91,8 @@ void opd_counts_clear(struct opd_counts *counts)
 	opd_stacks_clear(&counts->stacks);
 	op_map_release(&counts->groups, free_group);
 	counts->entries = 0;
+	counts->latest = NULL;
+	counts->round++;
 	memset(counts->recent, 0, sizeof(counts->recent));
 	memset(counts->delayed, 0, sizeof(counts->delayed));
 }
@@ -152,6 +157,12 @@ static bool keep_stack(struct opd_counts *counts, const struct key *key,
 	return true;
 }
 
+static bool lacks_detail(const struct key *key)
+{
+	return key->thread->process->is_many || key->image->is_many ||
+	       key->application->is_many || key->thread->lacks_text;
+}
+
 static void count_what_lacks(struct odb_ledger *ledger, const struct key *key)
 {
 	ledger->without[ODB_DETAIL_THREAD] += key->thread->process->is_many;
@@ -172,7 +183,7 @@ static inline void settle(struct opd_counts *counts, struct delayed *delayed)
 	group->delayed--;
 }
 
-static void delay(struct opd_counts *counts, struct delayed sample)
+static inline void delay(struct opd_counts *counts, struct delayed sample)
 {
 	struct delayed *oldest =
 		&counts->delayed[counts->turn++ % DELAYED_SAMPLES];
@@ -214,14 +225,45 @@ static uint64_t *keep(struct opd_counts *counts,
 	counts->entries += sample->stack != NULL;
 	if (sample->date_ms)
 		opd_span_extend(&group->dates, sample->date_ms);
-	count_what_lacks(ledger, &key);
+	if (lacks_detail(&key))
+		count_what_lacks(ledger, &key);
+	else if (!sample->date_ms && !sample->stack &&
+		 key.image->record.kind != ODB_IMAGE_UNKNOWN)
+		counts->latest = group;
 	return &ledger->stored;
 }
 
 void opd_counts_add(struct opd_counts *counts, const struct opd_sample *sample)
 {
 	counts->samples[sample->event]++;
+	counts->latest = NULL;
 	++*keep(counts, sample);
+}
+
+struct opd_shortcut opd_counts_shortcut(const struct opd_counts *counts)
+{
+	return (struct opd_shortcut){ counts->latest,
+				      counts->latest ? counts->round : 0 };
+}
+
+bool opd_counts_repeat(struct opd_counts *counts,
+		       const struct opd_shortcut *shortcut, uint64_t offset,
+		       uint32_t cpu)
+{
+	struct group *group = shortcut->group;
+	if (shortcut->round != counts->round ||
+	    counts->entries >= OPD_COUNTS_MAX)
+		return false;
+
+	const struct key *key = &group->key;
+	if ((key->cpu != ODB_ALL_CPUS && key->cpu != cpu) ||
+	    key->application != key->thread->process->application ||
+	    !op_tally_expect(&group->tally, offset, group->delayed + 1))
+		return false;
+	delay(counts, (struct delayed){ group, offset, 1 });
+	counts->samples[key->event]++;
+	counts->ledger->stored++;
+	return true;
 }
 
 static struct op_error *store_group(const struct group *group,

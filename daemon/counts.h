@@ -21,6 +21,24 @@ struct opd_counts *opd_counts_new(struct opd_images *images,
 				  struct odb_ledger *ledger, uint64_t *samples);
 void opd_counts_free(struct opd_counts *counts);
 
+/** Leads to where a sample was counted, until a flush. All zero leads nowhere.
+ */
+struct opd_shortcut {
+	void *group;
+	uint64_t round;
+};
+
+/** That of the latest sample, if it was flat, undated and stored in full. */
+struct opd_shortcut opd_counts_shortcut(const struct opd_counts *counts);
+
+/**
+ * Count a sample of weight 1 that differs from that of @shortcut only in
+ * @offset and @cpu. If it cannot be done this way, do nothing and return false.
+ */
+OP_MUST_CHECK bool opd_counts_repeat(struct opd_counts *counts,
+				     const struct opd_shortcut *shortcut,
+				     uint64_t offset, uint32_t cpu);
+
 /**
  * Put the counts to @writer, as those of the span from @start_ms to @end_ms,
  * with the records that they need. @events are the collector's.

@@ -52,15 +52,6 @@ void opd_module_files_free(struct opd_module_files *files)
 	free(files);
 }
 
-/* Each sample needs two, and a division is slow. */
-static struct slot *slot_of(struct opd_module_files *files, uint64_t cookie)
-{
-	uint32_t count = files->slot_count;
-
-	return &files->slots[count & (count - 1) ? cookie % count :
-						   cookie & (count - 1)];
-}
-
 static void drop(struct entry *entry)
 {
 	opd_image_put(entry->image);
@@ -80,7 +71,7 @@ static void retire(struct slot *slot)
 static void learn(struct opd_module_files *files,
 		  const struct oprofile_file *file)
 {
-	struct slot *slot = slot_of(files, file->cookie);
+	struct slot *slot = &files->slots[file->cookie % files->slot_count];
 	OP_AUTO(close) int fd = file->fd < 0 ? -(int)file->error : file->fd;
 
 	retire(slot);
@@ -135,7 +126,7 @@ void opd_module_files_sweep(struct opd_module_files *files, int device,
 struct opd_image *opd_module_files_find(struct opd_module_files *files,
 					uint64_t cookie)
 {
-	struct slot *slot = slot_of(files, cookie);
+	struct slot *slot = &files->slots[cookie % files->slot_count];
 
 	if (cookie && slot->current.cookie == cookie) {
 		slot->current.idle_sweeps = 0;

@@ -1,36 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "daemon/collect/module-sample.h"
 
-#include <endian.h>
 #include <string.h>
 
 #include "daemon/jit/jit.h"
 #include "daemon/waits.h"
 #include "libutil/clock.h"
-
-/* @word up to its first NUL. */
-static uint64_t text_of(uint64_t word)
-{
-	uint64_t nuls = (word - 0x0101010101010101) & ~word &
-			0x8080808080808080;
-
-	return word & (nuls ^ (nuls - 1));
-}
-
-/* As strncpy(), in whole words: it is compared at once, for every sample. */
-static void copy_name(char *name, const char *comm)
-{
-	uint64_t first, second;
-
-	memcpy(&first, comm, sizeof(first));
-	memcpy(&second, comm + sizeof(first), sizeof(second));
-	first = text_of(le64toh(first));
-	second = first >> 56 ? text_of(le64toh(second) << 8 >> 8) : 0;
-	first = htole64(first);
-	second = htole64(second);
-	memcpy(name, &first, sizeof(first));
-	memcpy(name + sizeof(first), &second, sizeof(second));
-}
 
 static struct opd_thread *thread_of(const struct opd_module_sink *sink,
 				    const struct oprofile_sample *record)
@@ -49,7 +24,8 @@ static struct opd_thread *thread_of(const struct opd_module_sink *sink,
 		.tgid = record->tgid,
 	};
 
-	copy_name(task.name, record->comm);
+	memcpy(task.name, record->comm,
+	       strnlen(record->comm, sizeof(task.name) - 1));
 	return opd_threads_get(threads, &task, record->parent_tgid);
 }
 
@@ -167,8 +143,52 @@ static bool has_known_event(const struct opd_collector *collector,
 	return record->event < count;
 }
 
-void opd_module_sink_add(struct opd_module_sink *sink,
-			 const struct oprofile_sample *record, uint32_t cpu)
+static const void *words_of(const struct oprofile_sample *record)
+{
+	return (const char *)record + offsetof(struct oprofile_sample, image);
+}
+
+/* Only if the record alone says where the sample belongs. */
+static void remember(const struct opd_module_sink *sink,
+		     struct opd_module_origin *origin,
+		     const struct oprofile_sample *record,
+		     const struct opd_sample *sample)
+{
+	if ((record->code != OPROFILE_CODE_FILE &&
+	     record->code != OPROFILE_CODE_KERNEL) ||
+	    !record->application ||
+	    record->flags & OPROFILE_SAMPLE_KERNEL_THREAD || !sample->thread ||
+	    sample->thread->retry_ns)
+		return;
+	memcpy(origin->words, words_of(record), sizeof(origin->words));
+	origin->shortcut = opd_counts_shortcut(sink->pipeline->counts);
+	origin->image = sample->image;
+	origin->process = sample->thread->process;
+}
+
+static bool repeat(const struct opd_module_sink *sink,
+		   const struct opd_module_origin *origin,
+		   const struct oprofile_sample *record, uint32_t cpu)
+{
+	const struct opd_pipeline *pipeline = sink->pipeline;
+	uint64_t offset = record->offset;
+
+	if (memcmp(origin->words, words_of(record), sizeof(origin->words)) !=
+		    0 ||
+	    (record->code == OPROFILE_CODE_KERNEL &&
+	     opd_kernel_resolve(pipeline->kernel, record->offset,
+				record->time_ns, &offset) != origin->image) ||
+	    !opd_counts_repeat(pipeline->counts, &origin->shortcut, offset,
+			       cpu))
+		return false;
+	origin->process->sampled_ns = record->time_ns;
+	origin->process->exec_id = record->exec_id;
+	return true;
+}
+
+static void add_anew(struct opd_module_sink *sink,
+		     struct opd_module_origin *origin,
+		     const struct oprofile_sample *record, uint32_t cpu)
 {
 	if (!has_known_event(sink->collector, record) ||
 	    record->time_ns > INT64_MAX) {
@@ -193,10 +213,27 @@ void opd_module_sink_add(struct opd_module_sink *sink,
 		sample.offset = 0;
 	if (sample.thread && sink->stacks)
 		opd_module_stacks_trace(sink->stacks, record, &sample);
-	if (record->flags & OPROFILE_SAMPLE_WAIT)
+	if (record->flags & OPROFILE_SAMPLE_WAIT) {
 		count_wait(sink, record, &sample);
-	else
-		opd_counts_add(sink->pipeline->counts, &sample);
+		return;
+	}
+	opd_counts_add(sink->pipeline->counts, &sample);
+	if (!sink->stacks)
+		remember(sink, origin, record, &sample);
+}
+
+void opd_module_sink_add(struct opd_module_sink *sink,
+			 const struct oprofile_sample *record, uint32_t cpu)
+{
+	uint64_t mix = (record->image << 32) +
+		       record->tid * (uint64_t)OPD_EVENTS_MAX + record->event;
+	struct opd_module_origin *origin =
+		&sink->origins[mix * 0x9e3779b97f4a7c15ULL >>
+			       (64 - OPD_ORIGIN_BITS)];
+
+	if (sink->stacks || record->time_ns > INT64_MAX ||
+	    !repeat(sink, origin, record, cpu))
+		add_anew(sink, origin, record, cpu);
 }
 
 void opd_module_sink_release(struct opd_module_sink *sink)

@@ -48,6 +48,21 @@ static void tally_sorts_and_saturates(void **state)
 	assert_int_equal(op_tally_get(&tally, 0), UINT64_MAX);
 }
 
+static void tally_makes_room_in_advance(void **state)
+{
+	OP_AUTO(op_tally_release) struct op_tally tally = { 0 };
+
+	(void)state;
+	for (size_t more = 1; more < 40; more++) {
+		assert_true(op_tally_expect(&tally, 0, more));
+
+		size_t slot_count = tally.slot_count;
+		for (size_t i = 0; i < more; i++)
+			assert_true(op_tally_add(&tally, tally.count, 1));
+		assert_int_equal(tally.slot_count, slot_count);
+	}
+}
+
 /* Most keys and counts are small. Returns what is left of @budget. */
 static size_t check_dense(size_t budget)
 {
@@ -218,6 +233,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(map_keeps_and_forgets),
 		cmocka_unit_test(tally_sorts_and_saturates),
+		cmocka_unit_test(tally_makes_room_in_advance),
 		cmocka_unit_test(dense_adds_up_as_a_tally_does),
 		cmocka_unit_test(strings_split_at_plain_commas),
 		cmocka_unit_test(ranges_stop_at_what_is_bad),

@@ -214,6 +214,45 @@ static void counts_ask_for_a_flush_and_then_count_their_losses(void **state)
 	opd_images_free(images);
 }
 
+static void shortcuts_end_with_their_cpu_program_or_flush(void **state)
+{
+	struct opd_threads *threads = opd_threads_new(*state);
+	struct opd_images *images = opd_images_new(&no_filter);
+	struct odb_ledger ledger = { 0 };
+	uint64_t taken = 0;
+	struct opd_counts *counts =
+		opd_counts_new(images, OP_SEPARATE_CPU, &ledger, &taken);
+	struct opd_image *image = file_number(images, 0);
+	struct opd_sample sample = { .weight = 1,
+				     .image = image,
+				     .application = image,
+				     .thread = thread_number(threads, 0) };
+	struct opd_shortcut shortcut = { 0 };
+
+	assert_false(opd_counts_repeat(counts, &shortcut, 8, 0));
+	opd_counts_add(counts, &sample);
+	shortcut = opd_counts_shortcut(counts);
+	assert_true(opd_counts_repeat(counts, &shortcut, 8, 0));
+	assert_false(opd_counts_repeat(counts, &shortcut, 8, 1));
+
+	sample.application = file_number(images, 1);
+	sample.date_ms = 1;
+	opd_counts_add(counts, &sample);
+	assert_null(opd_counts_shortcut(counts).group);
+	assert_false(opd_counts_repeat(counts, &shortcut, 8, 0));
+
+	sample.application = image;
+	opd_counts_add(counts, &sample);
+	assert_true(opd_counts_repeat(counts, &shortcut, 8, 0));
+	opd_counts_clear(counts);
+	assert_false(opd_counts_repeat(counts, &shortcut, 8, 0));
+	assert_int_equal(ledger.stored, 5);
+	assert_int_equal(taken, 5);
+	opd_counts_free(counts);
+	opd_threads_free(threads);
+	opd_images_free(images);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -223,6 +262,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(further_kernel_functions_are_other_images),
 		cmocka_unit_test(the_oldest_clock_steps_are_forgotten),
 		BROKER_TEST(counts_ask_for_a_flush_and_then_count_their_losses),
+		BROKER_TEST(shortcuts_end_with_their_cpu_program_or_flush),
 	};
 
 	if (argc == 1) {

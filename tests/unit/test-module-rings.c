@@ -90,6 +90,10 @@ static struct odb_ledger read_times(struct opd_module_rings *rings,
 	while ((sample = opd_module_rings_next(rings, &cpu))) {
 		assert_int_equal(sample->time_ns, first++);
 		assert_int_equal(sample->tid, cpu);
+
+		const struct oprofile_sample *next =
+			opd_module_rings_peek(rings);
+		assert_int_equal(next ? next->time_ns : end, first);
 	}
 	assert_int_equal(first, end);
 	opd_module_rings_end(rings, &ledger);
