@@ -15,7 +15,7 @@ struct machine {
 };
 
 /** Returns the number of samples on the tape. */
-uint64_t device_load(const char *tape, const struct machine *machine);
+uint64_t device_load(const char *path, const struct machine *wanted);
 
 /** Put at most @count further samples in the empty rings. Returns how many. */
 uint64_t device_fill(uint64_t count);
