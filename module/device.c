@@ -11,6 +11,7 @@
 #include "device.h"
 #include "events.h"
 #include "handover.h"
+#include "news.h"
 #include "ring.h"
 #include "stats.h"
 #include "symbol.h"
@@ -34,6 +35,7 @@ static int device_open(struct inode *inode, struct file *file)
 		op_rings_clear_ledgers();
 		op_stats_clear();
 		op_counters_clear();
+		op_news_clear();
 	}
 	mutex_unlock(&lock);
 	return err ?: nonseekable_open(inode, file);
@@ -163,6 +165,8 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return sample_waits(pointer);
 	case OPROFILE_IOC_FORGET:
 		return forget(pointer);
+	case OPROFILE_IOC_NEWS:
+		return argument > 1 ? -EINVAL : op_news_take(argument);
 	default:
 		return -ENOTTY;
 	}
@@ -178,7 +182,7 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	__poll_t ready = 0;
 
 	op_wakeup_poll(file, table);
-	if (op_rings_past_watermark())
+	if (op_rings_past_watermark() || op_news_is_urgent())
 		ready |= EPOLLIN;
 	if (op_cookies_are_waiting())
 		ready |= EPOLLIN | EPOLLPRI;

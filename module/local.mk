@@ -24,6 +24,8 @@ module_sources = \
 	module/locate.c \
 	module/locate.h \
 	module/main.c \
+	module/news.c \
+	module/news.h \
 	module/oprofile_uapi.h \
 	module/pmu.c \
 	module/pmu.h \

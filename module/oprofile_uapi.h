@@ -3,8 +3,9 @@
  * The whole interface between oprofile.ko and user space.
  *
  * Open OPROFILE_DEVICE, check INFO's version, SETUP the rings, START, and map
- * each CPU's ring. poll() gives POLLIN while a ring is past its watermark, and
- * POLLIN with POLLPRI while NEXT_FILE has a file to hand over.
+ * each CPU's ring. poll() gives POLLIN while a ring is past its watermark or
+ * as NEWS asks, and POLLIN with POLLPRI while NEXT_FILE has a file to hand
+ * over.
  *
  * open() needs CAP_SYS_ADMIN or CAP_PERFMON (EPERM) and admits one opener at a
  * time (EBUSY). Nothing later checks privilege, so the descriptor may go to a
@@ -345,5 +346,13 @@ struct oprofile_symbol {
  * file makes a new one. Harmless for any other number.
  */
 #define OPROFILE_IOC_FORGET _IOW(OPROFILE_IOC_TYPE, 0x48, __u64)
+/*
+ * Returns 1 if there has been news since the last call, else 0. News is a
+ * sample of which /proc can tell more only while its thread lives: one in
+ * anonymous code, or a user thread's first with its name and program, and now
+ * and then another. If the argument is 1 rather than 0, news makes poll() give
+ * POLLIN until the next call. Call this before copying the ledgers.
+ */
+#define OPROFILE_IOC_NEWS _IO(OPROFILE_IOC_TYPE, 0x49)
 
 #endif

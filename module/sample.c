@@ -7,6 +7,7 @@
 #include "compat/file.h"
 #include "cookie.h"
 #include "locate.h"
+#include "news.h"
 #include "ring.h"
 #include "sample.h"
 #include "stats.h"
@@ -206,6 +207,7 @@ void op_sample_store(struct op_capture *capture)
 			memcpy(rest + wait_bytes(capture), capture->stack.head,
 			       capture->stack.bytes);
 		op_ring_commit(bytes);
+		op_news_check(&capture->sample);
 	}
 	op_sample_release(capture);
 }

@@ -89,7 +89,7 @@ struct opd_collector {
 		 */
 	struct odb_event *events; /* the collector's own */
 	size_t event_count;
-	bool misses_execs; /* only samples tell it of a new process */
+	bool misses_execs; /* for now, a new process does not wake @fd */
 };
 
 struct opd_collector_ops {

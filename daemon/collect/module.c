@@ -12,7 +12,7 @@
 #include "daemon/waits.h"
 #include "libutil/clock.h"
 
-/* Three quarters of this outlast the time between two flushes at 1,000 Hz. */
+/* Half of this lasts for the time between two flushes at 1,000 Hz. */
 #define DEFAULT_RING_SAMPLES 10000
 /* With stacks, rings are sized as if a sample took this much, within limits. */
 #define STACK_SAMPLE_BYTES 8192
@@ -24,6 +24,8 @@
 #define LEAST_WAIT_HZ 200
 #define SHORT_PASS_NS (20 * OP_NS_PER_MS)
 #define MOST_PASSES 4
+/* For this long after news, more of it does not wake the recorder. */
+#define NEWS_NS (250 * OP_NS_PER_MS)
 
 #define RELOAD "run 'opcontrol --deinit', then 'opcontrol --init'"
 
@@ -36,6 +38,7 @@ struct module {
 	uint64_t throttled_ns; /* how much of it the ledger has been given */
 	struct opd_module_rings *rings;
 	struct opd_module_sink sink;
+	uint64_t news_ns; /* when there last was any */
 	bool sampling;
 };
 
@@ -89,6 +92,24 @@ static struct op_error *sync_counters(struct module *module)
 	return NULL;
 }
 
+/*
+ * The first news wakes the recorder. While more comes, it looks by the clock,
+ * so that a storm of threads is no storm of wake-ups. With an older module,
+ * whose ioctl fails, it always does.
+ */
+static void take_news(struct module *module, uint64_t now_ns)
+{
+	bool calm = now_ns >= module->news_ns + NEWS_NS;
+	bool news = ioctl(module->device, OPROFILE_IOC_NEWS,
+			  (unsigned long)calm) != 0;
+
+	module->collector.misses_execs = news || !calm;
+	if (news) {
+		module->news_ns = now_ns;
+		opd_jit_alert(module->sink.pipeline->jit);
+	}
+}
+
 static struct op_error *read_rings(struct module *module)
 {
 	const struct opd_pipeline *pipeline = module->sink.pipeline;
@@ -98,8 +119,7 @@ static struct op_error *read_rings(struct module *module)
 	uint32_t cpu;
 
 	OP_TRY(sync_counters(module));
-	/* The module does not tell when a known program is run again. */
-	opd_jit_alert(pipeline->jit);
+	take_news(module, began_ns);
 	OP_TRY(map_new_rings(module));
 	opd_module_rings_begin(module->rings);
 	/* Only now is every cookie of this pass sure to have been made. */
@@ -289,13 +309,11 @@ fit_rings(const struct opd_collector_config *config)
 			config->event_count * OP_MAX(config->frequency_hz,
 						     DEFAULT_RING_SAMPLES));
 	uint32_t bytes = ring_size(wanted);
-	uint32_t latest = bytes / 4 * 3;
+	uint32_t asked = OP_MIN(bytes_of(config->wake_samples), bytes / 4 * 3);
 
 	return (struct oprofile_setup){
 		.ring_bytes = bytes,
-		.watermark_bytes =
-			OP_MIN(bytes_of(config->wake_samples), latest) ?:
-									 latest,
+		.watermark_bytes = asked ?: bytes / 2,
 	};
 }
 

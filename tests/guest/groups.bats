@@ -13,10 +13,11 @@ teardown() {
 	split=$(workload split)
 	use_collector module
 	start_recorder
-	# The module wakes the recorder for a new file, but not for its next run.
+	# Any new file wakes the recorder, so only later runs tell.
 	"$split" 0.1
 	control --mark=known
 	for seconds in 0.21 0.22; do
+		sleep 1 # by now only the module can wake the recorder
 		"$split" "$seconds"
 	done
 	control --stop

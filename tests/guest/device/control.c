@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -226,6 +227,41 @@ static void poll_waits_for_the_watermark(void **state)
 	assert_int_equal(poll(&rings, 1, 0), 0);
 }
 
+/* Until this thread has been sampled anew. */
+static void spin_and_drain(struct reader *reader)
+{
+	reader_drain(reader);
+	for (size_t at = reader->nr_samples;; at++) {
+		while (at == reader->nr_samples)
+			reader_drain(reader);
+		if (reader->samples[at].tid == (uint32_t)getpid())
+			return;
+	}
+}
+
+static void only_a_new_name_is_news(void **state)
+{
+	struct reader *reader = *state;
+	struct pollfd device = { .fd = reader->fd, .events = POLLIN };
+	char name[16];
+
+	assert_fails(ioctl(reader->fd, OPROFILE_IOC_NEWS, 2), EINVAL);
+	assert_int_equal(ioctl(reader->fd, OPROFILE_IOC_NEWS, 0), 0);
+	reader_start(reader, MS);
+	do
+		spin_and_drain(reader);
+	while (ioctl(reader->fd, OPROFILE_IOC_NEWS, 1));
+
+	assert_int_equal(prctl(PR_GET_NAME, name), 0);
+	assert_int_equal(prctl(PR_SET_NAME, "renamed"), 0);
+	spin_and_drain(reader);
+	reader_stop(reader);
+	assert_int_equal(prctl(PR_SET_NAME, name), 0);
+	assert_int_equal(poll(&device, 1, 0), 1);
+	assert_int_equal(ioctl(reader->fd, OPROFILE_IOC_NEWS, 1), 1);
+	assert_int_equal(poll(&device, 1, 0), 0);
+}
+
 static void closing_stops_sampling(void **state)
 {
 	assert_int_equal(reader_open(state), 0);
@@ -276,6 +312,7 @@ const struct CMUnitTest control_tests[] = {
 	READER_TEST(tiny_ring_balances),
 	READER_TEST(scribbling_only_loses_samples),
 	READER_TEST(poll_waits_for_the_watermark),
+	READER_TEST(only_a_new_name_is_news),
 	cmocka_unit_test(closing_stops_sampling),
 	READER_TEST(cpus_come_and_go),
 };
