@@ -9,7 +9,7 @@
 #include <err.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/resource.h>
+#include <string.h>
 
 #include "daemon/options.h"
 #include "daemon/privilege/split.h"
@@ -17,6 +17,8 @@
 #include "libop/layout.h"
 #include "libop/session.h"
 #include "libutil/clock.h"
+#include "libutil/file.h"
+#include "libutil/text.h"
 #include "tests/bench/replay/device.h"
 
 #define PROGRAM "replay"
@@ -29,15 +31,20 @@ struct replay {
 	uint64_t samples, cpu_ns;
 	struct machine machine;
 	struct opd_options options;
-	long broker_kb;
 };
 
-static long peak_kb(void)
+/* getrusage() would include the shell that came before the exec. */
+static long peak_kb(pid_t pid)
 {
-	struct rusage usage;
+	OP_AUTO(free) char *path = op_format("/proc/%d/status", pid);
+	OP_AUTO(free) char *text = NULL;
 
-	getrusage(RUSAGE_SELF, &usage);
-	return usage.ru_maxrss;
+	op_error_free(path ? op_file_read(path, 65536, &text, NULL) : NULL);
+
+	const char *line = text ? strstr(text, "VmHWM:") : NULL;
+	if (!line)
+		errx(1, "cannot read the memory of process %d", pid);
+	return strtol(line + strlen("VmHWM:"), NULL, 10);
 }
 
 static struct op_error *play(struct replay *replay,
@@ -84,7 +91,8 @@ static struct op_error *record(struct replay *replay, struct opd_opener *opener)
 				    ledger.stored, replay->samples);
 	printf("%" PRIu64 " %" PRIu64 " %ld %" PRIu64 "\n", replay->samples,
 	       replay->cpu_ns,
-	       replay->broker_kb + peak_kb() - (long)(device_bytes() / 1024),
+	       peak_kb(getppid()) + peak_kb(getpid()) -
+		       (long)(device_bytes() / 1024),
 	       odb_ledger_cut(&ledger));
 	fflush(stdout);
 	return NULL;
@@ -119,7 +127,6 @@ static struct op_error *run(struct replay *replay, int *status)
 			0, NULL, "give CPUS, COPIES, --pid and --session-dir");
 	settings->collector = OP_COLLECTOR_MODULE;
 	OP_TRY(op_session_dir_create(settings->session_dir));
-	replay->broker_kb = peak_kb();
 	return opd_split_run(&split, status);
 }
 
