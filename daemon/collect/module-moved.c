@@ -21,17 +21,24 @@ struct verdict {
 	bool differs;
 };
 
-/* A process that has gone, or changed its map since, refutes nothing. */
+/* Code that has gone may have been any. A process's first thread may go early.
+ */
 static bool differs(struct opd_opener *opener,
 		    const struct oprofile_sample *record,
 		    const struct opd_segment *text)
 {
-	OP_AUTO(opd_surroundings_release)
-	struct opd_surroundings around = { 0 };
+	const uint32_t ids[] = { record->tgid, record->tid };
 
-	return opd_surroundings_read(opener, record->tid, record->offset,
-				     &around) &&
-	       opd_moved_text_differs(opener, &around, text, record->offset);
+	for (size_t i = 0; i < OP_COUNT(ids); i++) {
+		OP_AUTO(opd_surroundings_release)
+		struct opd_surroundings around = { 0 };
+
+		if (opd_surroundings_read(opener, ids[i], record->offset,
+					  &around))
+			return opd_moved_text_differs(opener, &around, text,
+						      record->offset);
+	}
+	return true;
 }
 
 static bool find_text(struct opd_module_files *files,

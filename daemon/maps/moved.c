@@ -64,6 +64,13 @@ static int open_file(struct opd_opener *opener,
 	return opd_open_mapped(opener, &file, around->file.path);
 }
 
+static bool has_gone(struct opd_opener *opener, uint32_t pid, uint64_t address)
+{
+	OP_AUTO(opd_surroundings_release) struct opd_surroundings now = { 0 };
+
+	return !opd_surroundings_read(opener, pid, address, &now);
+}
+
 bool opd_moved_text_differs(struct opd_opener *opener,
 			    const struct opd_surroundings *around,
 			    const struct opd_segment *text, uint64_t address)
@@ -73,10 +80,12 @@ bool opd_moved_text_differs(struct opd_opener *opener,
 	OP_AUTO(close) int fd = open_file(opener, around);
 	if (fd < 0 || pread(fd, bytes, sizeof(bytes),
 			    (off_t)(start - text->address + text->offset)) <= 0)
-		return false;
-	if (opd_compare_page(opener, around->pid, start,
-			     XXH3_64bits(bytes, sizeof(bytes))) != -EILSEQ)
-		return false;
+		return has_gone(opener, around->pid, address);
+
+	int result = opd_compare_page(opener, around->pid, start,
+				      XXH3_64bits(bytes, sizeof(bytes)));
+	if (result != -EILSEQ)
+		return result && has_gone(opener, around->pid, address);
 
 	/* Some copy the segment alone, not the rest of its pages. */
 	uint64_t end = text->address + text->size - start;
@@ -85,5 +94,5 @@ bool opd_moved_text_differs(struct opd_opener *opener,
 	if (end < sizeof(bytes))
 		memset(bytes + end, 0, sizeof(bytes) - end);
 	return opd_compare_page(opener, around->pid, start,
-				XXH3_64bits(bytes, sizeof(bytes))) == -EILSEQ;
+				XXH3_64bits(bytes, sizeof(bytes))) != 0;
 }

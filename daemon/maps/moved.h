@@ -28,7 +28,8 @@ OP_DEFINE_AUTO_VALUE(struct opd_surroundings, opd_surroundings_release)
 
 /**
  * Whether the page at @address, in the segment @text, is seen to differ from
- * the file's. False where the memory or the file cannot be read.
+ * the file's, or has gone before it could be compared. False where the memory
+ * or the file may not be read.
  */
 bool opd_moved_text_differs(struct opd_opener *opener,
 			    const struct opd_surroundings *around,

@@ -13,6 +13,8 @@ check_all() {
 	write_mount_changes
 	# perf_event needs a file while it is mapped, and an emulated flush is long.
 	[[ $RECORDER == module ]] || sed -Ei 's/ 0\.([35])\b/ 1.\1/g' changes
+	# Either collector must see moved text while its process lives.
+	sed -i 's/ 0\.4 / 1.4 /' changes
 	record sh changes
 	check_changes
 	check_mount_changes
