@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * compact-session DIR
- * Compacts the current session of DIR as the daemon would half an hour from now,
- * which leaves spans of one minute. No daemon may be running there.
+ * Compacts the current session of DIR as the daemon would half an hour from
+ * now, which leaves spans of one minute. No daemon may be running there.
  */
 #include "libdb/compact.h"
 #include "libop/layout.h"

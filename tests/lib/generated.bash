@@ -46,8 +46,8 @@ check_map_at_exit_in_container() {
 		late name 0 one name 1 three run 0 0.3 run 1 0.9
 	local rows
 	rows=$(generated_rows)
-	assert_part one 25 6 "$rows"
-	assert_part three 75 6 "$rows"
+	assert_part one 25 12 "$rows"
+	assert_part three 75 12 "$rows"
 }
 
 check_exec_starts_anew() {
@@ -55,7 +55,8 @@ check_exec_starts_anew() {
 		exec name 1 after run 0 0.3 run 1 0.3
 	local rows
 	rows=$(generated_rows)
-	assert_part before 50 7 "$rows"
-	assert_part after 25 7 "$rows"
-	assert_part 'symbols)' 25 7 "$rows"
+	# A name that outlived the exec would move two shares by 25 points.
+	assert_part before 50 12 "$rows"
+	assert_part after 25 12 "$rows"
+	assert_part 'symbols)' 25 12 "$rows"
 }

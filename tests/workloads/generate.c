@@ -130,7 +130,7 @@ static void move(size_t from, size_t to)
 
 /*
  * A guest's CPU time goes on while its host is busy elsewhere, and brings no
- * samples then. So a round counts for little more than the fastest one took.
+ * samples then. So a round counts for at most three times the fastest one.
  */
 static void run(size_t slot, double seconds)
 {
@@ -142,8 +142,8 @@ static void run(size_t slot, double seconds)
 		function(2000000);
 
 		double took = cpu_seconds() - last;
-		if (took > least && 1.25 * took < most)
-			most = 1.25 * took;
+		if (took > least && 3 * took < most)
+			most = 3 * took;
 		seconds -= took < most ? took : most;
 		last += took;
 	}
