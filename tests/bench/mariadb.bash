@@ -63,7 +63,7 @@ mariadb_start_perf() {
 # mariadb_start_ours [OPTION]: sets $ours to its pids.
 # shellcheck disable=SC2120
 mariadb_start_ours() {
-	mariadb_control --start --pid="$MARIADB_PID" --frequency="$MARIADB_HZ" "$@" >>log
+	mariadb_control --start --pid="$MARIADB_PID" --frequency="$MARIADB_HZ" "$@" >>log 2>&1
 	read -ra ours <<<"$(<session/lock) $(pgrep -P "$(<session/lock)" || :)"
 }
 
