@@ -115,7 +115,7 @@ mariadb_reports() {
 # The server's hottest function that has a name, which both must list.
 mariadb_assembly() {
 	local name our_command perf_command our_usage perf_usage
-	name=$(opreport --session-dir=session --symbols --demangle=none --exclude-dependent |
+	name=$(opreport --session-dir=session --symbols --demangle=none --exclude-dependent 2>>log |
 		awk '/^ *[0-9]+ +[0-9]/ && !/no symbols|func@0x/ && !seen++ { print $NF }')
 	our_command=(opannotate --session-dir=session --assembly --include-symbols="$name")
 	perf_command=(perf --buildid-dir "${PWD%/*}/perf.images" annotate -i perf.data --stdio
