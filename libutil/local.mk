@@ -23,6 +23,7 @@ libutil_libutil_a_SOURCES = \
 	libutil/options.h \
 	libutil/path.c \
 	libutil/path.h \
+	libutil/prefetch.h \
 	libutil/progress.c \
 	libutil/progress.h \
 	libutil/tally.c \

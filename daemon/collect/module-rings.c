@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+#include "libutil/prefetch.h"
+
 #define NO_SAMPLE UINT64_MAX
-#define LINE_BYTES 64
+#define AHEAD_BYTES 192
 
 struct ring {
 	struct oprofile_ring *control; /* NULL until the CPU has a ring */
@@ -131,10 +133,8 @@ static const struct oprofile_record *next_record(struct ring *ring,
  */
 static void prefetch(const struct ring *ring, uint32_t ring_bytes)
 {
-	const char *next = ring->data + (ring->position & (ring_bytes - 1));
-
-	for (int line = 0; line < 3; line++)
-		__builtin_prefetch(next + line * LINE_BYTES);
+	op_prefetch(ring->data + (ring->position & (ring_bytes - 1)),
+		    AHEAD_BYTES);
 }
 
 /* Finds the next sample of @ring, and returns its time. */

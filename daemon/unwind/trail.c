@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "daemon/unwind/trail.h"
 
+#include "libutil/prefetch.h"
+
 #define TRAILS 1024
-#define LINE_BYTES 64
 /* The innermost frames vary most, and are small. */
 #define INNER_BYTES 768
 /* A frame ends with the return address and the registers that it saves. */
@@ -19,9 +20,7 @@ void opd_unwind_expect(const struct opd_stack_piece *piece)
 {
 	const struct opd_trail *trail = trail_of(piece->size);
 
-	for (size_t at = 0; at < OP_MIN(piece->size, INNER_BYTES);
-	     at += LINE_BYTES)
-		__builtin_prefetch(piece->bytes + at);
+	op_prefetch(piece->bytes, OP_MIN(piece->size, INNER_BYTES));
 	for (size_t i = 0; i < trail->count; i++) {
 		size_t top = trail->tops[i] * OPD_WORD;
 
