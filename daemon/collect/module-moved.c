@@ -28,8 +28,9 @@ static bool differs(struct opd_opener *opener,
 		    const struct opd_segment *text)
 {
 	const uint32_t ids[] = { record->tgid, record->tid };
+	size_t count = record->tid == record->tgid ? 1 : 2;
 
-	for (size_t i = 0; i < OP_COUNT(ids); i++) {
+	for (size_t i = 0; i < count; i++) {
 		OP_AUTO(opd_surroundings_release)
 		struct opd_surroundings around = { 0 };
 
