@@ -3,9 +3,8 @@
 
 #include <string.h>
 
-bool op_vec_grow_(void *at, size_t *room, size_t need, size_t item_size)
+bool op_vec_resize_(void *at, size_t *room, size_t wanted, size_t item_size)
 {
-	size_t wanted = OP_MAX(need, *room * 2 + 4);
 	void *items;
 
 	memcpy(&items, at, sizeof(items));
@@ -15,6 +14,11 @@ bool op_vec_grow_(void *at, size_t *room, size_t need, size_t item_size)
 	memcpy(at, &items, sizeof(items));
 	*room = wanted;
 	return true;
+}
+
+bool op_vec_grow_(void *at, size_t *room, size_t need, size_t item_size)
+{
+	return op_vec_resize_(at, room, OP_MAX(need, *room * 2 + 4), item_size);
 }
 
 bool op_strings_add(struct op_strings *list, const char *text)

@@ -13,6 +13,8 @@
 		size_t count, room;   \
 	}
 
+OP_MUST_CHECK bool op_vec_resize_(void *at, size_t *room, size_t wanted,
+				  size_t item_size);
 OP_MUST_CHECK bool op_vec_grow_(void *at, size_t *room, size_t need,
 				size_t item_size);
 
@@ -20,6 +22,11 @@ OP_MUST_CHECK bool op_vec_grow_(void *at, size_t *room, size_t need,
 #define op_vec_reserve(vec, need) \
 	((need) <= (vec)->room || \
 	 op_vec_grow_(&(vec)->at, &(vec)->room, (need), sizeof(*(vec)->at)))
+
+/** The same, but with no room to spare if it has to grow. */
+#define op_vec_reserve_exact(vec, need) \
+	((need) <= (vec)->room ||       \
+	 op_vec_resize_(&(vec)->at, &(vec)->room, (need), sizeof(*(vec)->at)))
 
 /** Append an item, which may move the others. False without memory. */
 #define op_vec_push(vec, ...)                     \

@@ -61,11 +61,8 @@ static bool add_hit(const struct hit *hit)
 		     children->at[children->count - 1].place == hit->place;
 
 	/* Most have one place, and a row is large. */
-	if (!children->at) {
-		children->at = malloc(sizeof(child));
-		children->room = children->at ? 1 : 0;
-	}
-	return (known || op_vec_push(children, child)) &&
+	return op_vec_reserve_exact(children, 1) &&
+	       (known || op_vec_push(children, child)) &&
 	       pp_cells_add(&children->at[children->count - 1].cells,
 			    hit->cell.column, hit->cell.count);
 }
