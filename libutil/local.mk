@@ -19,6 +19,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/map.h \
 	libutil/moment.c \
 	libutil/moment.h \
+	libutil/once.c \
+	libutil/once.h \
 	libutil/options.c \
 	libutil/options.h \
 	libutil/path.c \

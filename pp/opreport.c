@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "libutil/file.h"
+#include "libutil/once.h"
 #include "libutil/progress.h"
 #include "pp/compare/absolute.h"
 #include "pp/compare/gate.h"
@@ -61,10 +62,10 @@ static struct op_error *check_callers(const struct pp_request *request,
 static struct op_error *load(const struct pp_request *request,
 			     struct pp_query *query,
 			     const struct op_warnings *warnings,
+			     const struct op_warnings *losses,
 			     struct pp_profile *profile)
 {
 	const struct pp_view *view = &request->view;
-	struct op_warnings losses = op_warnings_to_stderr(PROGRAM ": WARNING");
 	unsigned int needs =
 		(view->symbols ? PP_NEED_OFFSETS : 0) |
 		(view->callgraph ? PP_NEED_ARCS : 0) |
@@ -77,7 +78,7 @@ static struct op_error *load(const struct pp_request *request,
 		OP_TRY(pp_series_open(query, warnings, &profile->sessions));
 
 	struct op_error *err = pp_profile_load(query, needs, warnings, profile);
-	pp_sessions_warn_of_losses(&profile->sessions, &losses);
+	pp_sessions_warn_of_losses(&profile->sessions, losses);
 	if (!err && (request->format != &pp_format_text || view->no_header))
 		pp_windows_print(stderr, PROGRAM ": ", &profile->sessions);
 
@@ -96,16 +97,39 @@ static struct op_error *load(const struct pp_request *request,
 /* The first side has the options of the second, and a default of its own. */
 static struct op_error *load_baseline(const struct pp_request *request,
 				      const struct op_warnings *warnings,
+				      const struct op_warnings *losses,
 				      struct pp_profile *profile)
 {
 	struct pp_query query = request->query;
 
 	query.spec = request->baseline;
 
-	struct op_error *err = load(request, &query, warnings, profile);
+	struct op_error *err = load(request, &query, warnings, losses, profile);
 	if (!request->query.session_dir)
 		free(query.session_dir);
 	return op_error_wrap(err, "the first profile");
+}
+
+/* Both may be parts of one session, whose faults are then told once. */
+static struct op_error *load_sides(struct pp_request *request,
+				   const struct op_warnings *to,
+				   struct pp_profile *baseline,
+				   struct pp_profile *profile)
+{
+	OP_AUTO(op_once_release) struct op_once warned = { .to = *to };
+	OP_AUTO(op_once_release)
+	struct op_once lost = { .to = op_warnings_to_stderr(PROGRAM
+							    ": WARNING") };
+	struct op_warnings warnings = op_once_warnings(&warned);
+	struct op_warnings losses = op_once_warnings(&lost);
+
+	if (request->compares)
+		OP_TRY(load_baseline(request, &warnings, &losses, baseline));
+
+	struct op_error *err =
+		load(request, &request->query, &warnings, &losses, profile);
+	return request->compares ? op_error_wrap(err, "the second profile") :
+				   err;
 }
 
 /* Only an image that is named gets looked for, and so shown where it is. */
@@ -183,12 +207,7 @@ static struct op_error *report_on(struct pp_request *request)
 				    .argc = request->command->argc,
 				    .argv = request->command->argv };
 
-	if (report.baseline)
-		OP_TRY(load_baseline(request, &warnings, &baseline));
-
-	struct op_error *err = load(request, query, &warnings, &profile);
-	OP_TRY(report.baseline ? op_error_wrap(err, "the second profile") :
-				 err);
+	OP_TRY(load_sides(request, &warnings, &baseline, &profile));
 	if (request->format->saves)
 		return save(request, &warnings, &profile);
 	if (request->format->needs_axis)

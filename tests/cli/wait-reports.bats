@@ -151,6 +151,12 @@ rows() {
 	assert_contains "$stderr" --off-cpu
 }
 
+@test "a difference within one session gives that session's warning once" {
+	operf perl -e '1 while (times)[0] < 0.05; sleep 2'
+	run -0 --separate-stderr opreport -l '{' session:current '}' '{' session:current '}'
+	[[ $(grep -c 'mostly not running' <<<"$stderr") == 1 ]] || fail "$stderr"
+}
+
 @test "a busy program is not, though its parent and a helper wait and it is starved" {
 	local cpu rival
 	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
