@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 dist_doc_DATA += doc/always-on.md doc/slow.md
+dist_doc_DATA += doc/database.md doc/from-oprofile.md doc/from-perf.md \
+	doc/looks-wrong.md
 noinst_LIBRARIES += pp/libpp.a
 pp_libpp_a_SOURCES = \
 	pp/annotate/annotate.c \
