@@ -8,8 +8,8 @@
 
 #include <linux/cpuhotplug.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 
+#include "compat/workqueue.h"
 #include "counter.h"
 #include "pmu.h"
 #include "ring.h"
@@ -187,7 +187,7 @@ static int cpu_came(unsigned int cpu)
 		return err;
 	cpumask_set_cpu(cpu, &cpus_up);
 	cpumask_test_and_set_cpu(cpu, &cpus_new); /* a barrier too */
-	queue_work(system_unbound_wq, &renewal);
+	queue_work(system_dfl_wq, &renewal);
 	return 0;
 }
 

@@ -7,8 +7,10 @@ module_sources = \
 	module/compat/file.h \
 	module/compat/hrtimer.h \
 	module/compat/probes.c \
+	module/compat/sysfs.h \
 	module/compat/unwind.h \
 	module/compat/user.h \
+	module/compat/workqueue.h \
 	module/cookie.c \
 	module/cookie.h \
 	module/counter.c \

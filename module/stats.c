@@ -4,6 +4,7 @@
 #include <linux/sysfs.h>
 #include <linux/utsname.h>
 
+#include "compat/sysfs.h"
 #include "ring.h"
 #include "stats.h"
 
@@ -74,7 +75,7 @@ static struct counter of_each_cpu[] = {
 	COUNTER(backtrace_aborted, read_backtraces, 0),
 };
 
-static ssize_t show_cpu_type(struct module_attribute *file,
+static ssize_t show_cpu_type(OP_ATTRIBUTE_CONST struct module_attribute *file,
 			     struct module_kobject *module, char *text)
 {
 	return sysfs_emit(text, "%s\n", cpu_type_text);

@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 #include <linux/tracepoint.h>
+#include <trace/events/sched.h>
 
 #include "ring.h"
 #include "rollcall.h"
@@ -155,6 +156,11 @@ static void detach_probes(void)
 
 int op_waits_check(void)
 {
+	/* Probes are attached untyped; these stop a build where one differs. */
+	check_trace_callback_type_sched_switch(on_switch);
+	check_trace_callback_type_sched_wakeup(on_wakeup);
+	check_trace_callback_type_sched_wakeup_new(on_birth);
+
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
 		if (!probes[i].point)

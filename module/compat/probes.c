@@ -5,6 +5,8 @@
  */
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
+#include <linux/module.h>
+#include <linux/workqueue.h>
 
 void op_probe(struct file *file, struct hrtimer *timer);
 
@@ -28,5 +30,14 @@ void op_probe(struct file *file, struct hrtimer *timer)
 #endif
 #ifdef PROBE_HRTIMER_SETUP
 	hrtimer_setup(timer, NULL, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
+#endif
+#ifdef PROBE_CONST_MODULE_ATTRIBUTE
+	(void)BUILD_BUG_ON_ZERO(
+		!__same_type(((struct module_attribute *)NULL)->show,
+			     ssize_t(*)(const struct module_attribute *,
+					struct module_kobject *, char *)));
+#endif
+#ifdef PROBE_SYSTEM_DFL_WQ
+	queue_work(system_dfl_wq, NULL);
 #endif
 }

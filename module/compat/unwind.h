@@ -100,6 +100,34 @@ static inline unsigned int op_unwind_kernel(struct pt_regs *regs,
 }
 
 /*
+ * The caller that the frame record at @fp names, and in *@next the next record.
+ * Since Linux 6.13, the record of an exception in the kernel is empty, and both
+ * are in the registers around it. Those must lie between @floor and @top.
+ */
+static inline unsigned long op_unwind_record(unsigned long fp,
+					     unsigned long floor,
+					     unsigned long top,
+					     unsigned long *next)
+{
+	const unsigned long *record = (const unsigned long *)fp;
+
+	*next = READ_ONCE_NOCHECK(record[0]);
+#ifdef FRAME_META_TYPE_PT_REGS
+	const struct pt_regs *regs =
+		(const void *)(fp - offsetof(struct pt_regs, stackframe));
+
+	if (!*next && (unsigned long)regs >= floor &&
+	    (unsigned long)(regs + 1) <= top &&
+	    READ_ONCE_NOCHECK(regs->stackframe.type) ==
+		    FRAME_META_TYPE_PT_REGS) {
+		*next = READ_ONCE_NOCHECK(regs->regs[29]);
+		return READ_ONCE_NOCHECK(regs->pc);
+	}
+#endif
+	return READ_ONCE_NOCHECK(record[1]);
+}
+
+/*
  * Linux 6.1 exports no walk of another task. Its frame records lead up its
  * stack, to one in task_pt_regs(). A return address may bear a signature.
  */
@@ -114,12 +142,12 @@ static inline unsigned int op_unwind_parked(struct task_struct *task,
 
 	callers[count++] = thread_saved_pc(task);
 	while (count < room && fp >= floor && fp < top && IS_ALIGNED(fp, 8)) {
-		const unsigned long *record = (const unsigned long *)fp;
+		unsigned long next;
 
-		callers[count++] = READ_ONCE_NOCHECK(record[1]) |
+		callers[count++] = op_unwind_record(fp, floor, top, &next) |
 				   ~0UL << vabits_actual;
-		floor = fp + 2 * sizeof(*record);
-		fp = READ_ONCE_NOCHECK(record[0]);
+		floor = fp + 2 * sizeof(long);
+		fp = next;
 	}
 	*broken = fp - top >= sizeof(struct pt_regs);
 	return count;
