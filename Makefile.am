@@ -29,4 +29,5 @@ include module/local.mk
 include daemon/local.mk
 include pp/local.mk
 include utils/local.mk
+include packaging/local.mk
 include tests/local.mk
