@@ -13,9 +13,10 @@ source "${BASH_SOURCE[0]%/*}/recorder.bash"
 source "${BASH_SOURCE[0]%/*}/known.bash"
 
 # assert_quiet_kernel [DMESG_OPTION]...: the kernel has logged nothing since the
-# last call, but that emulation is slow and that the module is not Debian's.
+# last call, but that emulation is slow, that the module is not Debian's, and that
+# it has gathered its entropy.
 assert_quiet_kernel() {
-	! dmesg --read-clear "$@" | grep -Ev -e 'interrupt took|taint(s|ing) kernel' \
+	! dmesg --read-clear "$@" | grep -Ev -e 'interrupt took|taint(s|ing) kernel|crng init' \
 		-e 'clocksource|sched: .* replenish lagged|NMI handler .* took too long' ||
 		fail 'the kernel logged the above'
 }
