@@ -4,10 +4,9 @@
 
 int main(int argc, char **argv)
 {
-	double end = cpu_seconds() + number_arg(argc, argv, 1, 1);
 	struct timespec step;
 
-	while (cpu_seconds() < end)
+	FOR_CPU_SECONDS(number_arg(argc, argv, 1, 1))
 		for (int i = 0; i < 100000; i++)
 			clock_getres(CLOCK_MONOTONIC, &step);
 	return 0;

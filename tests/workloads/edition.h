@@ -26,11 +26,9 @@ static int run_from_memory(char **argv)
 
 int main(int argc, char **argv)
 {
-	double end = cpu_seconds() + number_arg(argc, argv, 1, 1);
-
 	if (argc > 2)
 		return run_from_memory(argv);
-	while (cpu_seconds() < end)
+	FOR_CPU_SECONDS(number_arg(argc, argv, 1, 1))
 		FUNCTION(3000017);
 	return 0;
 }

@@ -128,25 +128,12 @@ static void move(size_t from, size_t to)
 		   sizeof(struct record));
 }
 
-/*
- * A guest's CPU time goes on while its host is busy elsewhere, and brings no
- * samples then. So a round counts for at most three times the fastest one.
- */
 static void run(size_t slot, double seconds)
 {
-	const double least = 0.0002; /* no CPU is faster */
-	static double most = 1;
 	void (*function)(uint64_t) = (void *)(code + slot * SLOT_SIZE);
 
-	for (double last = cpu_seconds(); seconds > 0;) {
+	FOR_CPU_SECONDS(seconds)
 		function(2000000);
-
-		double took = cpu_seconds() - last;
-		if (took > least && 3 * took < most)
-			most = 3 * took;
-		seconds -= took < most ? took : most;
-		last += took;
-	}
 }
 
 static void wait_for(const char *path)

@@ -89,8 +89,7 @@ int main(int argc, char **argv)
 	else
 		move((char *)call, argv[2]);
 
-	double end = cpu_seconds() + number_arg(argc, argv, 1, 1);
-	while (cpu_seconds() < end)
+	FOR_CPU_SECONDS(number_arg(argc, argv, 1, 1))
 		call(3000017);
 	return 0;
 }

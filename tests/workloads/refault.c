@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 		touch(page);
 		madvise(page, size, MADV_DONTNEED);
 	}
-	for (double end = cpu_seconds() + 0.2; cpu_seconds() < end;)
+	FOR_CPU_SECONDS(0.2)
 		spin(1000003);
 	return EXIT_SUCCESS;
 }

@@ -10,9 +10,7 @@ WORKER(ten)
 
 int main(int argc, char **argv)
 {
-	double end = cpu_seconds() + number_arg(argc, argv, 1, 1);
-
-	while (cpu_seconds() < end) {
+	FOR_CPU_SECONDS(number_arg(argc, argv, 1, 1)) {
 		sixty(6 * UNIT);
 		thirty(3 * UNIT);
 		ten(UNIT);

@@ -40,6 +40,33 @@ static inline double cpu_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+/* Equal rounds of work, for some CPU time. */
+struct spell {
+	double left, last;
+};
+
+/*
+ * A virtual machine's CPU time goes on while its host is busy elsewhere, and
+ * brings no samples then. So a round counts for at most three times the fastest
+ * one before it.
+ */
+static inline void spell_count_round(struct spell *spell)
+{
+	const double shortest = 0.0002, most_for_first = 0.05;
+	static double fastest;
+	double took = cpu_seconds() - spell->last;
+	double most = fastest ? 3 * fastest : most_for_first;
+
+	spell->left -= took < most ? took : most;
+	spell->last += took;
+	if (took > shortest && (!fastest || took < fastest))
+		fastest = took;
+}
+
+#define FOR_CPU_SECONDS(seconds)                                              \
+	for (struct spell spell = { seconds, cpu_seconds() }; spell.left > 0; \
+	     spell_count_round(&spell))
+
 /* A clock that runs only while the calling thread does not. */
 static inline double off_seconds(void)
 {
