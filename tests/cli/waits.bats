@@ -42,7 +42,7 @@ assert_blocked() {
 }
 
 @test "a wait for a CPU is preempted time" {
-	WAIT_SECONDS=0.2 check_waits_cpu
+	check_waits_cpu
 }
 
 @test "a long wait after 10,000 short ones gets its own stack" {

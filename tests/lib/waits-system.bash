@@ -2,15 +2,23 @@
 # More checks of --off-cpu, mostly for the system-wide collectors in a guest.
 # Load waits.bash first.
 
+# The workload gets a CPU without the recorder, where there is a second. The kernel
+# stops a thread's CPU clock when another is woken to take its place, and an emulator
+# may take 100 ms from then to the switch, which the workload would count as a wait.
+record_wait_cases_once() {
+	local each program mask
+	program=$(workload waits) mask=$(($(nproc) > 1 ? 2 : 1))
+	start_waits_recorder
+	((mask == 1)) || taskset -ap 1 "$(worker_pid)" >/dev/null
+	for each; do taskset $mask "$program" "${each% *}" "${each#* }"; done >job.out
+	stop_recorder
+	read_waits
+}
+
 # record_wait_cases 'CASE NUMBER'...: as record_waits, but all in one recording,
 # since an emulator is slow to start one.
 record_wait_cases() {
-	local each program
-	program=$(workload waits)
-	start_recorder --off-cpu
-	for each; do "$program" "${each% *}" "${each#* }"; done >job.out
-	stop_recorder
-	read_waits
+	record_undisturbed record_wait_cases_once "$@"
 }
 
 # assert_all_waited FUNCTION...

@@ -15,6 +15,33 @@ read_waits() {
 	done
 }
 
+# record_undisturbed COMMAND...: which records the workload, and reads its waits.
+# If the whole machine stalls, the waits then in progress are rightly marked as having
+# no stack. Such a run says nothing of the rest, so it is repeated. A new thread's
+# first wait never has a stack.
+record_undisturbed() {
+	local short
+	for _ in 1 2; do
+		"$@"
+		short=$(($(waited "^waits;$CUT" blocked preempted) -
+			$(waited "^waits;$CUT.*;ret_from_fork" blocked preempted)))
+		((short * 100 > $(waited '^waits;' blocked preempted))) || return 0
+		note "$short us have no stack: recording again"
+		[[ $RECORDER == operf ]] || control --reset
+	done
+	"$@"
+}
+
+# An emulator's recorder takes seconds over its first pass, and its CPU's ring fills.
+start_waits_recorder() {
+	if [[ -s $SESSION/lock ]]; then
+		control --start
+	else
+		start_recorder --off-cpu "$@"
+	fi
+	control --dump
+}
+
 record_waits_once() {
 	local program
 	program=$(workload waits)
@@ -24,7 +51,7 @@ record_waits_once() {
 			fail "$(<operf.err)"
 		read_ledger "$(<operf.err)"
 	else
-		start_recorder --off-cpu "${STACK_OPTIONS[@]}"
+		start_waits_recorder "${STACK_OPTIONS[@]}"
 		perform "$program" "$@"
 		stop_recorder
 	fi
@@ -32,23 +59,17 @@ record_waits_once() {
 }
 
 # record_waits CASE NUMBER: of the workload, whose own times are left in job.out.
-# If the whole machine stalls, the waits then in progress are rightly marked as having
-# no stack. Such a run says nothing of the rest, so operf repeats it.
 record_waits() {
-	local short
-	for _ in 1 2; do
-		record_waits_once "$@"
-		short=$(waited '^waits;\[truncated' blocked preempted)
-		[[ $RECORDER == operf ]] &&
-			((short * 100 > $(waited '^waits;' blocked preempted))) || return 0
-		note "$short us have no stack: recording again"
-	done
-	record_waits_once "$@"
+	record_undisturbed record_waits_once "$@"
 }
 
 # waited PATTERN FILE...: the microseconds of the folded stacks that match.
 waited() {
 	{ grep -ahE -- "$1" "${@:2}" || :; } | awk '{ sum += $NF } END { printf "%.0f\n", sum }'
+}
+
+longest_waits() {
+	awk '/^waits;/ { print $NF, FILENAME, $0 }' blocked preempted | sort -rn | head -n 12 | cut -c -500
 }
 
 # assert_waited FUNCTION [KIND]: whole stacks give it the time that it measured, and
@@ -64,7 +85,7 @@ assert_waited() {
 	{
 		assert_that "$all >= $own - $own * $WAIT_PERCENT / 100 && $all <= $most" "time in $1" &&
 			assert_that "$(waited "$stack" "${2:-blocked}") > $all / 2" "${2:-blocked} in $1"
-	} || fail "$(grep -a '^waits' blocked preempted | cut -c -500)"
+	} || fail "$(longest_waits)"
 }
 
 check_waits_sleep() {

@@ -14,6 +14,7 @@ setup() {
 
 teardown() {
 	[[ -z ${MARIADB_PID-} ]] || kill -KILL "$MARIADB_PID"
+	[[ -z ${SPINNER-} ]] || kill "$SPINNER"
 	end_reader
 	set_cpu1 1
 	end_guest_test
@@ -88,6 +89,33 @@ row_lock_ms() {
 	assert_that "$(waited "^switches;$THREAD;member;" blocked) >= 400 * ($least + $began)" time
 	assert_equal "$(waited "$CUT" blocked)" 0 || fail "$(<blocked)"
 	assert_equal "$lost" 0
+}
+
+# fill_ring CASE SAMPLES: gives CPU 1 that many, with the stack of that case.
+fill_ring() {
+	local counter=/dev/oprofile/stats/cpu1/sample_received enough
+	cp "$(workload stacks)" "$1"
+	taskset -c 1 "./$1" "$1" 1000 3>&- &
+	SPINNER=$!
+	enough=$(($(<$counter) + $2))
+	until (($(<$counter) > enough)); do sleep 0.2; done
+	kill $SPINNER
+	SPINNER=
+}
+
+@test "module: long waits keep their stacks in a ring too full for a timer's sample" {
+	start_waits_recorder --frequency=200
+	kill -STOP "$(worker_pid)"
+	fill_ring huge 200
+	fill_ring deep 100
+	fill_ring plain 200
+	perform taskset -c 1 "$(workload waits)" sleep 0.5
+	kill -CONT "$(worker_pid)"
+	stop_recorder
+	report --format=folded event:TIMER >folded
+	assert_that "$(count_stacks "^plain;$CUT;spin") > 0" 'short stacks'
+	read_waits
+	assert_all_waited sleeper napper
 }
 
 @test "module: waits hold through exits, an exec, a CPU's return and a killed daemon" {
