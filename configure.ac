@@ -33,11 +33,12 @@ OP_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
 OP_REQUIRE([LZMA], [liblzma], [liblzma-dev])
 OP_REQUIRE([LZ4], [liblz4], [liblz4-dev])
 OP_REQUIRE([ZSTD], [libzstd], [libzstd-dev])
-AC_SEARCH_LIBS([dlopen], [dl])
 OP_BFD
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADERS([elfutils/debuginfod.h], [],
 	[AC_MSG_NOTICE([no libdebuginfod (libdebuginfod-dev): reports cannot use DEBUGINFOD_URLS])])
+AC_CHECK_HEADERS([curl/curl.h], [],
+	[AC_MSG_NOTICE([no libcurl (libcurl4-openssl-dev): there will be no oparchive --push and no fleet:])])
 AC_CHECK_HEADERS([perfmon/pfmlib_perf_event.h], [],
 	[AC_MSG_NOTICE([no libpfm4 (libpfm4-dev): the CPU makers' event names are left out])])
 

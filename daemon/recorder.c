@@ -9,6 +9,7 @@
 #include "daemon/jit/jit.h"
 #include "daemon/recorder-state.h"
 #include "libdb/notes.h"
+#include "libdb/queue.h"
 #include "libop/layout.h"
 #include "libutil/clock.h"
 
@@ -288,6 +289,27 @@ struct op_error *opd_recorder_mark(struct opd_recorder *recorder,
 	return odb_mark_commit(recorder->writer, name,
 			       recorder->running ? recorder->interval.end_ms :
 						   op_wall_ms());
+}
+
+struct op_error *opd_recorder_queue(struct opd_recorder *recorder,
+				    const char *text)
+{
+	struct odb_queue_change change;
+
+	OP_TRY(odb_queue_change_parse(text, &change));
+
+	bool seals = change.action != ODB_QUEUE_SETTLE;
+	if (seals) {
+		OP_TRY(opd_recorder_flush(recorder));
+		/* It may be merging what must now stay apart. */
+		opd_upkeep_halt(&recorder->upkeep);
+	}
+	OP_TRY(open_session(recorder));
+
+	struct op_error *err = odb_queue_commit(recorder->writer, change);
+	if (seals)
+		forget_what_is_stored(recorder);
+	return err;
 }
 
 void opd_recorder_warn(struct opd_recorder *recorder,

@@ -58,6 +58,9 @@ OP_MUST_CHECK struct op_error *opd_recorder_stop(struct opd_recorder *recorder);
 OP_MUST_CHECK struct op_error *
 opd_recorder_flush(struct opd_recorder *recorder);
 
+/** Commit @text, a change of the session's queue; see libdb/queue.h. */
+OP_MUST_CHECK struct op_error *opd_recorder_queue(struct opd_recorder *recorder,
+						  const char *text);
 /** Commit the label @text, a KEY=VALUE. */
 OP_MUST_CHECK struct op_error *opd_recorder_label(struct opd_recorder *recorder,
 						  const char *text);

@@ -144,6 +144,12 @@ static struct op_error *do_mark(const struct opd_service *service,
 	return opd_recorder_mark(service->recorder, answer->value);
 }
 
+static struct op_error *do_queue(const struct opd_service *service,
+				 struct answer *answer)
+{
+	return opd_recorder_queue(service->recorder, answer->value);
+}
+
 static const struct verb {
 	const char *name;
 	bool anyone;
@@ -158,6 +164,7 @@ static const struct verb {
 	{ OP_VERB_HOLD, false, do_hold },
 	{ OP_VERB_LABEL, false, do_label },
 	{ OP_VERB_MARK, false, do_mark },
+	{ OP_VERB_QUEUE, false, do_queue },
 };
 
 static struct op_error *perform(const struct opd_service *service,

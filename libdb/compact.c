@@ -94,11 +94,6 @@ struct op_error *odb_step_plan(struct odb_writer *writer,
 	step->merge.level = plan.level;
 	if (!take_inputs(step, commit))
 		return op_error_nomem();
-	for (size_t i = 0; i < limits->boundary_count; i++)
-		if (!op_vec_push(
-			    &step->merge.grid.boundaries,
-			    (struct odb_boundary){ limits->boundaries_ms[i] }))
-			return op_error_nomem();
 
 	const struct odb_range range = {
 		plan.first ? commit->segments.at[plan.first - 1].last + 1 : 1,
@@ -198,10 +193,16 @@ static bool replace_segments(struct successor *s,
 	return true;
 }
 
-static void expire(struct odb_commit *commit, const struct odb_segment *segment)
+static void expire(struct odb_commit *commit, const struct odb_step *step)
 {
+	const struct odb_segment *segment = &step->whole;
 	uint64_t *expired = &commit->ledger.lost[ODB_LOSS_EXPIRED];
+	struct odb_queue *queue = &commit->state.queue;
 
+	op_vec_for_each(part, &step->merge.inputs.segments)
+		if (queue->origin && part->last > queue->pushed)
+			queue->missed = op_add_saturating(queue->missed,
+							  part->held.stored);
 	*expired = op_add_saturating(
 		*expired, odb_ledger_withdraw(&commit->ledger, &segment->held));
 	commit->state.expired_ms =
@@ -231,7 +232,7 @@ struct op_error *odb_step_commit(struct odb_writer *writer,
 	    !replace_segments(&s, commit, step))
 		return op_error_nomem();
 	if (step->plan.drop)
-		expire(&s.next, &step->whole);
+		expire(&s.next, step);
 	OP_TRY(odb_commit_write(&writer->folder, &s.next, writer->durable));
 
 	const struct odb_commit before = *commit;

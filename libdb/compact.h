@@ -2,6 +2,7 @@
 /*
  * Keeps a long session small. The writer's files are cut into segments, and a
  * step then merges some old segments into a coarser one, or drops the oldest.
+ * No span is merged across a mark, and queue.h keeps some segments apart.
  *
  * After each flush, and now and then while nothing is recorded:
  *
@@ -25,9 +26,6 @@ struct odb_limits {
 	/* For the session's own files, so less the images; 0 is no limit. */
 	uint64_t max_bytes;
 	uint64_t max_age_ms; /* 0 is no limit */
-	/* No span is merged across one of these times, nor across a mark. */
-	const uint64_t *boundaries_ms;
-	size_t boundary_count;
 };
 
 /** The disk space that the session's committed files take. */

@@ -60,6 +60,8 @@ libdb_libdb_a_SOURCES = \
 	libdb/placement.h \
 	libdb/plan.c \
 	libdb/plan.h \
+	libdb/queue.c \
+	libdb/queue.h \
 	libdb/reader.h \
 	libdb/records.h \
 	libdb/registry.c \

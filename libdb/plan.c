@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "libdb/plan.h"
 
+#include "libdb/queue.h"
+
 #define DAY_MS (24 * ODB_HOUR_MS)
 #define LIVE_MS (5 * ODB_MINUTE_MS)
 #define LIVE_BYTES (8ULL << 20)
@@ -34,6 +36,7 @@ struct planner {
 	uint64_t *bytes; /* of each, and then of the live one */
 	uint64_t total;
 	const struct odb_limits *limits;
+	const struct odb_queue *queue;
 	uint64_t now_ms;
 };
 
@@ -131,6 +134,7 @@ static bool joins(const struct planner *p, const struct rule *rule,
 
 	if (!rule->period_ms || rule->period_ms > length_max_ms(p->limits) ||
 	    segment->level < rule->from || segment->level > rule->to ||
+	    !odb_queue_allows_merge(p->queue, &p->segments[first], segment) ||
 	    period_of(segment, rule->period_ms) !=
 		    period_of(&p->segments[first], rule->period_ms) ||
 	    *bytes + p->bytes[other] > size_of(p->limits) / PARTS_OF_SIZE)
@@ -211,6 +215,7 @@ bool odb_plan_make(const struct odb_commit *commit,
 			     .count = commit->segments.count,
 			     .bytes = bytes,
 			     .limits = limits,
+			     .queue = &commit->state.queue,
 			     .now_ms = now_ms };
 	if (!bytes)
 		return false;

@@ -31,6 +31,7 @@ struct odb_session {
 	struct odb_classic classic;
 	struct odb_span window;
 	struct odb_span reach; /* of the flat samples that @window takes */
+	size_t only_segment; /* the index plus 1 of the one to scan, or 0 */
 	bool only_classic;
 };
 

@@ -48,6 +48,11 @@ OP_MUST_CHECK struct op_error *
 odb_saved_unpack(struct odb_cursor file, const char *path,
 		 const struct odb_saved_sink *sink);
 
+/** The same for @draft, which this empties. */
+OP_MUST_CHECK struct op_error *
+odb_draft_open(struct odb_draft *draft, const char *path,
+	       const struct odb_saved_sink *sink);
+
 /** The same for the file at @path. */
 OP_MUST_CHECK struct op_error *
 odb_saved_read(const char *path, const struct odb_saved_sink *sink);

@@ -17,8 +17,7 @@
 /* What the sessions of one file point into. */
 struct contents {
 	struct odb_lender lender;
-	uint8_t *bytes;
-	size_t size;
+	struct odb_bytes blocks;
 	struct op_map names; /* by id */
 };
 
@@ -33,7 +32,7 @@ static void free_contents(struct odb_lender *lender)
 	struct contents *contents = (struct contents *)lender;
 
 	op_map_release(&contents->names, free_names);
-	free(contents->bytes);
+	odb_bytes_release(&contents->blocks);
 	free(contents);
 }
 
@@ -65,29 +64,30 @@ static struct op_error *find_packed(struct odb_cursor file, const char *path,
 	return blocks.damaged || found != 1 ? damaged(path) : NULL;
 }
 
-static struct op_error *inflate_into(struct contents *contents,
+static struct op_error *inflate_into(struct odb_bytes *blocks,
 				     struct odb_cursor packed, const char *path)
 {
 	uint64_t size = odb_take_varint(&packed);
 	if (!size || size / RATIO_MAX > odb_cursor_left(&packed))
 		return damaged(path);
 
-	contents->bytes = malloc(size);
-	if (!contents->bytes)
+	blocks->at = malloc(size);
+	if (!blocks->at)
 		return op_error_nomem();
 
 	uLongf made = size;
-	int result = uncompress(contents->bytes, &made, packed.at,
+	int result = uncompress(blocks->at, &made, packed.at,
 				odb_cursor_left(&packed));
 	if (result == Z_MEM_ERROR)
 		return op_error_nomem();
-	contents->size = size;
+	blocks->count = blocks->room = size;
 	return result == Z_OK && made == size ? NULL : damaged(path);
 }
 
 static struct odb_blocks blocks_of(const struct contents *contents)
 {
-	return odb_blocks_of(odb_cursor_of(contents->bytes, contents->size));
+	return odb_blocks_of(
+		odb_cursor_of(contents->blocks.at, contents->blocks.count));
 }
 
 static struct op_error *read_names(struct contents *contents, const char *path)
@@ -222,13 +222,9 @@ static struct op_error *read_session(struct contents *contents,
 }
 
 static struct op_error *read_contents(struct contents *contents,
-				      struct odb_cursor file, const char *path,
+				      const char *path,
 				      const struct odb_saved_sink *sink)
 {
-	struct odb_cursor packed = { 0 };
-
-	OP_TRY(find_packed(file, path, &packed));
-	OP_TRY(inflate_into(contents, packed, path));
 	OP_TRY(read_names(contents, path));
 
 	struct odb_blocks blocks = blocks_of(contents);
@@ -239,17 +235,31 @@ static struct op_error *read_contents(struct contents *contents,
 	return NULL;
 }
 
-struct op_error *odb_saved_unpack(struct odb_cursor file, const char *path,
-				  const struct odb_saved_sink *sink)
+struct op_error *odb_draft_open(struct odb_draft *draft, const char *path,
+				const struct odb_saved_sink *sink)
 {
-	struct contents *contents = calloc(1, sizeof(*contents));
+	struct contents *contents =
+		draft->blocks.failed ? NULL : calloc(1, sizeof(*contents));
 	if (!contents)
 		return op_error_nomem();
 	contents->lender = (struct odb_lender){ 1, free_contents };
+	contents->blocks = draft->blocks;
+	*draft = (struct odb_draft){ 0 };
 
-	struct op_error *err = read_contents(contents, file, path, sink);
+	struct op_error *err = read_contents(contents, path, sink);
 	odb_lender_drop(&contents->lender);
 	return err;
+}
+
+struct op_error *odb_saved_unpack(struct odb_cursor file, const char *path,
+				  const struct odb_saved_sink *sink)
+{
+	OP_AUTO(odb_draft_release) struct odb_draft draft = { 0 };
+	struct odb_cursor packed = { 0 };
+
+	OP_TRY(find_packed(file, path, &packed));
+	OP_TRY(inflate_into(&draft.blocks, packed, path));
+	return odb_draft_open(&draft, path, sink);
 }
 
 struct op_error *odb_saved_read(const char *path,

@@ -2,6 +2,7 @@
 /* Walks over the counts of a session. */
 #include "libdb/counts.h"
 #include "libdb/reader.h"
+#include "libdb/segments.h"
 #include "libutil/progress.h"
 
 struct known_tree {
@@ -179,8 +180,13 @@ static struct op_error *read_blocks(struct walk *walk, struct odb_cursor file)
 	return NULL;
 }
 
-static bool wants_file(const struct odb_scan *scan, const struct odb_file *file)
+static bool wants_file(const struct odb_session *session,
+		       const struct odb_scan *scan, const struct odb_file *file)
 {
+	if (session->only_segment &&
+	    session->only_segment !=
+		    odb_segment_of(&session->snapshot.commit, file) + 1)
+		return false;
 	/* Its last span may be an instant, so its end is included. */
 	if (file->end_ms &&
 	    !overlaps(scan, file->start_ms, op_add_saturating(file->end_ms, 1)))
@@ -204,7 +210,7 @@ static struct op_error *scan_files(struct odb_session *session,
 	uint64_t done = 0, total = 0;
 
 	op_vec_for_each(mapped, &snapshot->files)
-		if (wants_file(scan, mapped->file))
+		if (wants_file(session, scan, mapped->file))
 			total += odb_cursor_left(&mapped->bytes);
 	for (size_t i = 0; i < snapshot->files.count; i++) {
 		struct odb_mapped *mapped = &snapshot->files.at[i];
@@ -214,7 +220,7 @@ static struct op_error *scan_files(struct odb_session *session,
 				     .scan = scan,
 				     .catalog = &session->catalog,
 				     .last_tree = (uint64_t)i << 32 };
-		if (!wants_file(scan, mapped->file))
+		if (!wants_file(session, scan, mapped->file))
 			continue;
 
 		struct op_error *err = read_blocks(&walk, mapped->bytes);

@@ -123,6 +123,8 @@ static const struct odb_field state_fields[] = {
 	NUMBER(1, state, next_serial),	 NUMBER(2, state, last_image),
 	NUMBER(3, state, last_event),	 NUMBER(4, state, last_thread),
 	NUMBER(5, state, last_interval), NUMBER(6, state, expired_ms),
+	NUMBER(7, state, queue.origin),	 NUMBER(8, state, queue.pushed),
+	NUMBER(9, state, queue.sealed),	 NUMBER(10, state, queue.missed),
 };
 
 #define HELD_CUT(cause) NUMBER(16 + (cause), segment, held.cut[cause])

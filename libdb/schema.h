@@ -23,11 +23,19 @@ struct odb_file {
 	uint64_t sealed; /* 1 if nothing more may be appended */
 };
 
+/** How far a session has been pushed; see queue.h. */
+struct odb_queue {
+	uint64_t origin; /* what fleets know it by; 0 before the first push */
+	uint64_t pushed, sealed;
+	uint64_t missed; /* samples that expired before they were pushed */
+};
+
 /** The highest numbers given out, so that none is given out twice. */
 struct odb_state {
 	uint64_t next_serial;
 	uint64_t last_image, last_event, last_thread, last_interval;
 	uint64_t expired_ms; /* samples have been dropped up to this time */
+	struct odb_queue queue;
 };
 
 /** How far a segment has been compacted. The numbers are stored. */

@@ -48,6 +48,8 @@
 #define OP_VERB_LABEL "label"
 /** Dump, and give that moment the value as its name. */
 #define OP_VERB_MARK "mark"
+/** Dump, and commit the value as a change of the queue; see libdb/queue.h. */
+#define OP_VERB_QUEUE "queue"
 
 /** Connect to the daemon of @dir. With no daemon, *@ret is -1. */
 OP_MUST_CHECK struct op_error *op_control_connect(const char *dir, int *ret);

@@ -16,6 +16,7 @@
 #define OP_DAEMON_LOG OP_SAMPLES_DIR "/oprofiled.log"
 #define OP_OPERF_LOG OP_SAMPLES_DIR "/operf.log"
 #define OP_OLD_LOG_SUFFIX ".old"
+#define OP_PUSH_LOCK_FILE OP_SAMPLES_DIR "/.push"
 #define OP_RESERVE_FILE OP_SAMPLES_DIR "/.reserve" /* room for a full disk */
 
 #define OP_DEVICE_DIR "/dev/oprofile"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-dist_doc_DATA += doc/always-on.md doc/slow.md
+dist_doc_DATA += doc/always-on.md doc/fleet.md doc/slow.md
 dist_doc_DATA += doc/database.md doc/from-oprofile.md doc/from-perf.md \
 	doc/looks-wrong.md
 noinst_LIBRARIES += pp/libpp.a
@@ -44,6 +44,35 @@ pp_libpp_a_SOURCES = \
 	pp/compare/noise.h \
 	pp/compare/scale.c \
 	pp/compare/scale.h \
+	pp/fleet/address.c \
+	pp/fleet/address.h \
+	pp/fleet/admin.c \
+	pp/fleet/admin.h \
+	pp/fleet/assemble.c \
+	pp/fleet/batch.c \
+	pp/fleet/batch.h \
+	pp/fleet/counts.c \
+	pp/fleet/fleet.c \
+	pp/fleet/fleet.h \
+	pp/fleet/hosts.c \
+	pp/fleet/http.c \
+	pp/fleet/http.h \
+	pp/fleet/push.c \
+	pp/fleet/push.h \
+	pp/fleet/result.c \
+	pp/fleet/result.h \
+	pp/fleet/rows.c \
+	pp/fleet/rows.h \
+	pp/fleet/schema.c \
+	pp/fleet/schema.h \
+	pp/fleet/server.c \
+	pp/fleet/server.h \
+	pp/fleet/source.c \
+	pp/fleet/source.h \
+	pp/fleet/task.c \
+	pp/fleet/task.h \
+	pp/fleet/upload.c \
+	pp/fleet/upload.h \
 	pp/format/callgrind.c \
 	pp/format/classic.c \
 	pp/format/classic.h \

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* oparchive: sessions and the files that they need, for another machine. */
+/* oparchive: takes sessions elsewhere, to another machine or to a fleet. */
 #include "libutil/file.h"
 #include "libutil/progress.h"
 #include "libutil/text.h"
 #include "pp/archive/archive.h"
+#include "pp/fleet/task.h"
 #include "pp/format/verbose.h"
 #include "pp/select/options.h"
 #include "pp/select/window.h"
@@ -14,6 +15,7 @@ struct request {
 	struct pp_query query;
 	char *directory;
 	bool list, sources;
+	struct pp_fleet_task fleet;
 };
 
 #define REQUEST(field) offsetof(struct request, field)
@@ -30,12 +32,25 @@ static const struct pp_option options[] = {
 	{ 0 },
 };
 
+static struct op_error *check_fleet(struct request *request)
+{
+	struct pp_query *query = &request->query;
+
+	if (request->directory || request->list || request->sources ||
+	    query->exclude_dependent)
+		return op_error_new(
+			0, "run oparchive once for each",
+			"the options for an archive are incompatible with those for a fleet");
+	return query->session_dir ? NULL : pp_query_default_dir(query);
+}
+
 static struct op_error *parse(struct pp_command *command,
 			      struct request *request)
 {
 	struct pp_query *query = &request->query;
 	const struct pp_option_group groups[] = {
 		{ options, request },
+		{ pp_fleet_options, &request->fleet },
 		{ pp_location_options, query },
 	};
 
@@ -43,6 +58,9 @@ static struct op_error *parse(struct pp_command *command,
 				&query->spec));
 	if (command->answered)
 		return NULL;
+	OP_TRY(pp_fleet_task_check(&request->fleet));
+	if (pp_fleet_task_is_given(&request->fleet))
+		return check_fleet(request);
 	if (pp_spec_is_saved(&query->spec))
 		return op_error_new(
 			0,
@@ -72,6 +90,9 @@ static struct op_error *make(const struct request *request)
 				      .warnings = &warnings,
 				      .sources = request->sources };
 
+	if (pp_fleet_task_is_given(&request->fleet))
+		return pp_fleet_task_run(&request->fleet, &request->query, &warnings, stdout) ?:
+			       op_output_flush(stdout, "standard output");
 	OP_TRY(pp_archive_make(&archive,
 			       request->list ? NULL : request->directory));
 	pp_windows_print(stderr, PROGRAM ": ", &archive.profile.sessions);
@@ -94,6 +115,7 @@ int main(int argc, const char **argv)
 	if (!err && !command.answered)
 		err = make(&request);
 	pp_query_release(&request.query);
+	pp_fleet_task_release(&request.fleet);
 	free(request.directory);
 	return op_error_exit_status(PROGRAM, err);
 }

@@ -67,7 +67,7 @@ static const struct pp_option options[] = {
 	{ "watch", 0, "?SECONDS",
 	  "the last 2 seconds, or so many, again and again", REQUEST(watch_ms),
 	  set_watch },
-	{ "by", 0, "WHAT", "group by thread, process, command or cgroup",
+	{ "by", 0, "WHAT", "group by thread, process, command, cgroup or host",
 	  REQUEST(query.by), pp_set_by },
 	{ "debug-info", 'g', NULL, "show source files and lines",
 	  REQUEST(view.lines), NULL },
@@ -127,6 +127,25 @@ static void complete_groups(struct pp_request *request)
 		request->view.demangle = PP_DEMANGLE_NONE;
 }
 
+static enum pp_grain grain_of(const struct pp_request *request)
+{
+	const struct pp_view *view = &request->view;
+
+	if (view->details || pp_view_needs_lines(view) ||
+	    request->query.search.inlines)
+		return PP_GRAIN_ADDRESSES;
+	if (view->callgraph || request->format->saves)
+		return PP_GRAIN_CALLS;
+	if (request->format->needs & PP_NEED_TIMES)
+		return PP_GRAIN_TIMELINE;
+	if (view->tree || request->absolute.option ||
+	    pp_request_writes_stacks(request))
+		return PP_GRAIN_STACKS;
+	return view->symbols && !request->query.groups_only ?
+		       PP_GRAIN_FUNCTIONS :
+		       PP_GRAIN_IMAGES;
+}
+
 /* Set what the options imply. */
 static void complete_view(struct pp_request *request)
 {
@@ -137,6 +156,9 @@ static void complete_view(struct pp_request *request)
 		view->order.count = 0;
 	view->symbols |= (request->absolute.option || request->watch_ms) &&
 			 !request->query.by;
+	request->query.few_symbols = view->include_symbols.count;
+	view->symbols |= request->query.by == PP_BY_HOST &&
+			 request->query.few_symbols;
 	view->symbols |= view->details || view->callgraph || view->tree ||
 			 search->inlines || is_xml(request) ||
 			 pp_request_writes_stacks(request) ||
@@ -167,6 +189,7 @@ static void complete_view(struct pp_request *request)
 			      (view->details || request->format->place_lines);
 	search->shows = pp_view_shows;
 	search->view = view;
+	request->query.grain = grain_of(request);
 }
 
 /* What in @request is not live, or cannot be repeated; or NULL. */
@@ -183,7 +206,9 @@ static const char *unwatchable(const struct pp_request *request)
 		return "a --format other than text and json";
 	if (spec->values[PP_TAG_UNTIL].count)
 		return "until:";
-	if (pp_spec_is_saved(spec) || pp_spec_archive(spec))
+	if (pp_spec_is_fleet(spec))
+		return "a fleet";
+	if (!pp_spec_is_local(spec))
 		return "an archive or a saved profile";
 	op_vec_for_each(name, &spec->values[PP_TAG_SESSION])
 		if (strcmp(*name, OP_CURRENT_SESSION) != 0)

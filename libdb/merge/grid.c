@@ -76,6 +76,15 @@ static bool place(struct odb_grid *grid, struct odb_flush *flush)
 	return true;
 }
 
+bool odb_grid_add_marks(struct odb_grid *grid, const struct odb_tables *tables)
+{
+	op_vec_for_each(mark, &tables->marks)
+		if (!op_vec_push(&grid->boundaries,
+				 (struct odb_boundary){ (*mark)->time_ms }))
+			return false;
+	return true;
+}
+
 static int by_boundary(const void *a, const void *b)
 {
 	return OP_COMPARE(((const struct odb_boundary *)a)->time_ms,

@@ -36,6 +36,10 @@ struct odb_grid {
 OP_MUST_CHECK bool odb_flushes_add(struct odb_flushes *flushes,
 				   const struct odb_group *group);
 
+/** Make a boundary of each mark. False without memory. */
+OP_MUST_CHECK bool odb_grid_add_marks(struct odb_grid *grid,
+				      const struct odb_tables *tables);
+
 /** Give each a cell, once all boundaries are known. False without memory. */
 OP_MUST_CHECK bool odb_grid_place(struct odb_grid *grid,
 				  struct odb_flushes *flushes);

@@ -124,11 +124,8 @@ static struct op_error *survey_input(struct merger *m)
 				       .visit = survey_group,
 				       .context = m };
 
-	op_vec_for_each(mark, &tables->marks)
-		if (!op_vec_push(&m->merge->grid.boundaries,
-				 (struct odb_boundary){ (*mark)->time_ms }))
-			return op_error_nomem();
-	if (!odb_roster_add(&m->roster, tables))
+	if (!odb_grid_add_marks(&m->merge->grid, tables) ||
+	    !odb_roster_add(&m->roster, tables))
 		return op_error_nomem();
 	return odb_session_scan(m->input->session, &scan);
 }

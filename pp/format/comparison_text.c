@@ -74,7 +74,7 @@ static void print_function(FILE *out, const struct pp_cost *cost)
 {
 	op_print_text(out, cost->several ? "(stripped functions)" :
 			   cost->name	 ?:
-					   "(no symbols)");
+					   PP_NO_SYMBOL_NAME);
 	if (cost->caller || cost->file) {
 		fputs(cost->caller ? " [below " : " [", out);
 		op_print_text(out, cost->caller ?: cost->file);

@@ -130,6 +130,14 @@ static void write_symbol(struct pp_json *json,
 		pp_json_number(json, "listing", listing - 1);
 }
 
+static bool has_addresses(const struct pp_profile *profile)
+{
+	op_vec_for_each(session, &profile->sessions)
+		if (pp_session_is_fleet(session))
+			return false;
+	return true;
+}
+
 static struct op_error *write_side(struct pp_json *json,
 				   const struct pp_report *report,
 				   const struct pp_profile *profile)
@@ -145,7 +153,7 @@ static struct op_error *write_side(struct pp_json *json,
 	write_notes(json, profile, &report->query->search);
 	write_events(json, profile);
 	write_images(json, profile, report->view);
-	if (paths.counts.count)
+	if (paths.counts.count && has_addresses(profile))
 		OP_TRY(pp_html_code(json, report, profile, &numbers));
 	pp_json_array(json, "functions");
 	op_vec_for_each(function, &paths.functions) {

@@ -11,11 +11,9 @@
 #define UNKNOWN "(unknown)"
 
 static const struct pp_choice choices[] = {
-	{ "thread", PP_BY_THREAD },
-	{ "process", PP_BY_PROCESS },
-	{ "command", PP_BY_COMMAND },
-	{ "cgroup", PP_BY_CGROUP },
-	{ 0 },
+	{ "thread", PP_BY_THREAD },   { "process", PP_BY_PROCESS },
+	{ "command", PP_BY_COMMAND }, { "cgroup", PP_BY_CGROUP },
+	{ "host", PP_BY_HOST },	      { 0 },
 };
 
 struct op_error *pp_set_by(void *field, const char *value)
@@ -58,6 +56,7 @@ struct op_error *pp_grouper_open(struct pp_grouper *grouper,
 	const struct odb_tables *tables = odb_session_tables(session->db);
 	bool named = false;
 
+	grouper->session = session;
 	op_vec_for_each(at, &tables->threads) {
 		const uint64_t key[] = { (*at)->tgid, (*at)->process_start_ms };
 
@@ -68,7 +67,8 @@ struct op_error *pp_grouper_open(struct pp_grouper *grouper,
 			return op_error_nomem();
 	}
 	if (!named && tables->images.count &&
-	    grouper->query->by != PP_BY_COMMAND)
+	    grouper->query->by != PP_BY_COMMAND &&
+	    grouper->query->by != PP_BY_HOST)
 		return op_error_new(
 			0,
 			"use --by=command, or record again with operf or opcontrol",
@@ -119,6 +119,19 @@ static char *process_name(const struct pp_grouper *grouper,
 	return op_format("%s [%" PRIu64 "]", text, thread->tgid);
 }
 
+/* In a fleet's answer, a thread stands for each host. */
+static const char *host_of(const struct pp_session *session,
+			   const struct odb_thread *thread)
+{
+	const struct odb_tables *tables = odb_session_tables(session->db);
+	size_t count = tables->intervals.count;
+
+	if (thread && pp_session_is_fleet(session))
+		return thread_name(thread);
+	return (count ? tables->intervals.at[count - 1]->host : NULL) ?:
+									UNKNOWN;
+}
+
 static char *group_name(const struct pp_grouper *grouper,
 			const struct odb_group *samples)
 {
@@ -132,6 +145,8 @@ static char *group_name(const struct pp_grouper *grouper,
 	case PP_BY_CGROUP:
 		return strdup(thread && thread->cgroup ? thread->cgroup :
 							 UNKNOWN);
+	case PP_BY_HOST:
+		return strdup(host_of(grouper->session, thread));
 	default:
 		return strdup(command_of(samples));
 	}

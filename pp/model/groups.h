@@ -18,6 +18,7 @@ const char *pp_by_name(enum pp_by by);
 struct pp_grouper {
 	const struct pp_query *query;
 	struct pp_profile *profile;
+	const struct pp_session *session; /* the open one */
 	struct op_map
 		speakers; /* by process, a thread that has its arguments */
 };

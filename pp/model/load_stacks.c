@@ -33,14 +33,25 @@ static bool classify(struct pp_stack_loader *loader, struct owner *owner,
 
 	const uint64_t key[] = { (uintptr_t)like->slice,
 				 (uintptr_t)like->application,
-				 (uintptr_t)like->thread, like->start_ms,
-				 like->end_ms };
+				 (uintptr_t)like->thread,
+				 like->start_ms,
+				 like->end_ms,
+				 like->separate };
 	uint32_t *class = op_map_ensure(&loader->classes, key, sizeof(key),
 					sizeof(*class));
 	if (class && !*class)
 		*class = loader->classes.count;
 	owner->class = class ? *class : 0;
 	return class;
+}
+
+/* One owner may have samples with stacks, and others without. */
+static void set_stacked(struct owner *owner, bool stacked)
+{
+	if (stacked == !(owner->like.separate & ODB_STACKED)) {
+		owner->like.separate ^= ODB_STACKED;
+		owner->class = 0;
+	}
 }
 
 /* False without memory, as when there is no @node. */
@@ -115,6 +126,7 @@ static struct owner *make_owner(struct pp_stack_loader *loader,
 						 loader->frames.session->store),
 		.thread = loader->needs & PP_NEED_THREADS ? group->thread :
 							    NULL,
+		.separate = group->separate,
 	};
 	owner->cuts = cuts_of(&loader->frames.profile->stacks, group);
 	owner->preempted = loader->needs & PP_NEED_STACKS &&
@@ -134,6 +146,8 @@ static struct op_error *add_unrecorded(struct pp_stack_loader *loader,
 
 	if (wanted && !owner)
 		return op_error_nomem();
+	if (owner)
+		set_stacked(owner, false);
 	for (struct op_count count; odb_group_next(group, &count);) {
 		cuts->unrecorded =
 			op_add_saturating(cuts->unrecorded, count.count);
@@ -257,6 +271,8 @@ static struct op_error *load_stack(struct pp_stack_loader *loader,
 	if (!taken)
 		return NULL;
 
+	set_stacked(owner, true);
+
 	/* A call graph ends at the site, whose own time the wait is. */
 	uint32_t node = pp_frames_load(
 		&loader->frames, group,
@@ -299,6 +315,7 @@ static bool add_missing(struct pp_stack_loader *loader, struct owner *owner)
 	const struct odb_group when = { .start_ms = owner->start_ms,
 					.end_ms = owner->end_ms };
 
+	set_stacked(owner, true);
 	op_tally_for_each(slot, &owner->expected) {
 		struct op_count lost = { slot->key, missing(owner, slot->key) };
 

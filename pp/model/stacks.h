@@ -45,6 +45,7 @@ struct pp_stack {
 	const struct odb_thread *thread; /* with PP_NEED_THREADS; may be NULL */
 	uint64_t start_ms, end_ms; /* with PP_NEED_TIMES; 0 if unknown */
 	uint64_t count; /* scaled as the column's slices are */
+	unsigned int separate; /* as its samples were stored */
 };
 
 /** A stack that passes through selected code, to a sample that is not. */

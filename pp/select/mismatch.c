@@ -72,8 +72,7 @@ static struct op_error *blame(const struct pp_query *query, enum pp_tag tag,
 			"the session does not tell %s apart: record with --separate=%s",
 			pp_tag_noun(tag), tag == PP_TAG_CPU ? "cpu" : "thread");
 
-	bool due = !query->spec.last_ms && !pp_spec_is_saved(&query->spec) &&
-		   !pp_spec_archive(&query->spec) &&
+	bool due = !query->spec.last_ms && pp_spec_is_local(&query->spec) &&
 		   !query->spec.values[PP_TAG_SESSION].count &&
 		   pp_dump_is_due(query->session_dir);
 	return op_error_advise(

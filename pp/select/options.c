@@ -180,8 +180,7 @@ struct op_error *pp_options_choose_directory(struct pp_command *command,
 	if (query->session_dir)
 		return NULL;
 	OP_TRY(pp_query_default_dir(query));
-	if (command->directory_noted || pp_spec_is_saved(&query->spec) ||
-	    pp_spec_archive(&query->spec))
+	if (command->directory_noted || !pp_spec_is_local(&query->spec))
 		return NULL;
 	fputs("Using ", command->log);
 	op_print_text(command->log, query->session_dir);

@@ -25,6 +25,17 @@ enum pp_by {
 	PP_BY_PROCESS,
 	PP_BY_COMMAND,
 	PP_BY_CGROUP,
+	PP_BY_HOST,
+};
+
+/** The most that a report tells apart. A fleet is asked for no more. */
+enum pp_grain {
+	PP_GRAIN_ADDRESSES,
+	PP_GRAIN_IMAGES,
+	PP_GRAIN_FUNCTIONS,
+	PP_GRAIN_STACKS,
+	PP_GRAIN_TIMELINE, /* stacks, and when they were taken */
+	PP_GRAIN_CALLS, /* also the stacks that pass through what is selected */
 };
 
 /** What --verbose tells of. */
@@ -44,6 +55,8 @@ struct pp_query {
 	unsigned int verbose; /* enum pp_verbose */
 	bool exclude_dependent; /* only the applications' own code */
 	enum pp_by by;
+	enum pp_grain grain;
+	bool few_symbols; /* @search shows only those of a list */
 	bool without_pids; /* processes with equal arguments are one group */
 	bool groups_only; /* each group is one symbol, which has all its samples
 			   */

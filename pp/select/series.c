@@ -175,7 +175,7 @@ struct op_error *pp_series_open(const struct pp_query *query,
 	const struct op_strings *archives = &query->spec.values[PP_TAG_ARCHIVE];
 	struct pp_query one = *query;
 
-	if (pp_spec_is_saved(&query->spec))
+	if (pp_spec_is_saved(&query->spec) || pp_spec_is_fleet(&query->spec))
 		return pp_sessions_open(query, warnings, sessions);
 	if (!archives->count)
 		return open_in_archive(one, warnings, sessions);

@@ -10,6 +10,7 @@
 #include "libutil/clock.h"
 #include "libutil/moment.h"
 #include "libutil/text.h"
+#include "pp/fleet/fleet.h"
 #include "pp/select/empty.h"
 #include "pp/select/saved.h"
 #include "pp/select/window.h"
@@ -94,6 +95,27 @@ static struct op_error *advise_access(struct op_error *err)
 	return err;
 }
 
+bool pp_session_is_fleet(const struct pp_session *session)
+{
+	const struct odb_tables *tables = odb_session_tables(session->db);
+
+	return tables->intervals.count &&
+	       op_text_equal(tables->intervals.at[0]->collector, PP_FLEET_NAME);
+}
+
+static struct op_error *open_saved(const struct pp_query *query,
+				   const struct op_warnings *warnings,
+				   struct pp_sessions *sessions)
+{
+	OP_TRY(pp_saved_sessions_open(&query->spec, warnings, sessions));
+	op_vec_for_each(session, sessions)
+		if (pp_session_is_fleet(session))
+			OP_TRY(op_error_wrap(pp_fleet_check(query),
+					     "%s was saved from a fleet",
+					     session->store));
+	return pp_sessions_narrow(&query->spec, sessions);
+}
+
 struct op_error *pp_sessions_open(const struct pp_query *query,
 				  const struct op_warnings *warnings,
 				  struct pp_sessions *sessions)
@@ -105,9 +127,11 @@ struct op_error *pp_sessions_open(const struct pp_query *query,
 						 &current;
 	bool any = false;
 
+	OP_TRY(pp_spec_check_source(&query->spec));
+	if (pp_spec_is_fleet(&query->spec))
+		return pp_fleet_open(query, warnings, sessions);
 	if (pp_spec_is_saved(&query->spec))
-		return pp_saved_sessions_open(&query->spec, warnings, sessions) ?:
-			       pp_sessions_narrow(&query->spec, sessions);
+		return open_saved(query, warnings, sessions);
 
 	OP_AUTO(free) char *dir = pp_query_directory(query);
 	if (!dir)

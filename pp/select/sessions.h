@@ -5,6 +5,9 @@
 
 #include "pp/select/query.h"
 
+/** The name of the session that a fleet's answer becomes, and its collector. */
+#define PP_FLEET_NAME "fleet"
+
 struct pp_session {
 	char *path; /* its own directory, with links resolved */
 	char *store; /* its session directory's images/, or its saved profile */
@@ -30,6 +33,9 @@ OP_MUST_CHECK struct op_error *
 pp_sessions_open(const struct pp_query *query,
 		 const struct op_warnings *warnings,
 		 struct pp_sessions *sessions);
+
+/** Whether its samples came from a fleet, if only through a saved profile. */
+bool pp_session_is_fleet(const struct pp_session *session);
 
 bool pp_session_has_waits(const struct pp_session *session);
 

@@ -69,6 +69,15 @@ static struct op_error *add_bound(struct op_strings *values, const char *text)
 	return add_word(values, text);
 }
 
+static struct op_error *add_fleet(struct op_strings *values, const char *text)
+{
+	if (values->count && !op_strings_contain(values, text))
+		return op_error_new(0,
+				    "compare two with { fleet:A } { fleet:B }",
+				    "a profile has only one fleet");
+	return add_word(values, text);
+}
+
 /* A pattern names a cgroup by its path or its last parts, and those below it.
  */
 static bool match_cgroup(const struct op_strings *values, const char *path)
@@ -191,6 +200,9 @@ static const struct tag {
 			     false },
 	[PP_TAG_PROFILE] = { "profile:", "profiles", add_profile, NULL, NULL,
 			     false },
+	[PP_TAG_FLEET] = { "fleet:", "fleets", add_fleet, NULL, NULL, false },
+	[PP_TAG_HOST] = { "host:", "hosts", add_word, NULL, NULL, false },
+	[PP_TAG_LABEL] = { "label:", "labels", add_word, NULL, NULL, false },
 	[PP_TAG_SESSION] = { "session:", "sessions", add_word, NULL, NULL,
 			     false },
 	[PP_TAG_SESSION_EXCLUDE] = { "session-exclude:", "sessions", add_word,
@@ -264,7 +276,7 @@ static struct op_error *add_values(struct op_strings *values, enum pp_tag tag,
 {
 	OP_AUTO(op_strings_release) struct op_strings items = { 0 };
 	bool whole = (tag == PP_TAG_PATH || tag == PP_TAG_ARCHIVE ||
-		      tags[tag].add == add_bound) &&
+		      tag == PP_TAG_FLEET || tags[tag].add == add_bound) &&
 		     list[0];
 
 	whole |= tag == PP_TAG_PROFILE && is_file(list);
@@ -308,7 +320,9 @@ struct op_error *pp_spec_add(struct pp_spec *spec, const char *word)
 		err = op_error_new(
 			0, "compare two with { archive:A } { archive:B }",
 			"a profile has only one archive");
-	OP_TRY(op_error_wrap(err, "invalid profile specification '%s'", word));
+	/* A URL may have a password in it, by mistake. */
+	OP_TRY(op_error_wrap(err, "invalid profile specification '%s'",
+			     tag == PP_TAG_FLEET ? tags[tag].prefix : word));
 
 	const char *archive = pp_spec_archive(spec);
 	for (size_t i = 0; archive && i < PP_TAGS; i++)
@@ -326,10 +340,37 @@ struct op_error *pp_spec_inherit(struct pp_spec *spec,
 	for (enum pp_tag tag = PP_TAG_PATH + 1; tag < PP_TAGS; tag++)
 		settled[tag] = spec->words[tag].count && !tags[tag].excludes;
 	settled[PP_TAG_PROFILE] |= settled[PP_TAG_ARCHIVE];
+	/* A side that names its own sessions is no part of a fleet. */
+	if (settled[PP_TAG_PROFILE] || settled[PP_TAG_SESSION])
+		settled[PP_TAG_FLEET] = settled[PP_TAG_HOST] =
+			settled[PP_TAG_LABEL] = true;
+	else if (settled[PP_TAG_FLEET])
+		settled[PP_TAG_PROFILE] = settled[PP_TAG_SESSION] = true;
 	settled[PP_TAG_ARCHIVE] = settled[PP_TAG_PROFILE];
 	op_vec_for_each(word, words)
 		if (!settled[tag_of(*word)])
 			OP_TRY(pp_spec_add(spec, *word));
+	return NULL;
+}
+
+struct op_error *pp_spec_check_source(const struct pp_spec *spec)
+{
+	bool fleet = pp_spec_is_fleet(spec);
+
+	for (enum pp_tag tag = PP_TAG_ARCHIVE; tag <= PP_TAG_SESSION_EXCLUDE;
+	     tag++) {
+		bool of_fleet = tag >= PP_TAG_FLEET && tag <= PP_TAG_LABEL;
+
+		if (!spec->words[tag].count || of_fleet == fleet)
+			continue;
+		if (!fleet)
+			return op_error_new(0, "add fleet:URL",
+					    "'%s' selects only in a fleet",
+					    spec->words[tag].at[0]);
+		return op_error_new(0, "compare them with { } { }",
+				    "a fleet and '%s' cannot be added up",
+				    spec->words[tag].at[0]);
+	}
 	return NULL;
 }
 

@@ -14,6 +14,9 @@ enum pp_tag {
 	PP_TAG_PATH, /* a word without a tag */
 	PP_TAG_ARCHIVE,
 	PP_TAG_PROFILE,
+	PP_TAG_FLEET,
+	PP_TAG_HOST,
+	PP_TAG_LABEL,
 	PP_TAG_SESSION,
 	PP_TAG_SESSION_EXCLUDE,
 	PP_TAG_IMAGE,
@@ -67,6 +70,27 @@ static inline bool pp_spec_is_saved(const struct pp_spec *spec)
 {
 	return spec->values[PP_TAG_PROFILE].count;
 }
+
+static inline bool pp_spec_is_fleet(const struct pp_spec *spec)
+{
+	return spec->values[PP_TAG_FLEET].count;
+}
+
+/** Whether they are in a session directory of this machine. */
+static inline bool pp_spec_is_local(const struct pp_spec *spec)
+{
+	return !pp_spec_is_saved(spec) && !pp_spec_is_fleet(spec) &&
+	       !pp_spec_archive(spec);
+}
+
+static inline bool pp_spec_has_bounds(const struct pp_spec *spec)
+{
+	return spec->values[PP_TAG_SINCE].count ||
+	       spec->values[PP_TAG_UNTIL].count;
+}
+
+/** An error if it has words for a fleet, and others for sessions. */
+OP_MUST_CHECK struct op_error *pp_spec_check_source(const struct pp_spec *spec);
 
 bool pp_spec_matches(const struct pp_spec *spec,
 		     const struct pp_subject *subject);

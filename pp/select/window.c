@@ -26,6 +26,8 @@ static bool find_mark(const struct pp_session *session, const char *name,
 {
 	bool found = false;
 
+	if (!session->db)
+		return false;
 	op_vec_for_each(mark, &odb_session_tables(session->db)->marks) {
 		if (strcmp((*mark)->name, name) == 0) {
 			*ret = (int64_t)(*mark)->time_ms;
@@ -40,6 +42,10 @@ static struct op_error *no_such_time(const struct pp_session *session,
 {
 	OP_AUTO(pp_list_release) struct pp_list marks = { 0 };
 
+	if (!session->db)
+		return op_error_new(
+			0, "give one such as 2026-03-01T03:00, 03:00 or 15m",
+			"'%s' is not a time, and a fleet has no marks", text);
 	op_vec_for_each(mark, &odb_session_tables(session->db)->marks)
 		pp_list_add(&marks, (*mark)->name);
 	return op_error_advise(
@@ -128,8 +134,8 @@ static void place_beside(struct bound *bound, int64_t other_ms, int direction,
 	bound->time_ms = OP_MAX(time, 1);
 }
 
-static struct op_error *find_window(const struct pp_spec *spec,
-				    struct pp_session *session)
+struct op_error *pp_window_find(const struct pp_spec *spec,
+				struct pp_session *session)
 {
 	struct bound since = { 0 }, until = { 0 };
 	char start[OP_MOMENT_SIZE], end[OP_MOMENT_SIZE];
@@ -190,24 +196,18 @@ static struct op_error *find_end(uint64_t last_ms, struct pp_session *session)
 	return NULL;
 }
 
-static bool has_bounds(const struct pp_spec *spec)
-{
-	return spec->values[PP_TAG_SINCE].count ||
-	       spec->values[PP_TAG_UNTIL].count;
-}
-
 static struct op_error *narrow(const struct pp_spec *spec,
 			       struct pp_session *session)
 {
 	session->recorded = odb_session_span(session->db);
-	if (has_bounds(spec) && !session->recorded.end_ms &&
+	if (pp_spec_has_bounds(spec) && !session->recorded.end_ms &&
 	    odb_session_tables(session->db)->images.count)
 		return op_error_new(
 			0, "leave out since: and until:",
 			"session %s does not say when its samples were taken, as no classic one does",
 			op_base_name(session->path));
-	OP_TRY(has_bounds(spec) ? find_window(spec, session) :
-				  find_end(spec->last_ms, session));
+	OP_TRY(pp_spec_has_bounds(spec) ? pp_window_find(spec, session) :
+					  find_end(spec->last_ms, session));
 	session->narrowed = true;
 	return odb_session_narrow(session->db, session->asked,
 				  &session->covered);
@@ -216,7 +216,7 @@ static struct op_error *narrow(const struct pp_spec *spec,
 struct op_error *pp_sessions_narrow(const struct pp_spec *spec,
 				    struct pp_sessions *sessions)
 {
-	if (has_bounds(spec) || spec->last_ms)
+	if (pp_spec_has_bounds(spec) || spec->last_ms)
 		op_vec_for_each(session, sessions)
 			OP_TRY(session->narrowed ? NULL :
 						   narrow(spec, session));

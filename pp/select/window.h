@@ -9,6 +9,11 @@
 OP_MUST_CHECK struct op_error *pp_sessions_narrow(const struct pp_spec *spec,
 						  struct pp_sessions *sessions);
 
+/** Set what @session is asked for, given its recorded time. It may lack a db.
+ */
+OP_MUST_CHECK struct op_error *pp_window_find(const struct pp_spec *spec,
+					      struct pp_session *session);
+
 /** What was recorded when; NULL unless a window left samples out. */
 OP_MUST_CHECK struct op_error *
 pp_explain_empty_window(const struct pp_sessions *sessions);

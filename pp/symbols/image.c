@@ -15,7 +15,7 @@ struct op_error *pp_image_make_places(struct pp_image *image)
 	OP_AUTO(free) struct op_count *sorted = op_tally_sorted(&image->wanted);
 	struct pp_symbol none = { .name = image->record->classic ?
 						  image->record->path :
-						  "(no symbols)" };
+						  PP_NO_SYMBOL_NAME };
 
 	if (!sorted || !op_vec_reserve(&image->places, count) ||
 	    !op_vec_push(&image->symbols, none))

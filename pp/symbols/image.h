@@ -10,6 +10,7 @@
 
 /** The index of the symbol that stands for all that no real one covers. */
 #define PP_NO_SYMBOL 0
+#define PP_NO_SYMBOL_NAME "(no symbols)"
 
 /** The kind of a record that names a group of --by, and is never stored. */
 #define PP_IMAGE_GROUP UINT64_MAX

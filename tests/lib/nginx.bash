@@ -1,17 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A private nginx with two workers, on loopback, in the current directory.
+# shellcheck source=unpack.bash
+source "${BASH_SOURCE[0]%/*}/unpack.bash"
 
-# nginx_fetch DIR: leaves the program there. Debian's package would enable a
-# service, so it is unpacked in ~/.cache and not installed.
+# nginx_fetch DIR: leaves the program there.
 nginx_fetch() {
-	local cache=${XDG_CACHE_HOME:-$HOME/.cache}/oprofile/nginx
-	[[ ! -x $1/nginx ]] || return 0
-	if [[ ! -x $cache/usr/sbin/nginx ]]; then
-		mkdir -p "$cache"
-		(cd "$cache" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download nginx &&
-			dpkg -x nginx_*.deb . && rm nginx_*.deb) >&2 || return
-	fi
-	install -D "$cache/usr/sbin/nginx" "$1/nginx"
+	unpack_server nginx "$1"
 }
 
 nginx_has_workers() {

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "libdb/compact.h"
+#include "libdb/queue.h"
 #include "libutil/text.h"
 #include "tests/unit/libdb-fixture.h"
 
@@ -296,18 +297,61 @@ static void spans_and_threads_level_off(void **state)
 	assert_int_equal(st.st_mode & 0777, 0600);
 }
 
-static void a_boundary_is_like_a_mark(void **state)
+static const struct odb_commit *latest(void)
+{
+	read_session();
+	return odb_session_commit(the.session);
+}
+
+static void change_queue(enum odb_queue_action action, uint64_t pushed)
+{
+	ok(odb_queue_commit(the.writer,
+			    (struct odb_queue_change){ action, 7, pushed }));
+	h.planted = false;
+}
+
+/* Two segments each that are pushed, sealed, and neither. */
+static void fill_queue(void)
+{
+	h.now_ms = EPOCH;
+	record(3);
+	record(3);
+	change_queue(ODB_QUEUE_BEGIN, 0);
+	change_queue(ODB_QUEUE_SETTLE, latest()->state.queue.sealed);
+	record(3);
+	record(3);
+	change_queue(ODB_QUEUE_SEAL, latest()->state.queue.pushed);
+	record(3);
+	record(3);
+}
+
+static void pushed_and_unpushed_stay_apart(void **state)
 {
 	(void)state;
-	h.now_ms = EPOCH;
-	for (int i = 0; i < 5; i++)
-		flush();
-	h.mark_ms = h.now_ms;
-	h.limits = (struct odb_limits){ .boundaries_ms = &h.mark_ms,
-					.boundary_count = 1 };
-	record(5);
+	fill_queue();
 	tidy(3 * DAY);
 	check();
+
+	const struct odb_commit *commit = latest();
+	assert_int_equal(commit->segments.count, 4);
+	assert_int_equal(commit->segments.at[0].last,
+			 commit->state.queue.pushed);
+	assert_int_equal(commit->segments.at[2].last,
+			 commit->state.queue.sealed);
+}
+
+static void what_expires_unpushed_is_counted(void **state)
+{
+	(void)state;
+	fill_queue();
+
+	const struct odb_commit *commit = latest();
+	uint64_t pushed = commit->segments.at[0].held.stored +
+			  commit->segments.at[1].held.stored;
+
+	h.limits.max_age_ms = DAY;
+	tidy(3 * DAY);
+	assert_int_equal(latest()->state.queue.missed, h.taken - pushed);
 }
 
 static void a_sleeper_stays_itself(void **state)
@@ -533,7 +577,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(any_order_keeps_every_count),
 		CASE(spans_and_threads_level_off),
-		CASE(a_boundary_is_like_a_mark),
+		CASE(pushed_and_unpushed_stay_apart),
+		CASE(what_expires_unpushed_is_counted),
 		CASE(a_sleeper_stays_itself),
 		CASE(stacks_agree_in_every_window),
 		CASE(the_oldest_expire),

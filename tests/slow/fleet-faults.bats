@@ -1,0 +1,186 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Each sample counts once in a fleet, whatever happens to a push or to a shard.
+# shellcheck disable=SC2030,SC2031,SC2034,SC2154
+load ../lib/common
+load ../lib/fleet
+load ../lib/recorder
+load ../lib/history
+
+setup_file() {
+	fleet_begin
+}
+
+teardown_file() {
+	clickhouse_end
+}
+
+setup() {
+	use_recorder pid
+	new_fleet
+}
+
+teardown() {
+	stop_proxy
+	end_recorder
+}
+
+fleet_total() {
+	samples '' "$(fleet 2>/dev/null)"
+}
+
+file_count() {
+	find "$SESSION/samples/current" -type f | wc -l
+}
+
+has_fewer_files() {
+	(($(file_count) < $1))
+}
+
+has_expired() {
+	read_session && ((expired >= $1))
+}
+
+@test "a push that is repeated, raced or made from a copy adds nothing" {
+	cp -a a copy
+	for _ in 1 2 3; do
+		push a 3>&- &
+		racers+=($!)
+	done
+	oparchive --push="$URL2" --session-dir=copy --host=a
+	for pid in "${racers[@]}"; do wait "$pid"; done
+	push_all
+	assert_contains "$(push a)" 'Nothing new'
+	assert_contains "$(oparchive --push="$URL" --session-dir=a --host=renamed)" 'Nothing new'
+	assert_sum 'a b c'
+}
+
+@test "a push killed at any request counts all or nothing, and once when repeated" {
+	start_proxy
+	whole=$(samples '' "$(opreport --session-dir=b)")
+	for fault in before half after; do
+		for ((request = 1; ; request++)); do
+			rm -r a b c
+			new_fleet "_${fault}_$request"
+			kill_push b $request $fault || break
+			[[ $(fleet_total) == @(0|"$whole") ]] || fail "a part, after $fault $request"
+			push_all
+			assert_sum 'a b c'
+			for shard in 1 2; do clickhouse_sql $shard "DROP DATABASE $DATABASE"; done
+		done
+		assert_that "$request > 10" 'requests of a push'
+	done
+	note "killed at each of $((request - 1)) requests, in three ways"
+}
+
+@test "a request that arrives after its push was repeated adds nothing" {
+	start_proxy
+	kill_push a 12 late
+	assert_equal "$(fleet_total)" 0
+	push a
+	touch "$DATABASE-a-12-late.go"
+	wait_until test -e "$DATABASE-a-12-late.done"
+	assert_equal "$(clickhouse_sql 1 'SELECT count() FROM batches')" 2
+	assert_sum a
+}
+
+@test "with a shard down, pushes and reports fail, and nothing is lost" {
+	push a
+	clickhouse_kill 2
+	refused 'a shard does not answer' fleet -l
+	OPROFILE_FLEET_USER=lax refused 'a shard does not answer' fleet -l
+	refused 'a shard does not answer' push b
+	URL=$URL2 refused "$(clickhouse_url 2)" push c
+	clickhouse_start 2
+	assert_sum a
+	push_all
+	assert_sum 'a b c'
+}
+
+@test "a shard that dies in the midst of a push loses nothing" {
+	start_proxy
+	for request in 4 10 11 12; do
+		rm -r a b c
+		new_fleet "_$request"
+		name=$DATABASE
+		oparchive --push="$(faulty_url "$name" $request pause)" --session-dir=b --host=b 3>&- &
+		pid=$!
+		wait_until test -e "$name.struck"
+		clickhouse_kill 2
+		touch "$name.go"
+		wait $pid || :
+		clickhouse_start 2
+		push_all
+		assert_sum 'a b c'
+	done
+}
+
+@test "an answer that is cut short, or is a proxy's, makes no report" {
+	push_all
+	start_proxy
+	for fault in short login; do
+		for ((request = 1; request <= 8; request++)); do
+			URL=$(faulty_url $fault$request $request $fault) refused 127.0.0.1 fleet -l
+		done
+	done
+}
+
+@test "a daemon's session is pushed while it records, compacts, saves and restarts" {
+	add_history $((3 * DAY)) 120 20
+	start_proxy
+	kill_push session 30 after
+	add_history $((2 * DAY)) 120 20
+	files=$(file_count)
+	start_recorder --callgraph=16
+	for _ in 1 2 3; do
+		perform "$(workload split)" 0.1
+		as_user oparchive --push="$URL" --session-dir=session --host=session
+	done
+	wait_until has_fewer_files $((files * 2 / 3))
+	perform "$(workload split)" 0.1
+	control --save=before
+	perform "$(workload split)" 0.1
+	push session
+	perform "$(workload split)" 0.1
+	control --shutdown
+	push session
+	counts --session-dir=session session:before,current | add_up >expected
+	counts "fleet:$URL" | add_up | diff expected -
+	assert_that "$(fleet_total) > $AGED + 400"
+}
+
+@test "what expires before its push is counted, and what was pushed stays" {
+	add_history $((10 * DAY)) 60 10
+	push session
+	add_history $((9 * DAY)) 60 5
+	add_history $((2 * DAY)) 60 7
+	start_target
+	control --start-daemon --pid="$TARGET" --max-age=1w
+	wait_until has_expired 900
+	assert_contains "$(push session 2>&1)" '300 samples of session current have expired'
+	assert_equal "$(fleet_total)" 1020
+	assert_contains "$(fleet 2>&1)" '300 samples expired before a push'
+}
+
+@test "credentials come from a file or the environment, and are shown nowhere" {
+	printf 'pusher:%s\n' "$CLICKHOUSE_PASSWORD" >secret
+	OPROFILE_FLEET_CREDENTIALS=secret push a
+	OPROFILE_FLEET_USER=pusher OPROFILE_FLEET_PASSWORD=$CLICKHOUSE_PASSWORD push b
+	OPROFILE_FLEET_USER=pusher OPROFILE_FLEET_PASSWORD=s3cret refused OPROFILE_FLEET_CREDENTIALS push c
+	refute_contains "$stderr" s3cret
+	OPROFILE_FLEET_USER=reader refused 'use an account that has this right' push c
+	OPROFILE_FLEET_USER=reader assert_sum 'a b'
+	run ! grep -r s3cret a b c "$CLICKHOUSE"/*/log
+	push c
+	assert_sum 'a b c'
+}
+
+@test "a certificate must be trusted, and for the server's name" {
+	URL="https://127.0.0.1:$(clickhouse_port 1 2)/?database=$DATABASE"
+	refused OPROFILE_FLEET_CA push a
+	refused OPROFILE_FLEET_CA fleet
+	export OPROFILE_FLEET_CA=$CLICKHOUSE/certificate.pem
+	URL=${URL/127.0.0.1/localhost} refused certificate push a
+	push_all
+	assert_sum 'a b c'
+}

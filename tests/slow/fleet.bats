@@ -1,0 +1,184 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What opreport makes of a fleet, against two real shards.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034,SC2154
+load ../lib/common
+load ../lib/fleet
+load ../lib/recorder
+load ../lib/history
+
+setup_file() {
+	fleet_begin
+}
+
+teardown_file() {
+	clickhouse_end
+}
+
+setup() {
+	enter_scratch
+	new_fleet
+}
+
+@test "three hosts add up to their own reports, through either shard" {
+	push_all
+	assert_sum 'a b c'
+	assert_contains "$(<actual)" 'main;sixty '
+	URL=$URL2 assert_sum 'a b c'
+	for shard in 1 2; do
+		assert_that "$(clickhouse_sql $shard 'SELECT count() FROM stacks_local') > 0"
+	done
+	assert_equal "$(fleet --format=json | jq .sessions[0].ledger.stored)" \
+		"$(samples '' "$(fleet)")"
+}
+
+@test "a single server needs no cluster" {
+	URL="$(clickhouse_url 1)/?database=alone"
+	oparchive --create="$URL"
+	oparchive --create="$URL"
+	push_all
+	assert_sum 'a b c'
+	refused 'for a single server' oparchive --create="$URL" --cluster=both
+	refused 'knows no cluster other' oparchive --create="$URL" --cluster=other
+}
+
+@test "host:, label: and image: select" {
+	push_all
+	FLEET_WORDS=('host:a,c') && assert_sum 'a c'
+	FLEET_WORDS=('host:[bc]') && assert_sum 'b c'
+	FLEET_WORDS=(label:role=db) && assert_sum 'a b'
+	FLEET_WORDS=(label:zone) && assert_sum 'a b'
+	FLEET_WORDS=(label:role=db 'label:zone=w*') && assert_sum b
+	FLEET_WORDS=('label:role=db,role=web' 'host:b,c') && assert_sum 'b c'
+	FLEET_WORDS=() && assert_sum b 'image:*/odd-names'
+	assert_sum 'a b c' 'lib-image:*/split'
+	refused 'the hosts are' fleet host:d
+	refused 'role=web' fleet label:role=cache
+	refused 'odd-names' fleet image:/nothing
+}
+
+@test "since: and until: divide the time, whatever the server's zone" {
+	SESSION=$PWD/old
+	add_history $((3 * DAY)) 90 10
+	add_history "$HOUR" 30 7
+	push old
+	assert_equal "$(samples '' "$(fleet until:2d)")" 900
+	assert_equal "$(samples '' "$(fleet since:2d)")" 210
+	for minutes in 17 41; do
+		edge=@$((EPOCHSECONDS - 3 * DAY + 60 * minutes))
+		early=$(samples '' "$(fleet until:$edge)")
+		assert_equal "$early" "$(samples '' "$(report until:$edge)")"
+		assert_equal $((early + $(samples '' "$(fleet since:$edge)"))) 1110
+	done
+	assert_contains "$(fleet since:2d)" 'Covers '
+	refused 'in that window of time' fleet since:2d until:1d
+	refused 'a fleet has no marks' fleet since:deploy
+}
+
+@test "--by=host says where a function costs most" {
+	push_all
+	by_host=$(fleet --by=host -i sixty)
+	totals=$(fleet --by=host)
+	for host in a b c; do
+		assert_equal "$(samples $host "$by_host")" \
+			"$(samples sixty "$(opreport --session-dir=$host -l)")"
+		assert_equal "$(samples $host "$totals")" \
+			"$(samples '' "$(opreport --session-dir=$host)")"
+	done
+	assert_equal "$(samples '' "$by_host")" "$(samples sixty "$(fleet -l)")"
+	assert_contains "$(opreport --session-dir=a --by=host)" " $(uname -n)"
+}
+
+@test "one host's reports are those of its session" {
+	push_all
+	for options in -l '-l -w -f' '-l -x' -c --tree --tree=bottom-up '-l --seconds' \
+		'-l --format=csv' '-c lib-image:*/libc.so.6' '--by=command -l'; do
+		read -ra words <<<"$options"
+		diff <(opreport --session-dir=b "${words[@]}" 2>/dev/null | grep -av '^Label: ' | sort) \
+			<(fleet host:b "${words[@]}" 2>/dev/null | sort) || fail "$options"
+	done
+	assert_contains "$(fleet --tree 2>&1)" 'stop short'
+}
+
+@test "every format has every sample" {
+	push_all
+	total=$(samples '' "$(fleet)")
+	assert_equal "$(fleet --format=folded | awk '{ n += $NF } END { print n }')" "$total"
+	assert_equal "$(fleet -X | xmllint --xpath 'sum(//symbol/count)' -)" "$total"
+	assert_equal "$(fleet --format=callgrind | sed -n 's/^\(totals\|summary\): //p' | sort -u)" "$total"
+	fleet --format=pprof -o out.pb.gz
+	assert_contains "$(go tool pprof -sample_index=0 -top out.pb.gz 2>&1)" "of $total total"
+	assert_equal "$(fleet --format=speedscope | jq '[.shared.frames[].name] | index("sixty") != null')" true
+	assert_contains "$(fleet --format=html)" '"3 hosts"'
+	fleet --format=profile -o all.profile
+	diff <(counts all.profile | sort) <(counts "fleet:$URL" | sort)
+	refused 'was saved from a fleet' opannotate -a all.profile
+}
+
+@test "two sets of hosts, or a fleet and a session, are compared" {
+	push_all
+	diff <(opreport -l -n '{' session:./a '}' '{' session:./c '}' 2>/dev/null | sort) \
+		<(fleet -l -n '{' host:a '}' '{' host:c '}' | sort)
+	diff <(fleet -l -n '{' session:./a '}' '{' host:c '}' | sort) \
+		<(fleet -l -n '{' host:a '}' '{' host:c '}' | sort)
+	assert_contains "$(fleet --absolute '{' host:a '}' '{' host:b '}')" sixty
+	assert_contains "$(fleet --format=html '{' host:a '}' '{' host:b '}')" sixty
+}
+
+@test "waits keep their time, their place and their stacks" {
+	record_host w -g --off-cpu "$(workload waits)" sleep 0.2
+	push w
+	assert_sum w --show-sleepers
+	diff <(opreport --session-dir=w -l --show-sleepers 2>/dev/null | sort) \
+		<(fleet -l --show-sleepers | sort)
+}
+
+@test "generated code adds up across processes" {
+	for host in j k; do
+		record_host $host node --perf-basic-prof -e \
+			'function busy() { let x = 0; for (let i = 0; i < 2e6; i++) x += i % 7; return x }
+			for (const end = Date.now() + 500; Date.now() < end;) busy()
+			console.error("map", process.pid)'
+		push $host
+		rm -f "/tmp/perf-$(awk '$1 == "map" { print $2 }' $host.log).map"
+	done
+	hot() {
+		opreport -l --format=json "$@" 2>/dev/null |
+			jq '[.rows[] | select(.image_kind == "anonymous") | .counts[].samples] | add'
+	}
+	assert_equal "$(hot "fleet:$URL")" $(($(hot --session-dir=j) + $(hot --session-dir=k)))
+	assert_equal "$(fleet -l --format=json | jq -c '[.rows[] |
+		select(.symbol // "" | contains("busy")) | .image] | unique')" '["anon (node)"]'
+}
+
+@test "quotes, tabs and SQL in a host, a label, a path or a symbol stay text" {
+	text=$'\'); DROP TABLE batches; --\t"\\x\\\' %s ä'
+	cp "$(workload odd-names)" "./$text"
+	record_host odd -g "./$text" 0.2
+	oparchive --push="$URL" --session-dir=odd --host="$text" --label="note=$text"
+	push a
+	FLEET_WORDS=("host:$text" "label:note=$text") && assert_sum odd
+	assert_equal "$(fleet --by=host --format=json "host:$text" | jq -r .rows[0].application)" "$text"
+	assert_equal "$(clickhouse_sql 1 'SELECT count() FROM batches')" 2
+	refused 'no such host' fleet "host:' OR 1 OR '"
+}
+
+@test "--expire drops whole days, on each shard" {
+	SESSION=$PWD/old
+	add_history $((9 * DAY)) 60 10
+	add_history $((2 * DAY)) 60 7
+	push old
+	for url in "$URL" "$URL2"; do oparchive --expire="$url" --max-age=5d; done
+	assert_equal "$(samples '' "$(fleet)")" 420
+	assert_equal "$(clickhouse_sql 1 'SELECT count() FROM stacks WHERE day < today() - 8')" 0
+	assert_contains "$(push old)" 'Nothing new'
+	assert_equal "$(samples '' "$(fleet)")" 420
+}
+
+@test "rows that a newer release pushed, or whose names are gone, are refused" {
+	push a
+	for shard in 1 2; do clickhouse_sql $shard 'TRUNCATE TABLE functions_local'; done
+	refused 'in the table functions are missing' fleet -l
+	clickhouse_sql 1 "INSERT INTO batches_local (day, version, host) VALUES (today(), 200, 'z')"
+	refused 'host z has pushed with a newer release' fleet
+}
