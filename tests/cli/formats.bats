@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What a release stored must open in every later one. tests/formats/N holds a
-# session directory, a daemonrc and a saved profile of format version N; they are
-# never changed.
+# session directory, a daemonrc, a saved profile and a fleet (see slow/fleet.bats) of
+# format version N; they are never changed.
 # shellcheck disable=SC2154
 load ../lib/common
 

@@ -182,3 +182,17 @@ setup() {
 	clickhouse_sql 1 "INSERT INTO batches_local (day, version, host) VALUES (today(), 200, 'z')"
 	refused 'host z has pushed with a newer release' fleet
 }
+
+@test "a fleet of format 1 reports as it did, knows its session, and can be added to" {
+	cp -r "$OP_TOP/tests/formats/1" stored
+	clickhouse_sql 1 'CREATE DATABASE format1'
+	while read -r statement; do DATABASE=format1 clickhouse_sql 1 "$statement"; done <stored/fleet.sql
+	URL="$(clickhouse_url 1)/?database=format1"
+	assert_equal "$(fleet --format=folded 2>/dev/null)" "$(<stored/fleet-folded.txt)"
+	assert_equal "$(samples fifty "$(fleet -l label:role=db)")" 249
+	assert_contains "$(oparchive --push="$URL" --session-dir=stored --host=one)" 'Nothing new'
+	cp stored/pushed.commit stored/samples/current/commit
+	assert_contains "$(oparchive --push="$URL" --session-dir=stored --host=other)" 'Nothing new'
+	push a
+	FLEET_WORDS=(host:a) && assert_sum a
+}
