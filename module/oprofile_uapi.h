@@ -259,7 +259,8 @@ struct oprofile_wait {
  * - the pieces of the user stack, which do not overlap.
  *
  * A sample comes without pieces if they would leave less than an eighth of the
- * ring free, and without any of this if too many wait on the stage.
+ * ring free, or for a long wait a sixteenth; and without any of this if too
+ * many wait on the stage.
  */
 struct oprofile_stack {
 	__u16 flags; /* OPROFILE_STACK_* */

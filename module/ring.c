@@ -172,6 +172,11 @@ bool op_ring_can_spare(u32 bytes)
 	return has_room(this_cpu_ptr(&rings), bytes, ring_bytes / 8);
 }
 
+bool op_ring_can_squeeze(u32 bytes)
+{
+	return has_room(this_cpu_ptr(&rings), bytes, ring_bytes / 16);
+}
+
 void *op_ring_reserve(u32 bytes)
 {
 	struct ring *ring = this_cpu_ptr(&rings);

@@ -44,6 +44,8 @@ void op_ring_lose(enum oprofile_loss cause);
 
 /* IRQ context, likewise. Whether @bytes leave room for many small records. */
 bool op_ring_can_spare(u32 bytes);
+/* The same with half that room, for a record that is worth many others. */
+bool op_ring_can_squeeze(u32 bytes);
 
 /* IRQ context, likewise. Counts time in which this CPU took no sample. */
 void op_ring_miss(u64 duration_ns);

@@ -12,6 +12,8 @@
 #include "sample.h"
 #include "stats.h"
 
+#define LONG_WAIT_NS (10 * NSEC_PER_MSEC)
+
 static u64 cgroup_of(struct task_struct *task)
 {
 #ifdef CONFIG_CGROUPS
@@ -172,6 +174,16 @@ static u32 wait_bytes(const struct op_capture *capture)
 		       0;
 }
 
+/* IRQ context. One long wait may weigh as much as a ring of other samples. */
+static bool has_room_for_stack(const struct op_capture *capture, u32 bytes)
+{
+	const struct oprofile_wait *wait = &capture->wait;
+
+	if (wait->blocked_ns + wait->runnable_ns >= LONG_WAIT_NS)
+		return op_ring_can_squeeze(bytes);
+	return op_ring_can_spare(bytes);
+}
+
 /* IRQ context. Settles the record's size: a short stack is better than none. */
 static u32 fit_record(struct op_capture *capture)
 {
@@ -181,7 +193,7 @@ static u32 fit_record(struct op_capture *capture)
 
 	if (stack->head) {
 		sample->flags |= OPROFILE_SAMPLE_STACK;
-		if (!op_ring_can_spare(fixed + stack->bytes))
+		if (!has_room_for_stack(capture, fixed + stack->bytes))
 			op_stack_strip(stack);
 	}
 	sample->record.size = fixed + stack->bytes;
