@@ -15,8 +15,7 @@ teardown() {
 	use_collector module
 	record_wait_cases 'sleep 1' 'mutex 1' 'cpu 1'
 	assert_all_waited sleeper napper locker holder
-	assert_waited first_rival preempted
-	assert_waited second_rival preempted
+	assert_rivals_waited
 }
 
 # bats test_tags=on:6_12

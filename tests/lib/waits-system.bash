@@ -2,9 +2,8 @@
 # More checks of --off-cpu, mostly for the system-wide collectors in a guest.
 # Load waits.bash first.
 
-# The workload gets a CPU without the recorder, where there is a second. The kernel
-# stops a thread's CPU clock when another is woken to take its place, and an emulator
-# may take 100 ms from then to the switch, which the workload would count as a wait.
+# The workload gets a CPU without the recorder, where there is a second. The
+# recorder's own stacks would crowd that CPU's ring, and its wake-ups blur the times.
 record_wait_cases_once() {
 	local each program mask
 	program=$(workload waits) mask=$(($(nproc) > 1 ? 2 : 1))

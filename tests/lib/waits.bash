@@ -72,20 +72,47 @@ longest_waits() {
 	awk '/^waits;/ { print $NF, FILENAME, $0 }' blocked preempted | sort -rn | head -n 12 | cut -c -500
 }
 
-# assert_waited FUNCTION [KIND]: whole stacks give it the time that it measured, and
-# most of that is of KIND, which is blocked by default.
-assert_waited() {
-	local own wall most all stack="^waits;($MAIN|$THREAD)(;$ANY)*;$1;repeat[; ]"
-	read -r _ own wall < <(grep "^$1 " job.out)
-	all=$(waited "$stack" blocked preempted)
-	note "$1: recorded $all us of $own"
-	most=$((own + own * WAIT_PERCENT / 100))
-	# A thread's CPU clock starts at its wake-up, before an idle CPU has switched to it.
-	[[ ${2-} == preempted ]] || most=$((most > wall ? most : wall))
+# waited_in FUNCTION FILE...: on whole stacks, and in the part that it measured.
+# Printing the result may wait too, for a page of the C library.
+waited_in() {
+	waited "^waits;($MAIN|$THREAD)(;$ANY)*;$1;repeat;(doze|lock|spin)[; ]" "${@:2}"
+}
+
+# assert_time FUNCTION KIND LEAST MOST: it has that time, and most of it is of KIND.
+assert_time() {
+	local all
+	all=$(waited_in "$1" blocked preempted)
+	note "$1: recorded $all us, of $3 to $4"
 	{
-		assert_that "$all >= $own - $own * $WAIT_PERCENT / 100 && $all <= $most" "time in $1" &&
-			assert_that "$(waited "$stack" "${2:-blocked}") > $all / 2" "${2:-blocked} in $1"
+		assert_that "$all >= $3 && $all <= $4" "time in $1" &&
+			assert_that "$(waited_in "$1" "$2") > $all / 2" "$2 in $1"
 	} || fail "$(longest_waits)"
+}
+
+# assert_waited FUNCTION: it was blocked for the time that it measured. A thread's CPU
+# clock starts at its wake-up, before an idle CPU has switched to it. In an emulator
+# that hides a tenth of a short wait, so only the time in all is an upper bound.
+assert_waited() {
+	local own wall slack
+	read -r _ own wall _ < <(grep "^$1 " job.out)
+	slack=$((own * WAIT_PERCENT / 100))
+	assert_time "$1" blocked $((own - slack)) $((own + slack > wall ? own + slack : wall))
+}
+
+# A thread's CPU clock stops when another is woken to take its place, and an emulator
+# may take 100 ms from then to the switch. So each rival's own figure is rough, and
+# errs upwards. But while both want the one CPU, one of them surely waits.
+assert_rivals_waited() {
+	local name own wall began from=0 to=$((1 << 62)) most=0 both
+	while read -r name own wall began; do
+		assert_time "$name" preempted $((own * 6 / 10)) $((own * 14 / 10)) || return
+		from=$((began > from ? began : from)) to=$((began + wall < to ? began + wall : to))
+		most=$((most + own))
+	done < <(grep '_rival ' job.out)
+	both=$(waited_in '(first|second)_rival' blocked preempted)
+	note "both rivals: recorded $both us, of $((to - from)) to $most"
+	assert_that "$both >= ($to - $from) * (1 - $WAIT_PERCENT / 100) &&
+		$both <= $most * (1 + $WAIT_PERCENT / 100)" 'time in both' || fail "$(longest_waits)"
 }
 
 check_waits_sleep() {
@@ -102,8 +129,7 @@ check_waits_mutex() {
 
 check_waits_cpu() {
 	record_waits cpu "$WAIT_SECONDS"
-	assert_waited first_rival preempted
-	assert_waited second_rival preempted
+	assert_rivals_waited
 }
 
 # check_waits_mix short-long|long-short|short+long: in one thread, or the last in two.

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * waits CASE [NUMBER]: waits in known functions, and prints for each its name,
- * the microseconds that it spent off a CPU, and those that it took in all.
+ * the microseconds that it spent off a CPU, those that it took in all, and when
+ * it began.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -35,13 +36,16 @@ static void spin(double seconds)
 static WORK_APART void repeat(const char *name, void (*wait)(double),
 			      double seconds, int times)
 {
-	double cpu = cpu_seconds(), off = off_seconds();
+	double cpu = cpu_seconds(), began = wall_seconds();
 
 	while (times--)
 		wait(seconds);
-	last_wait = off_seconds() - off;
-	printf("%s %.0f %.0f\n", name, 1e6 * last_wait,
-	       1e6 * (last_wait + cpu_seconds() - cpu));
+
+	double took = wall_seconds() - began;
+
+	last_wait = took - (cpu_seconds() - cpu);
+	printf("%s %.0f %.0f %.0f\n", name, 1e6 * last_wait, 1e6 * took,
+	       1e6 * began);
 }
 
 /* Their frames are of one size, so only a return address tells them apart. */

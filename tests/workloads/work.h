@@ -67,13 +67,18 @@ static inline void spell_count_round(struct spell *spell)
 	for (struct spell spell = { seconds, cpu_seconds() }; spell.left > 0; \
 	     spell_count_round(&spell))
 
-/* A clock that runs only while the calling thread does not. */
-static inline double off_seconds(void)
+static inline double wall_seconds(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9 - cpu_seconds();
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+/* A clock that runs only while the calling thread does not. */
+static inline double off_seconds(void)
+{
+	return wall_seconds() - cpu_seconds();
 }
 
 /* Argument @index as a number, or @otherwise if there is none. */
