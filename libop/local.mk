@@ -16,6 +16,8 @@ libop_libop_a_SOURCES = \
 	libop/event.h \
 	libop/file_version.c \
 	libop/file_version.h \
+	libop/guise.c \
+	libop/guise.h \
 	libop/identity.c \
 	libop/identity.h \
 	libop/kernel_identity.c \

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include "libop/control.h"
+#include "libop/guise.h"
 #include "libop/layout.h"
 #include "libop/session.h"
 #include "libutil/progress.h"
@@ -28,16 +28,11 @@ struct op_error *pp_sources_lock(const char *dir, int *ret)
 	if (err)
 		return cannot_lock(err->code, dir);
 
-	struct stat owner, status;
+	OP_AUTO(op_guise_drop) struct op_guise guise = op_guise_take(dir);
 	OP_AUTO(close)
 	int fd = top->open(top, OP_PUSH_LOCK_FILE, O_RDWR | O_CREAT, 0600);
 	if (fd < 0)
 		return cannot_lock(-fd, dir);
-	/* After a push by root, the user who records can still push. */
-	if (!geteuid() && stat(dir, &owner) == 0 && fstat(fd, &status) == 0 &&
-	    status.st_nlink == 1 && !status.st_size &&
-	    fchown(fd, owner.st_uid, owner.st_gid) < 0)
-		return cannot_lock(errno, dir);
 	op_progress_stage("waiting for another push");
 	if (flock(fd, LOCK_EX) < 0)
 		return cannot_lock(errno, dir);
@@ -105,6 +100,9 @@ static struct op_error *write_change(const struct pp_source *source,
 	if (access(source->sessions.at->path, F_OK) < 0)
 		return odb_queue_replaced();
 	OP_TRY(op_dir_open(source->query->session_dir, &dir));
+
+	OP_AUTO(op_guise_drop)
+	struct op_guise guise = op_guise_take(source->query->session_dir);
 	OP_TRY(odb_writer_open(dir, source->name, ODB_DURABLE, &writer));
 	return odb_queue_commit(writer, change);
 }

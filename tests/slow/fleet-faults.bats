@@ -184,3 +184,18 @@ has_expired() {
 	push_all
 	assert_sum 'a b c'
 }
+
+@test "root's push, or its label, shuts no recorder or reader out" {
+	as_user mkdir own
+	as_user operf --session-dir=own "$(workload split)" 0.1
+	(
+		umask 077
+		push own
+		opcontrol --config="$PWD/daemonrc" --session-dir=own --label=by=root
+	)
+	assert_equal "$(find own ! -user "$(as_user id -u)")" ''
+	assert_equal "$(stat -c %a own/samples/current/commit)" 644
+	as_user operf --session-dir=own --append "$(workload split)" 0.1
+	as_user oparchive --push="$URL" --session-dir=own --host=own
+	assert_sum own
+}

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "libop/control.h"
+#include "libop/guise.h"
 #include "libop/layout.h"
 #include "libop/session.h"
 #include "libutil/clock.h"
@@ -54,6 +55,8 @@ static struct op_error *write_notes(const struct call *call, const char *mark)
 	OP_AUTO(odb_writer_close) struct odb_writer *writer = NULL;
 
 	OP_TRY(op_dir_open(call->dir, &dir));
+
+	OP_AUTO(op_guise_drop) struct op_guise guise = op_guise_take(call->dir);
 	OP_TRY(odb_writer_open(dir, session_name(call), ODB_DURABLE, &writer));
 	if (mark)
 		return odb_mark_commit(writer, mark, op_wall_ms());
