@@ -16,6 +16,7 @@ struct image {
 	uint64_t spare; /* all offsets below it are taken */
 	/* As an application: */
 	OP_VEC(struct odb_frame) frames;
+	struct op_tally nodes; /* by their parents and node_of()'s codes */
 };
 
 struct function {
@@ -32,9 +33,11 @@ struct group {
 struct assembler {
 	const struct pp_result *result;
 	struct odb_writer *writer;
-	struct op_map images, functions; /* by the fleet's ids */
+	struct op_map images; /* by the fleet's ids */
+	OP_VEC(struct function) functions;
+	struct op_tally numbers; /* of those, from 1, by the fleet's ids */
 	struct op_map threads; /* one for each host, by its name */
-	struct op_map nodes, groups;
+	struct op_map groups;
 };
 
 static void free_image(void *value)
@@ -44,6 +47,7 @@ static void free_image(void *value)
 	odb_names_release(&image->names);
 	op_tally_release(&image->offsets);
 	op_vec_release(&image->frames);
+	op_tally_release(&image->nodes);
 	free(image);
 }
 
@@ -60,9 +64,9 @@ static void release_assembler(struct assembler *a)
 {
 	odb_writer_close(a->writer);
 	op_map_release(&a->images, free_image);
-	op_map_release(&a->functions, free);
+	op_vec_release(&a->functions);
+	op_tally_release(&a->numbers);
 	op_map_release(&a->threads, free);
-	op_map_release(&a->nodes, free);
 	op_map_release(&a->groups, free_group);
 }
 OP_DEFINE_AUTO_VALUE(struct assembler, release_assembler)
@@ -101,13 +105,11 @@ static bool add_function(struct assembler *a, const struct pp_function_row *row)
 	struct image *image = image_of(a, row->image);
 	struct odb_names *names = &image->names;
 	uint64_t offset = free_offset(image, row->offset);
-	struct function *function = op_map_ensure(&a->functions, &row->entry.id,
-						  sizeof(row->entry.id),
-						  sizeof(*function));
 
-	if (!function || !op_tally_add(&image->offsets, offset, 1))
+	if (!op_vec_push(&a->functions, (struct function){ image, offset }) ||
+	    !op_tally_add(&a->numbers, row->entry.id, a->functions.count) ||
+	    !op_tally_add(&image->offsets, offset, 1))
 		return false;
-	*function = (struct function){ image, offset };
 	if (!*row->name)
 		return true;
 	return op_vec_push(&names->functions,
@@ -123,50 +125,49 @@ static bool add_function(struct assembler *a, const struct pp_function_row *row)
 				   .spot.function = names->functions.count });
 }
 
-/* 0 without memory. */
-static uint32_t node_of(struct assembler *a, struct image *application,
+/* @code tells @frame from the other callees of its parent. 0 without memory. */
+static uint32_t node_of(struct image *application, uint32_t code,
 			struct odb_frame frame)
 {
-	const uint64_t key[] = { application->id, frame.parent, frame.image,
-				 frame.offset };
-	uint32_t *node =
-		op_map_ensure(&a->nodes, key, sizeof(key), sizeof(*node));
+	uint64_t key = (uint64_t)frame.parent << 32 | code;
+	uint64_t known = op_tally_get(&application->nodes, key);
 
-	if (node && !*node && op_vec_push(&application->frames, frame))
-		*node = application->frames.count;
-	return node ? *node : 0;
+	if (known)
+		return known;
+	if (!op_vec_push(&application->frames, frame) ||
+	    !op_tally_add(&application->nodes, key, application->frames.count))
+		return 0;
+	return application->frames.count;
 }
 
-static const struct function *function_at(const struct assembler *a,
-					  const struct pp_stack_row *stack,
-					  size_t index)
+static size_t function_index(const struct assembler *a,
+			     const struct pp_stack_row *stack, size_t depth)
 {
-	uint64_t id = pp_array_at(&stack->functions, index);
-
-	return op_map_get(&a->functions, &id, sizeof(id));
+	return op_tally_get(&a->numbers,
+			    pp_array_at(&stack->functions, depth)) -
+	       1;
 }
 
 /* False without memory. */
-static bool add_stack(struct assembler *a, struct group *group,
+static bool add_stack(const struct assembler *a, struct group *group,
 		      struct image *application,
 		      const struct pp_stack_row *stack, uint64_t count)
 {
+	uint32_t cut = stack->cut < PP_CUT_OTHER ? stack->cut : ODB_CUT_OTHER;
 	uint32_t node = 0;
 
 	if (stack->cut) {
-		node = node_of(a, application,
-			       (struct odb_frame){
-				       .kind = ODB_FRAME_CUT,
-				       .offset = stack->cut < PP_CUT_OTHER ?
-							 stack->cut :
-							 ODB_CUT_OTHER });
+		node = node_of(application, cut,
+			       (struct odb_frame){ .kind = ODB_FRAME_CUT,
+						   .offset = cut });
 		if (!node)
 			return false;
 	}
 	for (size_t i = 0; i < stack->functions.count; i++) {
-		const struct function *function = function_at(a, stack, i);
+		size_t index = function_index(a, stack, i);
+		const struct function *function = &a->functions.at[index];
 
-		node = node_of(a, application,
+		node = node_of(application, PP_CUTS + index,
 			       (struct odb_frame){ .parent = node,
 						   .image = function->image->id,
 						   .offset =
@@ -230,7 +231,8 @@ static struct op_error *add_count(struct assembler *a,
 		pp_result_get(a->result, PP_SERIES, stack->series);
 	size_t depth = stack->functions.count;
 	const struct function *inner =
-		depth ? function_at(a, stack, depth - 1) : NULL;
+		depth ? &a->functions.at[function_index(a, stack, depth - 1)] :
+			NULL;
 	if (!inner || inner->image != image_of(a, series->image))
 		return op_error_new(0, "let only oparchive write to its tables",
 				    "%s has a stack that is not sound",

@@ -12,7 +12,7 @@ union record {
 	struct pp_stack_row stack;
 };
 
-/* The ids that are still to be asked for, in each dictionary. */
+/* The ids that are needed, in each dictionary. */
 struct wants {
 	struct pp_result *result;
 	struct op_tally ids[PP_DICTIONARIES];
@@ -28,8 +28,7 @@ OP_DEFINE_AUTO_VALUE(struct wants, release_wants)
 
 static void want(struct wants *wants, enum pp_table_index table, uint64_t id)
 {
-	if (!pp_result_get(wants->result, table, id))
-		wants->failed |= !op_tally_add(&wants->ids[table], id, 1);
+	wants->failed |= !op_tally_add(&wants->ids[table], id, 1);
 }
 
 static void want_parts(struct wants *wants, enum pp_table_index table,
@@ -70,7 +69,10 @@ static struct op_error *fetch(struct wants *wants, enum pp_table_index index)
 	OP_AUTO(odb_bytes_release) struct odb_bytes ids = { 0 };
 	struct odb_cursor rows = { 0 };
 
-	if (!pp_add_keys(&ids, &wants->ids[index]) || wants->failed)
+	op_tally_for_each(id, &wants->ids[index])
+		if (!pp_result_get(result, index, id->key))
+			pp_add_number(&ids, id->key);
+	if (ids.failed || wants->failed)
 		return op_error_nomem();
 	if (!ids.count)
 		return NULL;
@@ -102,8 +104,7 @@ struct op_error *pp_result_look_up(struct pp_result *result,
 {
 	OP_AUTO(release_wants) struct wants wants = { .result = result };
 
-	op_tally_for_each(id, ids)
-		want(&wants, table, id->key);
+	wants.failed = !op_tally_add_all(&wants.ids[table], ids);
 	for (size_t i = table + 1; i--;)
 		OP_TRY(fetch(&wants, i));
 	return NULL;

@@ -28,13 +28,6 @@ void pp_add_number(struct odb_bytes *out, uint64_t number)
 	add_fixed(out, sizeof(number), number);
 }
 
-bool pp_add_keys(struct odb_bytes *out, const struct op_tally *tally)
-{
-	op_tally_for_each(slot, tally)
-		pp_add_number(out, slot->key);
-	return !out->failed;
-}
-
 char *pp_take_copy(struct odb_cursor *in)
 {
 	struct odb_cursor sized = odb_take_sized(in);

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "libdb/bytes.h"
-#include "libutil/tally.h"
 
 enum pp_type {
 	/* The field is a uint64_t: */
@@ -52,10 +51,6 @@ static inline struct pp_array pp_numbers_of(const struct odb_bytes *bytes)
 }
 
 void pp_add_number(struct odb_bytes *out, uint64_t number);
-
-/** Add each key of @tally as a number. False without memory. */
-OP_MUST_CHECK bool pp_add_keys(struct odb_bytes *out,
-			       const struct op_tally *tally);
 
 /** Take a sized text, to be freed; NULL without memory. */
 char *pp_take_copy(struct odb_cursor *in);

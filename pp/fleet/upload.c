@@ -42,7 +42,9 @@ static struct op_error *ask_known(struct pp_server *server,
 	OP_AUTO(odb_bytes_release) struct odb_bytes ids = { 0 };
 	struct odb_cursor rows = { 0 };
 
-	if (!pp_add_keys(&ids, &batch->dictionaries[table].ids))
+	op_vec_for_each(entry, &batch->dictionaries[table].entries)
+		pp_add_number(&ids, entry->id);
+	if (ids.failed)
 		return op_error_nomem();
 
 	const struct pp_http_part set = { "wanted", pp_numbers_of(&ids).bytes };
