@@ -200,7 +200,7 @@ static void expire(struct odb_commit *commit, const struct odb_step *step)
 	struct odb_queue *queue = &commit->state.queue;
 
 	op_vec_for_each(part, &step->merge.inputs.segments)
-		if (queue->origin && part->last > queue->pushed)
+		if (part->last > queue->pushed)
 			queue->missed = op_add_saturating(queue->missed,
 							  part->held.stored);
 	*expired = op_add_saturating(

@@ -12,8 +12,8 @@
 #include "libop/control.h"
 #include "libutil/text.h"
 
-static bool is_in_doubt(const struct odb_queue *queue,
-			const struct odb_segment *segment)
+bool odb_queue_is_in_doubt(const struct odb_queue *queue,
+			   const struct odb_segment *segment)
 {
 	return segment->last > queue->pushed && segment->last <= queue->sealed;
 }
@@ -22,7 +22,8 @@ bool odb_queue_allows_merge(const struct odb_queue *queue,
 			    const struct odb_segment *a,
 			    const struct odb_segment *b)
 {
-	return !is_in_doubt(queue, a) && !is_in_doubt(queue, b) &&
+	return !odb_queue_is_in_doubt(queue, a) &&
+	       !odb_queue_is_in_doubt(queue, b) &&
 	       (a->last <= queue->pushed) == (b->last <= queue->pushed);
 }
 
@@ -33,10 +34,14 @@ static uint64_t last_position(const struct odb_commit *commit)
 	return count ? commit->segments.at[count - 1].last : 0;
 }
 
-bool odb_queue_has_more(const struct odb_commit *commit)
+uint64_t odb_queue_unpushed_until(const struct odb_commit *commit)
 {
-	return last_position(commit) > commit->state.queue.pushed ||
-	       odb_live_extent(commit).end_ms;
+	uint64_t end_ms = odb_live_extent(commit).end_ms;
+
+	op_vec_for_each(segment, &commit->segments)
+		if (segment->last > commit->state.queue.pushed)
+			end_ms = OP_MAX(end_ms, segment->end_ms);
+	return end_ms;
 }
 
 /* While a fleet refuses, the segments behind those in doubt can still merge. */
@@ -46,7 +51,7 @@ static struct op_error *seal(struct odb_writer *writer)
 	struct odb_queue *queue = &commit->state.queue;
 
 	op_vec_for_each(segment, &commit->segments)
-		if (is_in_doubt(queue, segment))
+		if (odb_queue_is_in_doubt(queue, segment))
 			return NULL;
 	if (odb_live_extent(commit).end_ms)
 		OP_TRY(odb_writer_cut(writer));

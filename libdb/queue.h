@@ -46,13 +46,18 @@ char *odb_queue_request(struct odb_queue_change change);
 OP_MUST_CHECK struct op_error *
 odb_queue_change_parse(const char *text, struct odb_queue_change *ret);
 
+/** Whether @segment is sealed, and not known to be pushed. */
+bool odb_queue_is_in_doubt(const struct odb_queue *queue,
+			   const struct odb_segment *segment);
+
 /** Whether the segments @a and @b may become one. */
 bool odb_queue_allows_merge(const struct odb_queue *queue,
 			    const struct odb_segment *a,
 			    const struct odb_segment *b);
 
-/** Whether @commit has counts that its queue does not know to be pushed. */
-bool odb_queue_has_more(const struct odb_commit *commit);
+/** The end of the counts that are not known to be pushed; 0 if there is none.
+ */
+uint64_t odb_queue_unpushed_until(const struct odb_commit *commit);
 
 /** It lives as long as @session. */
 const struct odb_commit *odb_session_commit(const struct odb_session *session);

@@ -113,11 +113,13 @@ static bool add_function(struct assembler *a, const struct pp_function_row *row)
 	if (!*row->name)
 		return true;
 	return op_vec_push(&names->functions,
-			   (struct odb_function){ .name = row->name,
-						  .address = row->address,
-						  .size = row->size,
-						  .namesakes =
-							  row->namesakes }) &&
+			   (struct odb_function){
+				   .name = row->name,
+				   .address = row->address,
+				   .size = row->size,
+				   .namesakes = row->namesakes,
+				   .line.file = *row->file ? row->file :
+							     NULL }) &&
 	       op_vec_push(&names->places,
 			   (struct odb_place){
 				   .offset = offset,

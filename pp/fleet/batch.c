@@ -147,6 +147,7 @@ static uint64_t function_id(struct builder *b, const struct pp_frame *frame)
 				      symbol->address;
 		row.size = symbol->size;
 		row.namesakes = symbol->namesakes;
+		row.file = op_base_name(symbol->location.file ?: "");
 	}
 	return remember(b, symbol, enter(b, PP_FUNCTIONS, &row.entry));
 }
@@ -296,6 +297,37 @@ static struct op_error *load(struct builder *b, const struct pp_query *query,
 	return err ?: pp_profile_name(profile, &query->search, warnings);
 }
 
+struct census {
+	uint64_t samples;
+	bool waits;
+};
+
+static struct op_error *count_group(void *context, struct odb_group *group)
+{
+	struct census *census = context;
+
+	census->waits |= odb_event_is_wait(group->event);
+	for (struct op_count count; odb_group_next(group, &count);)
+		census->samples += count.count;
+	return NULL;
+}
+
+/* The ledger counts waits, and files their time, so with those it is not known.
+ */
+static struct op_error *count_unread(struct pp_batch *batch,
+				     struct odb_session *db)
+{
+	struct census found = { 0 };
+
+	OP_TRY(odb_session_scan(db,
+				&(struct odb_scan){ .kinds = 1 << ODB_SAMPLES,
+						    .visit = count_group,
+						    .context = &found }));
+	if (!found.waits && found.samples < batch->stored)
+		batch->row.unread = batch->stored - found.samples;
+	return NULL;
+}
+
 struct op_error *pp_batch_build(struct pp_batch *batch,
 				const struct pp_session *session,
 				const struct pp_search *search,
@@ -310,8 +342,12 @@ struct op_error *pp_batch_build(struct pp_batch *batch,
 				  .merge = PP_MERGE_CPU | PP_MERGE_TID |
 					   PP_MERGE_TGID | PP_SPLIT_WAITS };
 
-	query.search.namesakes = true;
+	/* In a difference, their files tell namesakes apart. */
+	query.search.namesakes = query.search.symbol_lines = true;
+	query.search.only_of_namesakes = query.search.kernel_lines_optional =
+		true;
 	OP_TRY(load(&b, &query, warnings));
+	OP_TRY(count_unread(batch, session->db));
 	OP_TRY(odb_session_minutes(session->db, &b.grid, &b.flushes));
 	op_vec_for_each(stack, &b.profile.stacks.counts)
 		count_stack(&b, stack);

@@ -17,9 +17,10 @@ struct pp_dictionary {
 	struct op_tally ids;
 };
 
-/** The caller fills in @row; the rest is zero at first. */
+/** The caller fills in the first two; the rest is zero at first. */
 struct pp_batch {
 	struct pp_batch_row row;
+	uint64_t stored; /* the samples that the segment should have */
 	struct pp_dictionary dictionaries[PP_DICTIONARIES];
 	struct odb_bytes samples;
 };

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "libutil/clock.h"
 #include "libutil/progress.h"
 #include "libutil/text.h"
 #include "pp/fleet/result.h"
@@ -53,6 +54,11 @@ static struct op_error *find_window(struct pp_server *server,
 				&rows, "FROM batches"));
 	pp_row_take(&rows, fields, &session->recorded);
 	OP_TRY(pp_server_check_end(server, rows));
+	/* One host's clock may be far ahead. */
+	session->recorded.end_ms =
+		OP_MIN(session->recorded.end_ms, op_wall_ms());
+	session->recorded.start_ms =
+		OP_MIN(session->recorded.start_ms, session->recorded.end_ms);
 	session->narrowed = true;
 	return pp_window_find(spec, session);
 }

@@ -12,7 +12,7 @@
 /* The batches of one session under one name and one set of labels. */
 struct sender {
 	struct pp_batch_row last; /* but the times are around them all */
-	uint64_t first_day, recorded_ms;
+	uint64_t first_day, first_position, first_missed, recorded_ms;
 };
 
 #define OF(expression, type, member)                                   \
@@ -30,6 +30,11 @@ static const struct pp_field fields[] = {
 	OF("any(labels)", TEXTS, last.labels),
 	OF("min(day)", DAY, first_day),
 	OF("max(day)", DAY, last.day),
+	OF("min(start_ms)", NUMBER, last.machine.start_ms),
+	OF("max(end_ms)", NUMBER, last.machine.end_ms),
+	OF("min(segment)", NUMBER, first_position),
+	OF("min(missed)", NUMBER, first_missed),
+	OF("sum(unread)", NUMBER, last.unread),
 	OF("max(version)", BYTE, last.version),
 	OF("max(segment)", NUMBER, last.position),
 	OF("sum(toUInt64(end_ms - start_ms))", NUMBER, recorded_ms),
@@ -49,6 +54,10 @@ static const struct pp_field fields[] = {
 struct chooser {
 	struct pp_result *result;
 	struct op_map sessions; /* the last batch of each, by origin and host */
+	struct op_map starts; /* by origin, the sender that began last */
+	uint64_t unread;
+	struct pp_list
+		late; /* hosts whose samples expired in the time asked for */
 	struct op_tally names; /* by their hashes */
 	struct pp_list hosts, labels; /* that were not selected */
 	bool any, any_named;
@@ -57,6 +66,8 @@ struct chooser {
 static void release_chooser(struct chooser *c)
 {
 	op_map_release(&c->sessions, free);
+	op_map_release(&c->starts, free);
+	pp_list_release(&c->late);
 	op_tally_release(&c->names);
 	pp_list_release(&c->hosts);
 	pp_list_release(&c->labels);
@@ -148,13 +159,24 @@ static bool add_sender(struct chooser *c, const struct sender *sender)
 	struct pp_batch_row *last =
 		op_map_ensure(&c->sessions, key, sizeof(key), sizeof(*last));
 
-	if (last && last->position <= row->position)
+	struct sender *start = op_map_ensure(
+		&c->starts, &row->origin, sizeof(row->origin), sizeof(*start));
+	if (!last || !start)
+		return false;
+
+	if (last->position <= row->position)
 		*last = *row;
+	if (start->first_position <= sender->first_position)
+		*start = *sender;
+	c->unread += row->unread;
+	if (row->missed > sender->first_missed ||
+	    (row->missed && row->machine.start_ms > result->asked.start_ms))
+		pp_list_add(&c->late, host);
 	result->first_day = OP_MIN(result->first_day, sender->first_day);
 	result->last_day = OP_MAX(result->last_day, row->day);
 	result->recorded_ms =
 		op_add_saturating(result->recorded_ms, sender->recorded_ms);
-	return last && add_machine(c, &row->machine) &&
+	return add_machine(c, &row->machine) &&
 	       op_map_put(&result->hosts, &row->sender, sizeof(row->sender),
 			  (void *)host);
 }
@@ -225,26 +247,34 @@ static void add_ledger(struct odb_ledger *sum, const struct pp_batch_row *row)
 	odb_ledger_add(sum, &ledger);
 }
 
-static void add_ledgers(const struct chooser *c)
+/* Whether the session of @row went on under another name, and with its ledger.
+ */
+static bool was_renamed(const struct chooser *c, const struct pp_batch_row *row)
 {
-	struct pp_result *result = c->result;
-	OP_AUTO(pp_list_release) struct pp_list late = { 0 };
+	const struct sender *start =
+		op_map_get(&c->starts, &row->origin, sizeof(row->origin));
 
-	op_map_for_each(entry, &c->sessions) {
-		const struct pp_batch_row *row = entry->value;
+	return start->first_position > row->position &&
+	       start->last.machine.start_ms >= row->machine.end_ms;
+}
 
-		add_ledger(&result->ledger, row);
-		if (row->missed)
-			pp_list_add(&late, row->machine.host);
-	}
-	if (late.values.count)
-		op_warn(result->warnings,
+static void add_ledgers(struct chooser *c)
+{
+	struct odb_ledger *ledger = &c->result->ledger;
+
+	op_map_for_each(entry, &c->sessions)
+		if (!was_renamed(c, entry->value))
+			add_ledger(ledger, entry->value);
+	ledger->lost[ODB_LOSS_OTHER] += odb_ledger_withdraw(
+		ledger, &(struct odb_ledger){ .stored = c->unread });
+	if (c->late.values.count)
+		op_warn(c->result->warnings,
 			op_error_new(
 				0, PP_QUEUE_LONGER,
 				"%" PRIu64
 				" samples expired before a push could send them, on %s",
-				result->ledger.lost[ODB_LOSS_EXPIRED],
-				pp_list_text(&late)));
+				ledger->lost[ODB_LOSS_EXPIRED],
+				pp_list_text(&c->late)));
 }
 
 struct op_error *pp_result_find_hosts(struct pp_result *result)

@@ -24,6 +24,7 @@ struct pusher {
 	struct odb_queue before; /* as this round found it */
 	uint64_t position, end_ms; /* up to which the fleet has the session */
 	uint64_t samples; /* that were sent */
+	bool newly_missed, left_out;
 };
 
 static void release_pusher(struct pusher *p)
@@ -85,7 +86,8 @@ static struct op_error *send_segment(struct pusher *p, size_t index)
 	const struct odb_segment *segment = &commit->segments.at[index];
 	OP_AUTO(odb_bytes_release) struct odb_bytes labels = { 0 };
 	OP_AUTO(odb_bytes_release) struct odb_bytes lost = { 0 };
-	OP_AUTO(pp_batch_release) struct pp_batch batch = { 0 };
+	OP_AUTO(pp_batch_release)
+	struct pp_batch batch = { .stored = segment->held.stored };
 	struct pp_batch_row *row = &batch.row;
 	size_t label_count = add_labels(p, &labels);
 
@@ -118,29 +120,39 @@ static struct op_error *send_segment(struct pusher *p, size_t index)
 	OP_TRY(pp_batch_build(&batch, p->source.sessions.at,
 			      &p->push->query->search, p->push->warnings));
 	OP_TRY(pp_batch_upload(p->server, &batch));
-	p->samples += segment->held.stored;
+	p->samples += batch.stored - row->unread;
+	p->left_out |= row->unread > 0;
 	return NULL;
 }
 
 /*
- * Whether the fleet may have only a part of @segment. The queue rules that out,
- * but not for a second fleet, or one that a copy of the session was pushed to.
+ * Whether the fleet is not where the queue left it: it is a second one, or has
+ * had a copy of the session. Its positions then say little, so times decide.
  */
-static bool is_partly_pushed(const struct pusher *p,
-			     const struct odb_segment *segment,
-			     uint64_t previous)
+static bool is_astray(const struct pusher *p)
 {
-	if (p->position >= p->before.pushed && p->position <= p->before.sealed)
-		return false;
-	if (segment->last <= p->position)
-		return segment->end_ms > p->end_ms;
-	return previous < p->position && segment->start_ms < p->end_ms;
+	return p->position && (p->position < p->before.pushed ||
+			       p->position > p->before.sealed);
 }
 
-static void warn_of_segment(const struct pusher *p,
-			    const struct odb_segment *segment)
+static bool is_partly_pushed(const struct pusher *p,
+			     const struct odb_segment *segment)
+{
+	return is_astray(p) && segment->end_ms > p->end_ms &&
+	       (segment->last <= p->position || segment->start_ms < p->end_ms);
+}
+
+static bool is_new(const struct pusher *p, const struct odb_segment *segment)
+{
+	return segment->last > p->position &&
+	       (!is_astray(p) || segment->end_ms > p->end_ms);
+}
+
+static void leave_out(struct pusher *p, const struct odb_segment *segment)
 {
 	char start[OP_MOMENT_SIZE], end[OP_MOMENT_SIZE];
+
+	p->left_out = true;
 
 	op_warn(p->push->warnings,
 		op_error_new(
@@ -156,18 +168,17 @@ static struct op_error *send_sealed(struct pusher *p)
 {
 	const struct odb_commit *commit =
 		odb_session_commit(pp_source_db(&p->source));
-	uint64_t sealed = commit->state.queue.sealed, previous = 0;
+	uint64_t sealed = commit->state.queue.sealed;
 
 	for (size_t i = 0; i < commit->segments.count; i++) {
 		const struct odb_segment *segment = &commit->segments.at[i];
 
 		if (segment->last > sealed)
 			break;
-		if (is_partly_pushed(p, segment, previous))
-			warn_of_segment(p, segment);
-		else if (segment->last > p->position)
+		if (is_partly_pushed(p, segment))
+			leave_out(p, segment);
+		else if (is_new(p, segment))
 			OP_TRY(send_segment(p, i));
-		previous = segment->last;
 	}
 
 	/* If it was saved meanwhile, the next push finds it and settles it. */
@@ -184,19 +195,24 @@ static struct op_error *send_sealed(struct pusher *p)
  */
 static struct op_error *find_position(struct pusher *p)
 {
+	const struct odb_commit *commit =
+		odb_session_commit(pp_source_db(&p->source));
 	struct pp_progress progress;
 
-	p->before = odb_session_commit(pp_source_db(&p->source))->state.queue;
-	OP_TRY(pp_progress_ask(p->server, p->origin, p->host, &progress));
+	p->before = commit->state.queue;
+	OP_TRY(pp_progress_ask(p->server, commit, p->origin, p->host,
+			       &progress));
 	p->position =
 		OP_MAX(progress.own, OP_MIN(progress.any, p->before.pushed));
+	p->position =
+		OP_MAX(p->position, OP_MIN(progress.sealed, p->before.sealed));
 	p->end_ms = progress.end_ms;
+	p->newly_missed = p->before.missed > progress.missed;
 	return NULL;
 }
 
 static struct op_error *push_round(struct pusher *p)
 {
-	OP_TRY(find_position(p));
 	OP_TRY(pp_source_change(
 		&p->source,
 		(struct odb_queue_change){ p->before.origin ? ODB_QUEUE_SEAL :
@@ -225,7 +241,7 @@ static void warn_of_missed(const struct pusher *p)
 {
 	uint64_t missed = p->before.missed;
 
-	if (missed && p->samples)
+	if (p->newly_missed && p->samples)
 		op_warn(p->push->warnings,
 			op_error_new(
 				0, PP_QUEUE_LONGER,
@@ -244,11 +260,14 @@ static struct op_error *push_all_of(struct pusher *p)
 			0, "only what operf or opcontrol records can be pushed",
 			"it does not say when its samples were taken, as no classic one does");
 	OP_TRY(identify(p));
+	OP_TRY(find_position(p));
 	OP_TRY(push_round(p));
-	/* That round only sent what an earlier push had left. */
+	/* That round only dealt with what an earlier push had left. */
 	if (p->position < p->before.sealed) {
-		OP_TRY(pp_source_read(&p->source));
-		OP_TRY(pp_source_db(&p->source) ? push_round(p) : NULL);
+		p->before = odb_session_commit(pp_source_db(&p->source))
+				    ->state.queue;
+		p->position = p->before.pushed = p->before.sealed;
+		OP_TRY(push_round(p));
 	}
 	warn_of_missed(p);
 	return NULL;
@@ -276,7 +295,30 @@ static struct op_error *push_session(const struct pp_push *push,
 		op_print_text(push->out, p.host);
 	}
 	fputs(".\n", push->out);
+	if (p.left_out)
+		return op_error_new(
+			0, "see the warnings above",
+			"some samples of session %s were not pushed, and never will be",
+			name);
 	return NULL;
+}
+
+/* One that fails does not hold up the others. */
+static struct op_error *push_each(const struct pp_push *push,
+				  const struct op_strings *names)
+{
+	OP_AUTO(pp_server_close) struct pp_server server = { 0 };
+	struct op_error *last = NULL;
+
+	OP_TRY(pp_server_open(&server, push->url));
+	op_vec_for_each(name, names) {
+		struct op_error *err = push_session(push, &server, *name);
+
+		if (err)
+			op_warn(push->warnings, last);
+		last = err ?: last;
+	}
+	return last;
 }
 
 static struct op_error *check_request(const struct pp_push *push)
@@ -303,17 +345,18 @@ struct op_error *pp_push_run(const struct pp_push *push)
 {
 	const struct op_strings *names =
 		&push->query->spec.values[PP_TAG_SESSION];
-	OP_AUTO(pp_server_close) struct pp_server server = { 0 };
+	OP_AUTO(pp_address_release) struct pp_address address = { 0 };
 	OP_AUTO(op_strings_release) struct op_strings due = { 0 };
 	OP_AUTO(close) int lock = -1;
 
 	OP_TRY(check_request(push));
-	OP_TRY(pp_server_open(&server, push->url));
+	OP_TRY(pp_address_parse(push->url, &address));
 
 	OP_AUTO(op_error_free)
 	struct op_error *err = pp_sources_lock(push->query->session_dir, &lock);
 	/* A timer may well run before the first recording. */
 	if (err && err->code == ENOENT && !names->count) {
+		OP_TRY(push_each(push, names));
 		fputs("Nothing to push: nothing has been recorded to ",
 		      push->out);
 		op_print_text(push->out, push->query->session_dir);
@@ -323,10 +366,8 @@ struct op_error *pp_push_run(const struct pp_push *push)
 	if (err && err->code != ENOENT)
 		return OP_MOVE(err);
 	if (!names->count) {
-		OP_TRY(pp_sources_list(push->query->session_dir, &due));
+		OP_TRY(pp_sources_list(push->query->session_dir, lock, &due));
 		names = &due;
 	}
-	op_vec_for_each(name, names)
-		OP_TRY(push_session(push, &server, *name));
-	return NULL;
+	return push_each(push, names);
 }

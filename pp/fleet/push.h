@@ -20,7 +20,7 @@ struct pp_push {
 
 /**
  * Push the sessions that are named; or else the current one, and each that was
- * put aside between two pushes.
+ * put aside since the first push. It is an error if any sample is left out.
  */
 OP_MUST_CHECK struct op_error *pp_push_run(const struct pp_push *push);
 

@@ -29,6 +29,7 @@ static const struct pp_field function_fields[] = {
 	FIELD(function, address, NUMBER),
 	FIELD(function, size, NUMBER),
 	FIELD(function, namesakes, NUMBER),
+	FIELD(function, file, TEXT),
 	{ 0 },
 };
 
@@ -75,27 +76,17 @@ static const struct pp_field samples_fields[] = {
 };
 
 static const struct pp_field batch_fields[] = {
-	FIELD(batch, day, DAY),
-	FIELD(batch, version, BYTE),
-	FIELD(batch, origin, NUMBER),
-	AS(batch, "segment", position, NUMBER),
-	FIELD(batch, attempt, NUMBER),
-	FIELD(batch, sender, NUMBER),
-	MACHINE(host, TEXT),
-	FIELD(batch, labels, TEXTS),
-	MACHINE(start_ms, NUMBER),
-	MACHINE(end_ms, NUMBER),
-	MACHINE(kernel_release, TEXT),
-	MACHINE(architecture, TEXT),
-	MACHINE(cpu_label, TEXT),
-	MACHINE(cpu_type, TEXT),
-	MACHINE(cpu_count, NUMBER),
-	MACHINE(cpu_khz, NUMBER),
-	FIELD(batch, taken, NUMBER),
-	FIELD(batch, lost, NUMBERS),
-	FIELD(batch, throttled_ns, NUMBER),
-	FIELD(batch, missed, NUMBER),
-	{ 0 },
+	FIELD(batch, day, DAY),	       FIELD(batch, version, BYTE),
+	FIELD(batch, origin, NUMBER),  AS(batch, "segment", position, NUMBER),
+	FIELD(batch, attempt, NUMBER), FIELD(batch, sender, NUMBER),
+	MACHINE(host, TEXT),	       FIELD(batch, labels, TEXTS),
+	MACHINE(start_ms, NUMBER),     MACHINE(end_ms, NUMBER),
+	MACHINE(kernel_release, TEXT), MACHINE(architecture, TEXT),
+	MACHINE(cpu_label, TEXT),      MACHINE(cpu_type, TEXT),
+	MACHINE(cpu_count, NUMBER),    MACHINE(cpu_khz, NUMBER),
+	FIELD(batch, unread, NUMBER),  FIELD(batch, taken, NUMBER),
+	FIELD(batch, lost, NUMBERS),   FIELD(batch, throttled_ns, NUMBER),
+	FIELD(batch, missed, NUMBER),  { 0 },
 };
 
 #define DICTIONARY(name, row)                                                  \

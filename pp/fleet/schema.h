@@ -46,6 +46,7 @@ struct pp_function_row {
 	uint64_t image;
 	const char *name; /* mangled; empty for code that has none */
 	uint64_t offset, address, size, namesakes;
+	const char *file; /* of a namesake, if known: its source's base name */
 };
 
 /** The samples of one event in one image, for one application. */
@@ -88,6 +89,7 @@ struct pp_batch_row {
 	uint64_t sender; /* the XXH3-64 of @machine's host and of @labels */
 	struct odb_interval machine; /* with the time of the batch */
 	struct pp_array labels; /* each KEY=VALUE */
+	uint64_t unread; /* samples of the segment that damaged files had */
 	/* Of all the session so far: */
 	uint64_t taken, throttled_ns, missed;
 	struct pp_array lost; /* by enum odb_loss */

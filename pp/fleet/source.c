@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "libop/control.h"
 #include "libop/guise.h"
 #include "libop/layout.h"
 #include "libop/session.h"
+#include "libutil/clock.h"
 #include "libutil/progress.h"
 #include "libutil/text.h"
 #include "pp/select/empty.h"
@@ -40,7 +42,7 @@ struct op_error *pp_sources_lock(const char *dir, int *ret)
 	return NULL;
 }
 
-static bool is_unfinished(struct op_dir *dir, const char *name)
+static bool is_due(struct op_dir *dir, const char *name, uint64_t first_push_ms)
 {
 	OP_AUTO(free) char *prefix = op_format(OP_SAMPLES_DIR "/%s/", name);
 	OP_AUTO(odb_commit_release) struct odb_commit commit = { 0 };
@@ -50,19 +52,31 @@ static bool is_unfinished(struct op_dir *dir, const char *name)
 					 &commit) :
 			 NULL;
 
-	return !err && commit.state.queue.origin && odb_queue_has_more(&commit);
+	uint64_t end_ms = err ? 0 : odb_queue_unpushed_until(&commit);
+
+	return end_ms && (commit.state.queue.origin || end_ms >= first_push_ms);
 }
 
-struct op_error *pp_sources_list(const char *dir, struct op_strings *names)
+/* Nothing is written to the lock file, so its time is that of the first push.
+ */
+struct op_error *pp_sources_list(const char *dir, int lock,
+				 struct op_strings *names)
 {
 	OP_AUTO(op_strings_release) struct op_strings all = { 0 };
 	OP_AUTO(op_dir_close) struct op_dir *top = NULL;
 	bool ok = pp_list_sessions(dir, &all);
 
+	struct stat status;
+
+	if (fstat(lock, &status) < 0)
+		return cannot_lock(errno, dir);
 	OP_TRY(op_dir_open(dir, &top));
+
+	uint64_t first_push_ms = status.st_mtim.tv_sec * 1000ULL +
+				 status.st_mtim.tv_nsec / OP_NS_PER_MS;
 	op_vec_for_each(name, &all)
 		if (strcmp(*name, OP_CURRENT_SESSION) != 0 &&
-		    is_unfinished(top, *name))
+		    is_due(top, *name, first_push_ms))
 			ok = ok && op_strings_add(names, *name);
 	return ok && op_strings_add(names, OP_CURRENT_SESSION) ?
 		       NULL :

@@ -24,9 +24,11 @@ static inline struct odb_session *pp_source_db(const struct pp_source *source)
  * The error's code is ENOENT if nothing was ever recorded there. */
 OP_MUST_CHECK struct op_error *pp_sources_lock(const char *dir, int *ret);
 
-/** Add each session of @dir that a push has begun and not ended, and "current".
+/**
+ * Add "current", and each other session of @dir that has unpushed samples, if a
+ * push has begun it or it was recorded after the first. @lock is the above.
  */
-OP_MUST_CHECK struct op_error *pp_sources_list(const char *dir,
+OP_MUST_CHECK struct op_error *pp_sources_list(const char *dir, int lock,
 					       struct op_strings *names);
 
 /** Take a new snapshot. */

@@ -3,30 +3,48 @@
 
 #include <inttypes.h>
 
-struct op_error *pp_progress_ask(struct pp_server *server, uint64_t origin,
-				 const char *host, struct pp_progress *ret)
+/* A machine and its clone number their segments alike, but end them apart. */
+struct op_error *pp_progress_ask(struct pp_server *server,
+				 const struct odb_commit *commit,
+				 uint64_t origin, const char *host,
+				 struct pp_progress *ret)
 {
 	struct named {
 		const char *host;
-		uint64_t position, end_ms;
+		uint64_t position, sealed, missed, end_ms;
 	};
 	static const struct pp_field fields[] = {
 		{ "host", PP_TEXT, offsetof(struct named, host) },
 		{ "max(segment)", PP_NUMBER, offsetof(struct named, position) },
+		{ "maxIf(segment, end_ms IN doubts)", PP_NUMBER,
+		  offsetof(struct named, sealed) },
+		{ "max(missed)", PP_NUMBER, offsetof(struct named, missed) },
 		{ "max(end_ms)", PP_NUMBER, offsetof(struct named, end_ms) },
 		{ 0 },
 	};
+	OP_AUTO(odb_bytes_release) struct odb_bytes ends = { 0 };
 	struct odb_cursor rows = { 0 };
 
+	pp_add_number(&ends, 0);
+	op_vec_for_each(segment, &commit->segments)
+		if (odb_queue_is_in_doubt(&commit->state.queue, segment))
+			pp_add_number(&ends, segment->end_ms);
+	if (ends.failed)
+		return op_error_nomem();
+
+	const struct pp_http_part set = { "doubts",
+					  pp_numbers_of(&ends).bytes };
 	*ret = (struct pp_progress){ 0 };
 	OP_TRY(pp_server_select(
-		server, (struct pp_select){ .fields = fields }, &rows,
+		server, (struct pp_select){ fields, &set, 1 }, &rows,
 		"FROM batches WHERE origin = %" PRIu64 " GROUP BY host",
 		origin));
 	for (struct named row; pp_row_take(&rows, fields, &row);) {
 		if (strcmp(row.host, host) == 0)
 			ret->own = row.position;
 		ret->any = OP_MAX(ret->any, row.position);
+		ret->sealed = OP_MAX(ret->sealed, row.sealed);
+		ret->missed = OP_MAX(ret->missed, row.missed);
 		ret->end_ms = OP_MAX(ret->end_ms, row.end_ms);
 	}
 	return pp_server_check_end(server, rows);

@@ -3,6 +3,7 @@
 #ifndef PP_FLEET_UPLOAD_H
 #define PP_FLEET_UPLOAD_H
 
+#include "libdb/queue.h"
 #include "pp/fleet/batch.h"
 #include "pp/fleet/server.h"
 
@@ -10,13 +11,15 @@
 struct pp_progress {
 	uint64_t own; /* the last position under this host's name */
 	uint64_t any; /* and under any name */
+	uint64_t sealed; /* and of the segments that are in doubt */
+	uint64_t missed; /* of which it has been told */
 	uint64_t end_ms; /* of the latest samples */
 };
 
-OP_MUST_CHECK struct op_error *pp_progress_ask(struct pp_server *server,
-					       uint64_t origin,
-					       const char *host,
-					       struct pp_progress *ret);
+/** @commit is that of the session. */
+OP_MUST_CHECK struct op_error *
+pp_progress_ask(struct pp_server *server, const struct odb_commit *commit,
+		uint64_t origin, const char *host, struct pp_progress *ret);
 
 /** After an error the fleet counts all of @batch, or none of it. */
 OP_MUST_CHECK struct op_error *pp_batch_upload(struct pp_server *server,

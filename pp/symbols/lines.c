@@ -92,6 +92,22 @@ static bool ask_of_places(struct asking *asking,
 	return true;
 }
 
+static bool wants_line(const struct pp_reading *reading,
+		       const struct pp_symbol *symbol)
+{
+	return !reading->search->only_of_namesakes ||
+	       (symbol->namesakes &&
+		reading->image->record->kind == ODB_IMAGE_FILE);
+}
+
+static bool wants_any_line(const struct pp_reading *reading)
+{
+	op_vec_for_each(symbol, &reading->image->symbols)
+		if (wants_line(reading, symbol))
+			return true;
+	return false;
+}
+
 static bool ask_of_symbols(struct asking *asking,
 			   const struct pp_reading *reading)
 {
@@ -102,7 +118,8 @@ static bool ask_of_symbols(struct asking *asking,
 	for (size_t i = PP_NO_SYMBOL + 1; i < image->symbols.count; i++) {
 		struct pp_symbol *symbol = &image->symbols.at[i];
 
-		if (!ask(asking,
+		if (wants_line(reading, symbol) &&
+		    !ask(asking,
 			 (struct pp_question){ symbol->address,
 					       &symbol->location, NULL }))
 			return false;
@@ -116,6 +133,8 @@ static bool is_shown(const struct pp_reading *reading)
 	const struct pp_search *search = reading->search;
 	const struct pp_image *image = reading->image;
 
+	if (search->only_of_namesakes)
+		return false;
 	op_vec_for_each(place, &image->places)
 		if (!search->shows ||
 		    search->shows(search->view,
@@ -131,6 +150,9 @@ struct op_error *pp_lines_find(struct pp_reading *reading)
 		return lines->absence && is_shown(reading) ?
 			       OP_MOVE(lines->absence) :
 			       NULL;
+
+	if (reading->search->only_of_namesakes && !wants_any_line(reading))
+		return NULL;
 
 	OP_AUTO(pp_dwarf_close) struct pp_dwarf *dwarf = NULL;
 	OP_TRY(pp_dwarf_open(reading, &dwarf));

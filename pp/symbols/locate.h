@@ -14,6 +14,7 @@ struct pp_search {
 	bool trust_images; /* use a classic image whatever its time stamp */
 	/* What else to learn of an image: */
 	bool symbol_lines; /* the location of each symbol */
+	bool only_of_namesakes; /* those, and only in programs and libraries */
 	bool namesakes; /* how many of them each symbol has */
 	bool place_lines; /* the location of each place */
 	bool inlines; /* a symbol for each inlined function, with its places */

@@ -12,9 +12,9 @@ setup() {
 
 @test "an unreachable server is an error, and leaves the session as it was" {
 	record_host a "$(workload split)" 0.05
-	before=$(find a -type f -exec cksum {} + | sort)
+	before=$(find a/samples/current -type f -exec cksum {} + | sort)
 	refused "$URL" push a
-	assert_equal "$(find a -type f -exec cksum {} + | sort)" "$before"
+	assert_equal "$(find a/samples/current -type f -exec cksum {} + | sort)" "$before"
 	refused "$URL" fleet -l
 	refused "$URL" oparchive --create="$URL"
 }

@@ -199,3 +199,64 @@ has_expired() {
 	as_user oparchive --push="$URL" --session-dir=own --host=own
 	assert_sum own
 }
+
+@test "sessions that were saved between pushes, or during an outage, are pushed" {
+	mv a/samples/{current,ancient}
+	URL=http://127.0.0.1:$(free_ports 1) refused 'no answer' push a
+	for name in first second; do
+		record_host a "$(workload split)" 0.1
+		mv a/samples/{current,$name}
+	done
+	record_host a "$(workload split)" 0.1
+	push a
+	counts --session-dir=a session:first,second,current | add_up >expected
+	counts "fleet:$URL" | add_up | diff expected -
+}
+
+@test "a host that is renamed after a killed push counts once, in the ledger too" {
+	start_proxy
+	kill_push a 12 after
+	push a --host=new
+	assert_sum a
+	record_host a --append -g "$(workload split)" 0.1
+	push a --host=newer
+	assert_sum a
+	assert_equal "$(fleet --format=json | jq .sessions[0].ledger.stored)" "$(fleet_total)"
+}
+
+@test "a machine and its clone each count for what they record" {
+	push a
+	cp -a a clone
+	record_host a --append -g "$(workload split)" 0.1
+	record_host clone --append -g "$(workload split)" 0.2
+	shared=$(fleet_total)
+	push a
+	start_proxy
+	kill_push clone 3 before
+	push clone
+	assert_equal "$(fleet_total)" $(($(samples '' "$(opreport --session-dir=a)") +
+		$(samples '' "$(opreport --session-dir=clone)") - shared))
+}
+
+@test "a session adds nothing to its archive that was pushed" {
+	add_history $((2 * HOUR)) 30 10
+	oparchive --session-dir=session -o archive 2>/dev/null
+	oparchive --push="$URL" --session-dir=archive/var/lib/oprofile --host=session
+	push session
+	assert_equal "$(fleet_total)" 300
+	add_history "$HOUR" 10 10
+	push session
+	assert_equal "$(fleet_total)" 400
+}
+
+@test "what a damaged file held is counted as lost, and holds nothing up" {
+	whole=$(samples '' "$(opreport --session-dir=c)")
+	rm -r c/samples/current/split-*
+	run -1 push c
+	assert_contains "$output" 'were not pushed'
+	record_host c --append "$(workload split)" 0.1
+	push c
+	assert_equal "$(fleet_total)" "$(samples '' "$(opreport --session-dir=c 2>/dev/null)")"
+	assert_within "$(fleet --format=json | jq .sessions[0].ledger.lost)" "$whole" "$whole / 2"
+	assert_contains "$(fleet 2>&1)" 'session fleet lost'
+}

@@ -196,3 +196,28 @@ setup() {
 	push a
 	FLEET_WORDS=(host:a) && assert_sum a
 }
+
+@test "a host whose clock is ahead does not move the others' time of day" {
+	SESSION=$PWD/ahead
+	add_history $((-3 * DAY)) 2 10
+	push ahead
+	push a
+	FLEET_WORDS=(host:a "since:$(date -d '1 hour ago' +%H:%M)") && assert_sum a
+}
+
+@test "in a difference, namesakes of two builds are paired by their files" {
+	for part in one:3 two:1; do
+		echo "static __attribute__((noipa)) void same(void) {
+			for (volatile long i = 0; i < ${part#*:}0000000; i++); }
+			void ${part%:*}(void) { same(); }" >"${part%:*}.c"
+	done
+	echo 'void one(void), two(void); int main(void) { for (int i = 0; i < 8; i++) one(), two(); }' >main.c
+	for order in one,two two,one; do
+		gcc -g -o prog main.c "${order%,*}.c" "${order#*,}.c"
+		record_host "${order%,*}" ./prog
+		push "${order%,*}"
+	done
+	diff <(opreport -l -n -i same '{' session:./one '}' '{' session:./two '}' 2>/dev/null) \
+		<(fleet -l -n -i same '{' host:one '}' '{' host:two '}')
+	assert_equal "$(fleet -l -n -i same '{' host:one '}' '{' host:two '}' | wc -l)" 2
+}
