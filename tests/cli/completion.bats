@@ -52,7 +52,7 @@ typed() {
 	tags=$(sed -n 's/.*\[PP_TAG_[A-Z_]*\] = { "\([a-z-]*:\)".*/\1/p' "$OP_TOP/pp/select/spec.c")
 	assert_contains "$tags" since:
 	offered=$(offers 'opreport -l ')
-	for tag in $tags fleet: host: label:; do
+	for tag in $tags; do
 		grep -qx -- "$tag" <<<"$offered" || fail "$tag is not offered"
 	done
 }

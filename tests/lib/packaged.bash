@@ -11,7 +11,8 @@ unit_property() {
 
 # assert_recording COLLECTOR: by the daemon that systemd watches.
 assert_recording() {
-	assert_equal "$(opcontrol --status --format=json | jq -r '"\(.state) \(.collector) \(.pid)"')" \
+	local fields='"\(.state) \(.daemon.collector) \(.daemon.pid)"'
+	assert_equal "$(opcontrol --status --format=json | jq -r "$fields")" \
 		"running $1 $(unit_property MainPID)"
 }
 

@@ -61,7 +61,7 @@ under_systemd() {
 	END
 }
 
-@test "in a guest: the services, from boot" {
+@test "in a guest: the service, from boot" {
 	source "$top/tests/lib/build.bash"
 	build_for_guest 6.1
 	under_systemd service <<-END
@@ -70,5 +70,12 @@ under_systemd() {
 		depmod
 		opcontrol --session-dir=/srv/profile
 		systemctl enable oprofile.service
+	END
+}
+
+@test "in a guest: the service and the timer that push" {
+	# ClickHouse needs SSE 4.2.
+	GUEST_CPU=Nehalem,-cx16 under_systemd push <<-END
+		dpkg --install ${OP_DEBS@Q}/oprofile-ng_*.deb
 	END
 }

@@ -7,19 +7,35 @@ teardown() {
 	show_journal_on_failure
 }
 
-@test "installing builds the module, makes the account, and starts nothing" {
+@test "installing builds and signs the module, makes the account, and starts nothing" {
 	assert_equal "$(</proc/1/comm)" systemd
 	run ! modinfo oprofile
 	dpkg --install "$OP_DEBS"/{dkms,oprofile-ng,oprofile-ng-dkms}_*.deb ||
 		fail "$(cat /var/lib/dkms/oprofile-ng/*/build/make.log)"
 	assert_contains "$(dkms status oprofile-ng)" "$(uname -r), x86_64: installed"
 	assert_contains "$(modinfo -n oprofile)" /updates/dkms/
+	assert_equal "$(modinfo -F signer oprofile)" 'DKMS module signing key'
+	[[ -s /var/lib/dkms/mok.pub ]]
 	assert_that "$(id -u _oprofile) < 1000" 'a system account'
 	for unit in oprofile.service oprofile-push.timer; do
 		assert_equal "$(unit_property UnitFileState $unit)" disabled
 		assert_equal "$(unit_property ActiveState $unit)" inactive
 	done
 	[[ ! -e /sys/module/oprofile ]]
+}
+
+@test "the hook of a new kernel has DKMS install the module, and an old one is not built for" {
+	module=oprofile-ng/$(dpkg-query -W -f '${Version}' oprofile-ng-dkms)
+	dkms uninstall "$module"
+	run ! modinfo oprofile
+	/etc/kernel/postinst.d/dkms "$(uname -r)"
+	assert_contains "$(modinfo -n oprofile)" /updates/dkms/
+
+	mkdir /lib/modules/5.10.0
+	ln -s "/lib/modules/$(uname -r)/build" /lib/modules/5.10.0
+	run dkms build "$module" -k 5.10.0
+	rm -r /lib/modules/5.10.0
+	assert_equal "$status" 77
 }
 
 @test "systemd starts the unit, the module records, and opreport names the functions" {
@@ -30,19 +46,6 @@ teardown() {
 	run -0 opreport --symbols "$(workload split)"
 	assert_named "$output" sixty thirty ten
 	assert_that "$(samples sixty "$output") > $(samples ten "$output")"
-}
-
-@test "the hook of a new kernel has DKMS install the module, and passes over an old one" {
-	dkms uninstall "oprofile-ng/$(dpkg-query -W -f '${Version}' oprofile-ng-dkms)"
-	run ! modinfo oprofile
-	/etc/kernel/postinst.d/dkms "$(uname -r)"
-	assert_contains "$(modinfo -n oprofile)" /updates/dkms/
-
-	mkdir /lib/modules/5.10.0
-	ln -s "/lib/modules/$(uname -r)/build" /lib/modules/5.10.0
-	run -0 /etc/kernel/postinst.d/dkms 5.10.0
-	rm -r /lib/modules/5.10.0
-	assert_contains "$output" BUILD_EXCLUSIVE
 }
 
 @test "an upgrade restarts the daemon, and loads the module anew" {

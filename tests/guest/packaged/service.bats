@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The units, on a machine that booted with oprofile.service enabled and with
+# oprofile.service, on a machine that booted with it enabled and with
 # --session-dir=/srv/profile saved.
 load ../../lib/packaged
 
@@ -81,8 +81,6 @@ check_names() {
 
 @test "module: the sandbox costs no name" {
 	check_names module
-	# The copy of the 32-bit vDSO.
-	assert_contains "$(readelf -h $SESSION/images/* 2>/dev/null)" ELF32
 }
 
 has_restarted() {
@@ -107,7 +105,7 @@ has_restarted() {
 	./last 0.5
 	systemctl stop oprofile.service
 	assert_equal "$(unit_property Result)" success
-	assert_contains "$(tail -n 1 $SESSION/samples/oprofiled.log)" 'oprofiled stopped'
+	assert_contains "$(tac $SESSION/samples/oprofiled.log | sed '/ started, pid/q')" 'oprofiled stopped'
 	assert_named "$(symbols ./last)" sixty
 }
 
@@ -121,7 +119,9 @@ has_restarted() {
 	assert_recording perf
 	rm loaded
 	wait $!
+	"$(workload narrow)"
 	check_names perf
+	readelf -h $SESSION/images/* 2>/dev/null | grep ELF32 || fail 'no copy of the 32-bit vDSO'
 	assert_contains "$(symbols)" _from_before
 	assert_contains "$(opreport --session-dir=$SESSION --format=folded 'image:*/in-tmp')" 'main;sixty'
 }
@@ -146,14 +146,4 @@ has_stopped() {
 	assert_contains "$(<$log.1)" ' started, pid'
 	refute_contains "$(<$log.1)" 'oprofiled stopped'
 	assert_contains "$(<$log)" 'oprofiled stopped'
-}
-
-push_journal() {
-	journalctl --sync
-	journalctl --output=cat --unit=oprofile-push.service
-}
-
-@test "the push fails, and says why, while no URL is set" {
-	run ! systemctl start oprofile-push.service
-	assert_contains "$(push_journal)" 'OPROFILE_FLEET_URL is not set; set it in /etc/default/oprofile-push'
 }
