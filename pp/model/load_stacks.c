@@ -333,6 +333,8 @@ struct op_error *pp_stacks_load(struct pp_stack_loader *loader)
 				       .visit = load_group,
 				       .context = loader };
 
+	loader->frames.profile->stacks.by_module |=
+		pp_session_is_by_module(loader->frames.session);
 	if (loader->frames.profile->stacks.recorded)
 		OP_TRY(odb_session_scan(loader->frames.session->db, &scan));
 	op_map_for_each(entry, &loader->owners)

@@ -13,7 +13,7 @@ static const struct {
 	[PP_CUT_DEPTH] = { "at the depth asked for",
 			   "record with a larger --callgraph depth" },
 	[PP_CUT_BYTES] = { "in memory that was not copied",
-			   "use opcontrol's module, or give it a larger --cpu-buffer-size; neither follows Go's scheduler or cgo back to a goroutine" },
+			   "use opcontrol's module, which copies more; but nothing follows Go's scheduler or cgo back to a goroutine" },
 	[PP_CUT_MAP] = { "at an address in no known code",
 			 "build with unwind tables, or with frame pointers" },
 	[PP_CUT_RULES] = { "in code without unwind information",
@@ -53,6 +53,8 @@ static void warn_of_unrecorded(const struct pp_stacks *stacks,
 
 static const char *remedy_for(const struct pp_stacks *stacks, enum pp_cut cut)
 {
+	if (cut == PP_CUT_BYTES && stacks->by_module)
+		return "record with a larger --cpu-buffer-size or a lower --frequency; but the module copies at most 512 KB, and does not follow Go's scheduler or cgo back to a goroutine";
 	return cut == PP_CUT_DEPTH && !stacks->could_be_deeper ?
 		       "no greater depth can be recorded, but --tree=bottom-up shows their inner frames" :
 		       cuts[cut].remedy;

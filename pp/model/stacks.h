@@ -67,6 +67,7 @@ struct pp_stacks {
 	struct pp_cuts samples, waits;
 	bool recorded, cut; /* whether either has any such */
 	bool could_be_deeper; /* one was cut at less than the greatest depth */
+	bool by_module; /* it recorded one of the sessions */
 };
 
 /** The place that names @frame, which has an image, once that is named. */

@@ -61,6 +61,7 @@ static struct op_error *blame(const struct pp_query *query, enum pp_tag tag,
 			     query->spec.last_ms ? NONE_LATELY "." : TOO_STRICT,
 			     pp_list_text(&words));
 	const char *has = pp_list_text(values);
+	const char *what = tag == PP_TAG_CPU ? "cpu" : "thread";
 	if (!values->values.count)
 		return op_error_advise(
 			err,
@@ -69,8 +70,8 @@ static struct op_error *blame(const struct pp_query *query, enum pp_tag tag,
 	if (strcmp(has, "all") == 0)
 		return op_error_advise(
 			err,
-			"the session does not tell %s apart: record with --separate=%s",
-			pp_tag_noun(tag), tag == PP_TAG_CPU ? "cpu" : "thread");
+			"the session does not tell %s apart: record with operf --separate-%s or opcontrol --separate=%s",
+			pp_tag_noun(tag), what, what);
 
 	bool due = !query->spec.last_ms && pp_spec_is_local(&query->spec) &&
 		   !query->spec.values[PP_TAG_SESSION].count &&

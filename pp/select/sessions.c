@@ -167,7 +167,7 @@ static struct op_error *describe_losses(const char *name,
 	OP_AUTO(free) char *details = odb_ledger_describe(ledger);
 	const char *remedy =
 		ledger->lost[ODB_LOSS_OVERFLOW] ?
-			"record with a larger --cpu-buffer-size or a lower --frequency" :
+			"record with a lower --frequency, or with opcontrol and a larger --cpu-buffer-size" :
 			"see the recorder's log in " OP_SAMPLES_DIR "/";
 	return op_error_new(0, remedy,
 			    "session %s lost %.3g%% of its samples: %s", name,
@@ -207,6 +207,14 @@ static struct op_error *describe_throttling(const char *name,
 			ms * OP_NS_PER_MS * (double)interval->cpu_count;
 	}
 	return odb_throttle_warning(what ?: name, &tables->ledger, &exposure);
+}
+
+bool pp_session_is_by_module(const struct pp_session *session)
+{
+	op_vec_for_each(at, &odb_session_tables(session->db)->intervals)
+		if (op_text_equal((*at)->collector, "module"))
+			return true;
+	return false;
 }
 
 bool pp_session_has_waits(const struct pp_session *session)

@@ -37,6 +37,9 @@ pp_sessions_open(const struct pp_query *query,
 /** Whether its samples came from a fleet, if only through a saved profile. */
 bool pp_session_is_fleet(const struct pp_session *session);
 
+/** Whether oprofile.ko recorded any of it. */
+bool pp_session_is_by_module(const struct pp_session *session);
+
 bool pp_session_has_waits(const struct pp_session *session);
 
 /** Warn of each session that lost samples by accident, or was throttled. */

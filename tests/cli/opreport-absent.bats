@@ -35,7 +35,7 @@ says_dump_is_due() {
 	run -0 --separate-stderr report
 	assert_contains "$stderr" 'WARNING: session current lost'
 	assert_contains "$stderr" "taken $taken, stored $stored, lost $lost"
-	assert_contains "$stderr" --cpu-buffer-size
+	assert_contains "$stderr" 'a lower --frequency, or with opcontrol and a larger --cpu-buffer-size'
 	refute_contains "$output" WARNING
 
 	control --shutdown

@@ -46,7 +46,7 @@ forget_copies() {
 	record ./split 0.1
 	refused 'the session has these events: TIMER' event:NONE
 	refused 'the session has these threads' tid:1
-	refused --separate=cpu cpu:0
+	refused 'operf --separate-cpu or opcontrol --separate=cpu' cpu:0
 	refused 'one of current' session:nowhere
 }
 

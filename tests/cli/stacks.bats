@@ -120,7 +120,7 @@ teardown() {
 	(($(count_stacks '^litter;runtime.goexit[^;]*;runtime.main;main.main[; ]') > 0))
 	(($(count_stacks "^litter;$CUT;runtime.systemstack") > 0))
 	run report --tree
-	[[ $output == *'in memory that was not copied'*"Go's scheduler"* ]]
+	[[ $output == *'in memory that was not copied'*"use opcontrol's module"*"Go's scheduler"* ]]
 }
 
 @test "99% of openssl's stacks are whole" {

@@ -54,7 +54,8 @@ teardown() {
 	until (($(module_count sample_received) > before + 150)); do sleep 0.2; done
 	kill -CONT "$(worker_pid)"
 	stop_recorder
-	report --format=folded >folded
+	report --format=folded >folded 2>advice
+	assert_contains "$(<advice)" 'a larger --cpu-buffer-size or a lower --frequency; but the module'
 	assert_equal "$(count_stacks '')" "$stored"
 	assert_stacks spin "($MAIN;huge|$CUT);spin"
 	assert_that "$(count_stacks "$MAIN;huge;spin") >= 1" 'whole stacks'
