@@ -29,17 +29,15 @@ teardown() {
 }
 
 @test "a growing map names a reused address by when its lines came" {
-	record "$generate" name 0 old run 0 1 name 0 new run 0 1
-	rows=$(generated_rows)
-	assert_part old 40 13 "$rows"
-	assert_part new 43 10 "$rows"
+	record "$generate" name 0 old as a run 0 1 name 0 new as b run 0 1
+	assert_run a old 50
+	assert_run b new 50
 }
 
 @test "a reused address has no name if the map tells no order in time" {
-	record "$generate" late name 0 old name 0 new name 1 kept run 0 0.2 run 1 0.2
-	rows=$(generated_rows)
-	assert_part kept 50 8 "$rows"
-	assert_part 'symbols)' 50 8 "$rows"
+	record "$generate" late name 0 old name 0 new name 1 kept as a run 0 0.2 as b run 1 0.2
+	assert_run a 'symbols)'
+	assert_run b kept
 }
 
 @test "a map written after the last flush names the samples before it" {
@@ -74,10 +72,9 @@ teardown() {
 @test "a map left by an earlier process is not used, though it is added to" {
 	record sh -c 'echo 20000000 40 stale >/tmp/perf-$$.map
 		touch -d yesterday /tmp/perf-$$.map; exec "$0" "$@"' \
-		"$generate" run 0 0.5 name 1 fresh run 1 0.5
-	rows=$(generated_rows)
-	assert_part fresh 50 8 "$rows"
-	refute_contains "$rows" stale
+		"$generate" as a run 0 0.5 name 1 fresh as b run 1 0.5
+	assert_run a 'symbols)'
+	assert_run b fresh 80
 }
 
 @test "a map that is a link, a pipe or another user's is not read" {

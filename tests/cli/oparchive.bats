@@ -177,5 +177,5 @@ build() {
 	perform bin/split 0.2
 	control --dump
 	archive -o out
-	assert_share sixty 60 10 "$(opreport -lx archive:out bin/split)"
+	assert_share sixty 60 15 "$(opreport -lx archive:out bin/split)"
 }

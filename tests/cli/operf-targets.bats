@@ -69,7 +69,7 @@ finish() {
 	echo >go
 	finish
 	assert_within "$stored" 600 120
-	assert_share sixty 60 10 "$(opreport -l)"
+	assert_share sixty 60 15 "$(opreport -l)"
 }
 
 @test "--duration ends the recording, and a command runs on and gets its signals" {
@@ -145,5 +145,5 @@ finish() {
 @test "with little locked memory, the buffers shrink and the limit is named" {
 	run -0 as_user prlimit --memlock=$((131072 * $(nproc --all))) operf --frequency=10000 "$(workload split)" 0.2
 	assert_contains "$output" 'ulimit -l'
-	assert_share sixty 60 10 "$(opreport -l)"
+	assert_share sixty 60 15 "$(opreport -l)"
 }

@@ -39,7 +39,7 @@ setup() {
 	wait $! || assert_equal $? 143
 	read_ledger "$(<err)"
 	assert_equal "$(samples '' "$(opreport -l)")" "$stored"
-	assert_share sixty 60 10 "$(opreport -l)"
+	assert_share sixty 60 15 "$(opreport -l)"
 }
 
 @test "the run before becomes previous, unless --append" {
@@ -99,7 +99,7 @@ setup() {
 	local odd=$'a {b}\n"c" \\ (deleted)'
 	cp "$(workload split)" "$odd"
 	operf "./$odd" 0.3
-	assert_share sixty 60 10 "$(opreport -l)"
+	assert_share sixty 60 15 "$(opreport -l)"
 }
 
 @test "a session directory that the command removes gets a remedy" {

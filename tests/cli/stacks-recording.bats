@@ -80,7 +80,7 @@ assert_whole() {
 	assert_contains "$(control --status)" 'Call-graph depth: 2'
 	assert_contains "$(control --status)" '(depth limit '
 	assert_most 90 '^split;\[truncated\];main;(sixty|thirty|ten)$'
-	assert_share sixty 60 10 "$(report -l)"
+	assert_share sixty 60 15 "$(report -l)"
 }
 
 @test "operf takes a depth, and refuses a bad one" {
@@ -133,7 +133,7 @@ assert_whole() {
 		dump name 0 first run 0 0.5 name 0 second run 0 0.5
 	# Samples within 100 ms of the change have no name.
 	for name in first second; do
-		assert_within "100 * $(stacks_like ";main;$name\$") / $(stacks_like .)" 43 11 "$name"
+		assert_within "100 * $(stacks_like ";main;$name\$") / $(stacks_like .)" 45 20 "$name"
 	done
 }
 

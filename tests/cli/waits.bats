@@ -161,7 +161,9 @@ assert_blocked() {
 	sysbench row.lua --mysql-socket="$MARIADB_DIR/socket" --mysql-user=root \
 		--threads=16 --time=2 run >load.out
 	control --stop
-	innodb_ms=$(mariadb_sql "show global status like 'Innodb_row_lock_time'" | awk 'END { print $2 }')
+	# InnoDB rounds each wait down to whole milliseconds.
+	innodb_ms=$(mariadb_sql "show global status like 'Innodb_row_lock_%'" |
+		awk '/_time\t/ { ms += $2 } /lock_waits\t/ { ms += $2 / 2 } END { printf "%.0f", ms }')
 	read_waits
 	top=$(grep -a ';do_command' blocked | awk '$NF > most { most = $NF; top = $0 } END { print top }')
 	# InnoDB's own functions have no names without the server's debug file.

@@ -25,7 +25,7 @@ teardown() {
 
 @test "module: images hold while threads map and unmap memory" {
 	use_collector module
-	check_mapping_churn 0.7
+	check_mapping_churn
 }
 
 # bats test_tags=on:6_12
@@ -49,5 +49,5 @@ teardown() {
 # bats test_tags=on:6_12
 @test "perf: images hold while threads map and unmap memory" {
 	use_collector perf
-	check_mapping_churn 0.7
+	check_mapping_churn
 }

@@ -34,7 +34,7 @@ teardown() {
 		control --dump
 		assert_that "$(samples '' "$(report)") >= $before" 'dumped samples'
 		rows=$(report --symbols --exclude-dependent "$split")
-		(($(samples '' "$rows") < 2000)) || break
+		if is_settled "$rows"; then break; fi
 	done
 	stop_recorder
 	note "$(<$nmis) NMIs: taken $taken, stored $stored, lost $lost"

@@ -66,7 +66,12 @@ teardown() {
 # bats test_tags=on:6_12
 @test "module: the callers of brief processes are in their own programs" {
 	use_collector module
-	record_stacks "$(workload spawn)" 40 "$(workload brief-a)" "$(workload brief-b)"
+	enough() {
+		report --format=folded >folded
+		(($(count_stacks ';brief_a ') >= 10 && $(count_stacks ';brief_b ') >= 10))
+	}
+	record_until enough --callgraph=1024 "${STACK_OPTIONS[@]}" \
+		"$(workload spawn)" 40 "$(workload brief-a)" "$(workload brief-b)"
 	assert_stacks brief_a "$MAIN;brief_a"
 	assert_stacks brief_b "$MAIN;brief_b"
 }

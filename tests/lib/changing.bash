@@ -12,7 +12,9 @@ write_changes() {
 	cat >changes <<-'END'
 		set -e
 		for name in deleted upgraded rebuilt twin later; do cp older $name; done
-		(sleep 0.2 && rm deleted) & ./deleted 0.5; wait
+		./deleted 0.5 &
+		while [ /proc/$!/exe -ef /proc/$$/exe ]; do sleep 0.05; done
+		sleep 0.2; rm deleted; wait $!
 		./upgraded 0.3; cp newer new; mv new upgraded; ./upgraded 0.3
 		./rebuilt 0.5; touch -r rebuilt time; cat newer >rebuilt; touch -r time rebuilt
 		./rebuilt 0.3

@@ -11,25 +11,29 @@ assert_split() {
 	note "split: $(share sixty "$1"), $(share thirty "$1"), $(share ten "$1")"
 }
 
-# record_enough [--separate-thread] PROGRAM: until it has 2,500 samples, on one CPU,
-# with its output in runs.out. A guest's clock runs on while the host is busy
-# elsewhere, so there a second of CPU time may bring few samples.
+# is_settled REPORT: whether its shares can be held to 3 points. On a loaded host a
+# share of 2,500 samples has a standard error of one point, so one that is more than 2
+# off is judged only on 10,000.
+is_settled() {
+	awk 'BEGIN { split("ten twenty thirty forty fifty sixty", names); for (i in names) due[names[i]] = 10 * i }
+		/^ *[0-9]+ +[0-9]/ { all += $1; doubt += $NF in due && ($2 - due[$NF]) ^ 2 > 4 }
+		END { exit all < (doubt ? 10000 : 2500) }' <<<"$1"
+}
+
+program_is_settled() {
+	is_settled "$(report --symbols --merge=tgid --exclude-dependent "$program")"
+}
+
+# record_enough [--separate-thread] PROGRAM: on one CPU, with its output in runs.out.
 record_enough() {
-	local program=${*: -1} pin=(taskset -c "$(first_cpu)") separate=() rows
+	local program=${*: -1} pin=(taskset -c "$(first_cpu)") separate=()
 	if [[ $RECORDER == @(operf|pid) ]]; then
 		record "${@:1:$#-1}" "${pin[@]}" "$program" 3
 		cp job.out runs.out
 		return
 	fi
 	(($# == 1)) || separate=('--separate=lib,kernel,thread')
-	start_recorder "${separate[@]}"
-	for _ in {1..20}; do
-		"${pin[@]}" "$program" 3 >>runs.out
-		control --dump
-		rows=$(report --merge=tgid --exclude-dependent "$program")
-		(($(samples '' "$rows") < 2500)) || break
-	done
-	stop_recorder
+	record_until program_is_settled "${separate[@]}" "${pin[@]}" "$program" 3
 }
 
 check_function_split() {
@@ -51,7 +55,7 @@ check_thread_split() {
 		rows=$(report --symbols --merge=tgid --exclude-dependent "tid:${tids//$'\n'/,}")
 		count=$(samples '' "$rows")
 		note "thread $name: $count of $total samples"
-		assert_share "$name" 100 1 "$rows"
+		assert_share "$name" 100 3 "$rows"
 		assert_within "100 * $count / $total" "${percent[$name]}" 3 "share of thread $name"
 	done
 }
@@ -119,10 +123,18 @@ check_brief_processes() {
 	assert_within "100 * $a / ($a + $b)" 50 10 'share of brief_a'
 }
 
+churn_has_enough() {
+	(($(samples '' "$(report --exclude-dependent "$churn")") >= 250))
+}
+
 check_mapping_churn() {
 	local churn
 	churn=$(workload churn)
-	record "$churn" "${1:-1}" "$(workload split)"
+	if [[ $RECORDER == @(operf|pid) ]]; then
+		record "$churn" 1 "$(workload split)"
+	else
+		record_until churn_has_enough "$churn" 0.7 "$(workload split)"
+	fi
 	assert_own_images "$churn"
 	assert_that "$(share steady "$(report --symbols --exclude-dependent "$churn")") > 90"
 }

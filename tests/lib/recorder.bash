@@ -75,6 +75,21 @@ record() {
 	fi
 }
 
+# record_until TEST [OPCONTROL_OPTION]... COMMAND...: system-wide, runs the command
+# until the test finds enough samples, with its output in runs.out. A guest's clock
+# runs on while the host is busy elsewhere, so a second of CPU time may bring few.
+record_until() {
+	local test=$1 options=()
+	while shift && [[ $1 == --* ]]; do options+=("$1"); done
+	start_recorder "${options[@]}"
+	for _ in {1..20}; do
+		"$@" >>runs.out
+		control --dump
+		if "$test"; then break; fi
+	done
+	stop_recorder
+}
+
 # The process that drains the rings. The lock names its parent, if it has one.
 worker_pid() {
 	local pid

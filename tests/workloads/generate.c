@@ -7,14 +7,17 @@
  *   name SLOT NAME   say that the code in SLOT is NAME
  *   move FROM TO     say that the code has moved
  *   run SLOT SECONDS spend so much CPU time there
+ *   as NAME          from now on, do each run in a new thread of that name
  *   wait FILE        print the pid, and wait until FILE exists
  *   exec             run this program again, with the remaining steps
  */
 #include <err.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -136,16 +139,36 @@ static void run(size_t slot, double seconds)
 		function(2000000);
 }
 
+static size_t slot_of(const char *word)
+{
+	return strtoul(word, NULL, 10) % SLOTS;
+}
+
+static const char *thread_name;
+
+static void *run_words(void *argument)
+{
+	char **words = argument;
+
+	prctl(PR_SET_NAME, thread_name);
+	run(slot_of(words[1]), strtod(words[2], NULL));
+	return NULL;
+}
+
+static void run_in_thread(char **words)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, run_words, words))
+		errx(1, "cannot start a thread");
+	pthread_join(thread, NULL);
+}
+
 static void wait_for(const char *path)
 {
 	dprintf(STDOUT_FILENO, "%d\n", getpid());
 	while (access(path, F_OK) < 0)
 		usleep(20000);
-}
-
-static size_t slot_of(const char *word)
-{
-	return strtoul(word, NULL, 10) % SLOTS;
 }
 
 /* Returns how many words the step has, of the @count that are left. */
@@ -155,6 +178,8 @@ static int step(char **words, int count)
 		name(slot_of(words[1]), words[2]);
 	else if (count >= 3 && !strcmp(words[0], "move"))
 		move(slot_of(words[1]), slot_of(words[2]));
+	else if (count >= 3 && !strcmp(words[0], "run") && thread_name)
+		run_in_thread(words);
 	else if (count >= 3 && !strcmp(words[0], "run"))
 		run(slot_of(words[1]), strtod(words[2], NULL));
 	else
@@ -171,6 +196,8 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++) {
 		if (!strcmp(argv[i], "dump"))
 			begin_dump();
+		else if (!strcmp(argv[i], "as") && i + 1 < argc)
+			thread_name = argv[++i];
 		else if (!strcmp(argv[i], "late"))
 			late = open_memstream(&lines, &size);
 		else if (!strcmp(argv[i], "wait") && i + 1 < argc)
