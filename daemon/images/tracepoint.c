@@ -9,21 +9,46 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 
-#define FORMAT_MAX 65536
+#define TEXT_MAX 65536
 
-/* Where it is not mounted, use a mount that is attached nowhere. */
-static int open_tracefs(void)
+/* A mount that is attached nowhere, and ends with its descriptor. */
+static int mount_apart(const char *type)
 {
-	if (access("/sys/kernel/tracing/events", F_OK) == 0)
-		return open("/sys/kernel/tracing", O_PATH | O_CLOEXEC);
-
 	OP_AUTO(close)
-	int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
+	int context = (int)syscall(SYS_fsopen, type, FSOPEN_CLOEXEC);
 	if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE,
 				   NULL, NULL, 0) < 0)
 		return -1;
 	return (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC,
 			    MOUNT_ATTR_RDONLY);
+}
+
+static bool read_text(int root, const char *path, char **ret)
+{
+	OP_AUTO(close)
+	int fd = root < 0 ? -1 : openat(root, path, O_RDONLY | O_CLOEXEC);
+
+	return fd >= 0 && op_read_all(fd, TEXT_MAX, ret, NULL) >= 0;
+}
+
+static bool is_locked_down(void)
+{
+	OP_AUTO(close) int root = mount_apart("securityfs");
+	OP_AUTO(free) char *levels = NULL;
+
+	return read_text(root, "lockdown", &levels) &&
+	       strstr(levels, "[confidentiality]");
+}
+
+static int open_tracefs(void)
+{
+	if (access("/sys/kernel/tracing/events", F_OK) == 0)
+		return open("/sys/kernel/tracing", O_PATH | O_CLOEXEC);
+	/*
+	 * Under lockdown it is empty, so the kernel holds no mount of its own,
+	 * and Linux 6.12 crashes when the last one ends.
+	 */
+	return is_locked_down() ? -1 : mount_apart("tracefs");
 }
 
 static uint64_t number_after(const char *text, const char *label)
@@ -39,12 +64,9 @@ bool opd_tracepoint_find(const char *event, const char *field,
 	OP_AUTO(close) int root = open_tracefs();
 	OP_AUTO(free) char *path = op_format("events/%s/format", event);
 	OP_AUTO(free) char *label = op_format("char[] %s;\toffset:", field);
-	if (root < 0 || !path || !label)
-		return false;
-
-	OP_AUTO(close) int fd = openat(root, path, O_RDONLY | O_CLOEXEC);
 	OP_AUTO(free) char *format = NULL;
-	if (fd < 0 || op_read_all(fd, FORMAT_MAX, &format, NULL) < 0)
+
+	if (!path || !label || !read_text(root, path, &format))
 		return false;
 	ret->id = number_after(format, "\nID: ");
 	ret->field_offset = number_after(format, label);

@@ -47,7 +47,7 @@ build_tree() {
 	quietly make -j"$(nproc)" -C "$build"
 }
 
-declare -A releases=()
+declare -gA releases=()
 
 # build_for_guest SERIES: the module for that guest's kernel. The tree must have
 # been configured with some kernel's headers.
