@@ -97,13 +97,14 @@ static bool note_change(struct opd_feed *feed, int fd, const struct stat *st)
 
 	if (is_rewritten(feed, fd, st))
 		start_over(feed);
+	feed->latest = feed->offset;
 	feed->status = *st;
 	feed->written_ns = opd_stamp_ns(&st->st_ctim) + STAMP_LAG_NS;
 	if (written_ns >= feed->since_ns)
 		return true;
 
 	/* Python adds to the map that an earlier process has left. */
-	feed->origin = feed->offset = st->st_size;
+	feed->origin = feed->latest = feed->offset = st->st_size;
 	set_mark(feed, fd);
 	return false;
 }
@@ -134,6 +135,15 @@ void opd_feed_rewind(struct opd_feed *feed)
 	feed->offset = feed->origin;
 	feed->complete_ns = 0;
 	feed->behind = feed->mark > feed->origin;
+}
+
+/* An exec shows only in a later sample, so the file may be read first. */
+void opd_feed_hand_over(struct opd_feed *feed, uint64_t exec_ns)
+{
+	bool read_too_far = feed->written_ns > exec_ns;
+
+	feed->since_ns = exec_ns;
+	feed->origin = read_too_far ? feed->latest : feed->offset;
 }
 
 bool opd_file_predates(int fd, uint64_t time_ns)

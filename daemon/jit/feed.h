@@ -18,6 +18,7 @@ struct opd_feed {
 	struct stat status; /* at the last look */
 	uint64_t origin; /* where the part that this program wrote begins */
 	uint64_t offset; /* of what is yet to be parsed */
+	uint64_t latest; /* where the last change that was seen begins */
 	uint64_t mark, mark_hash; /* the bytes before @mark tell a rewrite */
 	uint64_t complete_ns; /* all that happened until then has been read */
 	uint64_t written_ns; /* when the file was last seen to have changed */
@@ -29,6 +30,9 @@ void opd_feed_read(struct opd_feed *feed, int fd, struct odb_bytes *codes);
 
 /** Read all that the program has written once more. */
 void opd_feed_rewind(struct opd_feed *feed);
+
+/** What is written after @exec_ns is the next program's, even if it is read. */
+void opd_feed_hand_over(struct opd_feed *feed, uint64_t exec_ns);
 
 /** Whether the file @fd was surely last changed before @time_ns. */
 bool opd_file_predates(int fd, uint64_t time_ns);

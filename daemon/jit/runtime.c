@@ -232,9 +232,7 @@ void opd_runtime_exec(struct opd_runtime *runtime, uint64_t exec_ns)
 	runtime->earlier = OP_MOVE(runtime->image);
 	op_close(&runtime->dump_fd);
 	reset_feed(runtime, &runtime->dump, exec_ns);
-	/* The lines that have been read are not the new program's. */
-	runtime->map.since_ns = exec_ns;
-	runtime->map.origin = runtime->map.offset;
+	opd_feed_hand_over(&runtime->map, exec_ns);
 	runtime->read_ns = runtime->searched_ns = runtime->search_gap_ns = 0;
 	runtime->kept_bytes = 0;
 	runtime->begun = runtime->cut = false;

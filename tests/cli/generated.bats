@@ -28,6 +28,21 @@ teardown() {
 	check_exec_starts_anew
 }
 
+@test "names that are read before an exec is known still go to the new program" {
+	use_recorder pid
+	# So seldom that the new program has no sample before it waits.
+	start_recorder --frequency=50
+	perform bash -c '"$0" "$@" >pid &' "$generate" name 0 before run 0 0.3 \
+		exec name 1 after wait go as a run 0 0.2 as b run 1 0.2 wait .
+	wait_until test -s pid
+	control --dump
+	: >go
+	wait_until awk 'END { exit NR < 2 }' pid
+	stop_recorder
+	assert_run a 'symbols)'
+	assert_run b after
+}
+
 @test "a growing map names a reused address by when its lines came" {
 	record "$generate" name 0 old as a run 0 1 name 0 new as b run 0 1
 	assert_run a old 50
