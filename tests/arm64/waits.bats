@@ -17,6 +17,6 @@ teardown() {
 	start_reader
 	record_wait_cases 'sleep 0.4' 'mutex 0.4' 'cpu 0.2'
 	assert_all_waited sleeper napper locker holder
-	assert_waited first_rival preempted
+	assert_rivals_waited
 	assert_that "$(waited "^waits;$MAIN;reader;.*;el0t_64_sync;.*;pipe_read;" blocked) > 1500000"
 }
