@@ -18,5 +18,6 @@ teardown() {
 	record_wait_cases 'sleep 0.4' 'mutex 0.4' 'cpu 0.2'
 	assert_all_waited sleeper napper locker holder
 	assert_rivals_waited
+	read_waits "tgid:$READER" # among others it is folded away, as a sleeper
 	assert_that "$(waited "^waits;$MAIN;reader;.*;el0t_64_sync;.*;pipe_read;" blocked) > 1500000"
 }
