@@ -13,48 +13,48 @@ setup() {
 @test "an unreachable server is an error, and leaves the session as it was" {
 	record_host a "$(workload split)" 0.05
 	before=$(find a/samples/current -type f -exec cksum {} + | sort)
-	refused "$URL" push a
+	assert_refused "$URL" push a
 	assert_equal "$(find a/samples/current -type f -exec cksum {} + | sort)" "$before"
-	refused "$URL" fleet -l
-	refused "$URL" oparchive --create="$URL"
+	assert_refused "$URL" fleet -l
+	assert_refused "$URL" oparchive --create="$URL"
 }
 
 @test "a password in a URL is refused, and not repeated" {
 	for url in "${URL/\/\////me:s3cret@}" "$URL/?password=s3cret" me:s3cret@127.0.0.1; do
-		refused '' oparchive --push="$url"
+		assert_refused '' oparchive --push="$url"
 		refute_contains "$stderr" s3cret
-		refused '' opreport "fleet:$url"
+		assert_refused '' opreport "fleet:$url"
 		refute_contains "$stderr" s3cret
-		refused 'only one fleet' opreport "fleet:$URL" "fleet:$url"
+		assert_refused 'only one fleet' opreport "fleet:$URL" "fleet:$url"
 		refute_contains "$stderr" s3cret
 	done
 	echo s3cret >credentials
-	OPROFILE_FLEET_CREDENTIALS=credentials refused USER:PASSWORD fleet
+	OPROFILE_FLEET_CREDENTIALS=credentials assert_refused USER:PASSWORD fleet
 	refute_contains "$stderr" s3cret
 }
 
 @test "what a fleet cannot answer is refused with a remedy" {
 	for option in -d '-l -g' --inlines; do
 		read -ra words <<<"$option"
-		refused "a host's own session" fleet "${words[@]}"
+		assert_refused "a host's own session" fleet "${words[@]}"
 	done
-	refused "a host's own session" opannotate -a "fleet:$URL"
-	refused "a host's own session" opgprof "fleet:$URL"
-	refused "a host's own session" oparchive -o out "fleet:$URL"
-	refused --by=host fleet --by=thread
-	refused "takes no 'tgid:1'" fleet tgid:1
-	refused 'incompatible with a fleet' fleet --watch
-	refused 'cannot be added up' fleet session:current
-	refused 'add fleet:URL' opreport --session-dir=. host:a
+	assert_refused "a host's own session" opannotate -a "fleet:$URL"
+	assert_refused "a host's own session" opgprof "fleet:$URL"
+	assert_refused "a host's own session" oparchive -o out "fleet:$URL"
+	assert_refused --by=host fleet --by=thread
+	assert_refused "takes no 'tgid:1'" fleet tgid:1
+	assert_refused 'incompatible with a fleet' fleet --watch
+	assert_refused 'cannot be added up' fleet session:current
+	assert_refused 'add fleet:URL' opreport --session-dir=. host:a
 }
 
 @test "oparchive's options for a fleet are checked" {
-	refused '--host needs --push' oparchive --host=a -o out
-	refused '--expire needs --max-age' oparchive --expire="$URL"
-	refused 'with its unit' oparchive --expire="$URL" --max-age=30
-	refused incompatible oparchive --push="$URL" --create="$URL"
-	refused incompatible oparchive --push="$URL" -o out
-	refused 'whole sessions' oparchive --push="$URL" image:a
-	refused KEY=VALUE oparchive --push="$URL" --label=a
-	refused 'not the name of a cluster' oparchive --create="$URL" --cluster="a'b"
+	assert_refused '--host needs --push' oparchive --host=a -o out
+	assert_refused '--expire needs --max-age' oparchive --expire="$URL"
+	assert_refused 'with its unit' oparchive --expire="$URL" --max-age=30
+	assert_refused incompatible oparchive --push="$URL" --create="$URL"
+	assert_refused incompatible oparchive --push="$URL" -o out
+	assert_refused 'whole sessions' oparchive --push="$URL" image:a
+	assert_refused KEY=VALUE oparchive --push="$URL" --label=a
+	assert_refused 'not the name of a cluster' oparchive --create="$URL" --cluster="a'b"
 }

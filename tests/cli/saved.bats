@@ -49,14 +49,6 @@ assert_same() {
 	done
 }
 
-# refused PART COMMAND...: it fails with one line, which has PART.
-refused() {
-	run -1 --separate-stderr "${@:2}"
-	assert_equal "$output" ''
-	assert_equal "${#stderr_lines[@]}" 1
-	assert_contains "$stderr" "$1"
-}
-
 @test "every report is the session's, with the session and the program gone" {
 	run -0 opreport -l --inlines one.profile
 	assert_contains "$output" '[inlined]'
@@ -67,8 +59,9 @@ refused() {
 }
 
 @test "the page has the session's data" {
-	opreport --format=html -o session.html
-	opreport --format=html -o saved.html one.profile
+	# In a library's assembly, only a session names operands by the debug file.
+	opreport --format=html -o session.html "$own"
+	opreport --format=html -o saved.html "$own" one.profile
 	# What would supply a missing name is all that differs.
 	sed -i -E 's/"remedy":"[^"]*"//g' session.html saved.html
 	cmp session.html saved.html
@@ -95,7 +88,7 @@ refused() {
 
 @test "the sessions of one file stay apart" {
 	opreport --format=profile -o both session:first,current
-	refused 'choose from first, current' opreport both session:third
+	assert_refused 'choose from first, current' opreport both session:third
 	assert_same '{ session:first } { session:current }' \
 		'both { session:first } { session-exclude:first }' -l
 }
@@ -108,7 +101,7 @@ refused() {
 	assert_same '{ session:first,fifth } { session:copy,current }' '{ old session:first,fifth } { new }' \
 		'--absolute --format=csv' '--per=work --format=csv' '--absolute --format=folded'
 	run -0 opreport --fail-if-slower=50 '{' old '}' '{' new '}'
-	refused 'cannot be added up' opreport --absolute '{' old archive:. '}' '{' new '}'
+	assert_refused 'cannot be added up' opreport --absolute '{' old archive:. '}' '{' new '}'
 }
 
 @test "stripped functions pair up across a rebuild" {
@@ -199,17 +192,17 @@ sys.exit(b"\xe0\x8a\x8d\x89" in zlib.decompress(packed[packed.index(b"\x78\x9c")
 	size=$(stat -c %s one.profile)
 	for length in 0 5 16 30 $((size / 2)) $((size - 1)); do
 		head -c "$length" one.profile >bad
-		refused 'damaged or cut short' opreport profile:bad
+		assert_refused 'damaged or cut short' opreport profile:bad
 	done
 	for at in 10 18 21 25 29 $((size / 2)) $((size - 4)) "$size"; do
 		cp one.profile bad
 		printf oops | dd of=bad bs=1 seek="$at" conv=notrunc status=none
-		refused 'damaged or cut short' opreport -l '{' bad '}' '{' one.profile '}'
+		assert_refused 'damaged or cut short' opreport -l '{' bad '}' '{' one.profile '}'
 	done
-	refused 'is not a saved profile' opreport "profile:$prog"
-	refused 'is not a saved profile' opreport archive:oprofile_data/samples/current/commit
-	refused 'cannot read' opreport profile:oprofile_data
-	refused 'cannot open' opreport profile:absent
+	assert_refused 'is not a saved profile' opreport "profile:$prog"
+	assert_refused 'is not a saved profile' opreport archive:oprofile_data/samples/current/commit
+	assert_refused 'cannot read' opreport profile:oprofile_data
+	assert_refused 'cannot open' opreport profile:absent
 }
 
 @test "a failed save leaves the earlier file, and nothing else" {
@@ -217,8 +210,8 @@ sys.exit(b"\xe0\x8a\x8d\x89" in zlib.decompress(packed[packed.index(b"\x78\x9c")
 	echo earlier >out/file
 	run -1 bash -c 'trap "" XFSZ; ulimit -f 0; opreport --format=profile -o out/file one.profile 2>&1 | cat; exit "${PIPESTATUS[0]}"'
 	assert_contains "$output" 'cannot write out/file'
-	refused 'keeps every function' opreport --format=profile -o out/file -t 1 one.profile
-	refused 'cannot show a difference' opreport --format=profile -o out/file '{' one.profile '}' '{' '}'
+	assert_refused 'keeps every function' opreport --format=profile -o out/file -t 1 one.profile
+	assert_refused 'cannot show a difference' opreport --format=profile -o out/file '{' one.profile '}' '{' '}'
 	assert_equal "$(ls -A out) $(<out/file)" 'file earlier'
 }
 
@@ -238,13 +231,13 @@ sys.exit(b"\xe0\x8a\x8d\x89" in zlib.decompress(packed[packed.index(b"\x78\x9c")
 	cp "$(workload split)" "$prog"
 	run -0 --separate-stderr opannotate -s --format=csv "$own" one.profile
 	assert_equal "$output" "$expected"
-	refused 'has changed since it was profiled' opannotate -a "$own" one.profile
-	refused --image-path opgprof "$own" one.profile
+	assert_refused 'has changed since it was profiled' opannotate -a "$own" one.profile
+	assert_refused --image-path opgprof "$own" one.profile
 }
 
 @test "oparchive and opimport say that they are not needed" {
-	refused 'copy the file as it is' oparchive -o out one.profile
-	refused 'needs no conversion' opimport -o out one.profile
+	assert_refused 'copy the file as it is' oparchive -o out one.profile
+	assert_refused 'needs no conversion' opimport -o out one.profile
 	[[ ! -e out ]]
 }
 

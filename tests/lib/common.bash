@@ -112,6 +112,15 @@ refute_contains() {
 	[[ $1 != *"$2"* ]] || fail "did not expect: $2" "in: $1"
 }
 
+# assert_refused PART COMMAND...: it fails with one line, which has PART.
+# shellcheck disable=SC2154 # run sets them
+assert_refused() {
+	run -1 --separate-stderr "${@:2}"
+	assert_equal "$output" ''
+	assert_equal "${#stderr_lines[@]}" 1
+	assert_contains "$stderr" "$1"
+}
+
 # read_ledger TEXT: sets taken, stored and lost from what `opcontrol --status`
 # or operf printed, and checks that they add up.
 read_ledger() {

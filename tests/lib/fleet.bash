@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A fleet of two shards, and the sessions of its hosts a, b and c.
-# shellcheck disable=SC2154 # run sets $stderr
 # shellcheck source=clickhouse.bash
 source "${BASH_SOURCE[0]%/*}/clickhouse.bash"
 
@@ -72,14 +71,6 @@ assert_sum() {
 	counts "fleet:$URL" "${FLEET_WORDS[@]}" "${@:2}" | add_up >actual
 	(($(wc -l <expected) >= 3)) || fail "the hosts have too little: $(<expected)" || return
 	diff expected actual
-}
-
-# refused PART COMMAND...: it fails with one line, which has PART.
-refused() {
-	run -1 --separate-stderr "${@:2}"
-	assert_equal "$output" ''
-	assert_equal "${#stderr_lines[@]}" 1
-	assert_contains "$stderr" "$1"
 }
 
 start_proxy() {

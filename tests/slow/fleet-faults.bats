@@ -87,10 +87,10 @@ has_expired() {
 @test "with a shard down, pushes and reports fail, and nothing is lost" {
 	push a
 	clickhouse_kill 2
-	refused 'a shard does not answer' fleet -l
-	OPROFILE_FLEET_USER=lax refused 'a shard does not answer' fleet -l
-	refused 'a shard does not answer' push b
-	URL=$URL2 refused "$(clickhouse_url 2)" push c
+	assert_refused 'a shard does not answer' fleet -l
+	OPROFILE_FLEET_USER=lax assert_refused 'a shard does not answer' fleet -l
+	assert_refused 'a shard does not answer' push b
+	URL=$URL2 assert_refused "$(clickhouse_url 2)" push c
 	clickhouse_start 2
 	assert_sum a
 	push_all
@@ -120,7 +120,7 @@ has_expired() {
 	start_proxy
 	for fault in short login; do
 		for ((request = 1; request <= 8; request++)); do
-			URL=$(faulty_url $fault$request $request $fault) refused 127.0.0.1 fleet -l
+			URL=$(faulty_url $fault$request $request $fault) assert_refused 127.0.0.1 fleet -l
 		done
 	done
 }
@@ -166,9 +166,9 @@ has_expired() {
 	printf 'pusher:%s\n' "$CLICKHOUSE_PASSWORD" >secret
 	OPROFILE_FLEET_CREDENTIALS=secret push a
 	OPROFILE_FLEET_USER=pusher OPROFILE_FLEET_PASSWORD=$CLICKHOUSE_PASSWORD push b
-	OPROFILE_FLEET_USER=pusher OPROFILE_FLEET_PASSWORD=s3cret refused OPROFILE_FLEET_CREDENTIALS push c
+	OPROFILE_FLEET_USER=pusher OPROFILE_FLEET_PASSWORD=s3cret assert_refused OPROFILE_FLEET_CREDENTIALS push c
 	refute_contains "$stderr" s3cret
-	OPROFILE_FLEET_USER=reader refused 'use an account that has this right' push c
+	OPROFILE_FLEET_USER=reader assert_refused 'use an account that has this right' push c
 	OPROFILE_FLEET_USER=reader assert_sum 'a b'
 	run ! grep -r s3cret a b c "$CLICKHOUSE"/*/log
 	push c
@@ -177,10 +177,10 @@ has_expired() {
 
 @test "a certificate must be trusted, and for the server's name" {
 	URL="https://127.0.0.1:$(clickhouse_port 1 2)/?database=$DATABASE"
-	refused OPROFILE_FLEET_CA push a
-	refused OPROFILE_FLEET_CA fleet
+	assert_refused OPROFILE_FLEET_CA push a
+	assert_refused OPROFILE_FLEET_CA fleet
 	export OPROFILE_FLEET_CA=$CLICKHOUSE/certificate.pem
-	URL=${URL/127.0.0.1/localhost} refused certificate push a
+	URL=${URL/127.0.0.1/localhost} assert_refused certificate push a
 	push_all
 	assert_sum 'a b c'
 }
@@ -202,7 +202,7 @@ has_expired() {
 
 @test "sessions that were saved between pushes, or during an outage, are pushed" {
 	mv a/samples/{current,ancient}
-	URL=http://127.0.0.1:$(free_ports 1) refused 'no answer' push a
+	URL=http://127.0.0.1:$(free_ports 1) assert_refused 'no answer' push a
 	for name in first second; do
 		record_host a "$(workload split)" 0.1
 		mv a/samples/{current,$name}

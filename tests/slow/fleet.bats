@@ -38,8 +38,8 @@ setup() {
 	oparchive --create="$URL"
 	push_all
 	assert_sum 'a b c'
-	refused 'for a single server' oparchive --create="$URL" --cluster=both
-	refused 'knows no cluster other' oparchive --create="$URL" --cluster=other
+	assert_refused 'for a single server' oparchive --create="$URL" --cluster=both
+	assert_refused 'knows no cluster other' oparchive --create="$URL" --cluster=other
 }
 
 @test "host:, label: and image: select" {
@@ -52,9 +52,9 @@ setup() {
 	FLEET_WORDS=('label:role=db,role=web' 'host:b,c') && assert_sum 'b c'
 	FLEET_WORDS=() && assert_sum b 'image:*/odd-names'
 	assert_sum 'a b c' 'lib-image:*/split'
-	refused 'the hosts are' fleet host:d
-	refused 'role=web' fleet label:role=cache
-	refused 'odd-names' fleet image:/nothing
+	assert_refused 'the hosts are' fleet host:d
+	assert_refused 'role=web' fleet label:role=cache
+	assert_refused 'odd-names' fleet image:/nothing
 }
 
 @test "since: and until: divide the time, whatever the server's zone" {
@@ -71,8 +71,8 @@ setup() {
 		assert_equal $((early + $(samples '' "$(fleet since:$edge)"))) 1110
 	done
 	assert_contains "$(fleet since:2d)" 'Covers '
-	refused 'in that window of time' fleet since:2d until:1d
-	refused 'a fleet has no marks' fleet since:deploy
+	assert_refused 'in that window of time' fleet since:2d until:1d
+	assert_refused 'a fleet has no marks' fleet since:deploy
 }
 
 @test "--by=host says where a function costs most" {
@@ -112,7 +112,7 @@ setup() {
 	assert_contains "$(fleet --format=html)" '"3 hosts"'
 	fleet --format=profile -o all.profile
 	diff <(counts all.profile | sort) <(counts "fleet:$URL" | sort)
-	refused 'was saved from a fleet' opannotate -a all.profile
+	assert_refused 'was saved from a fleet' opannotate -a all.profile
 }
 
 @test "two sets of hosts, or a fleet and a session, are compared" {
@@ -160,7 +160,7 @@ setup() {
 	FLEET_WORDS=("host:$text" "label:note=$text") && assert_sum odd
 	assert_equal "$(fleet --by=host --format=json "host:$text" | jq -r .rows[0].application)" "$text"
 	assert_equal "$(clickhouse_sql 1 'SELECT count() FROM batches')" 2
-	refused 'no such host' fleet "host:' OR 1 OR '"
+	assert_refused 'no such host' fleet "host:' OR 1 OR '"
 }
 
 @test "--expire drops whole days, on each shard" {
@@ -178,9 +178,9 @@ setup() {
 @test "rows that a newer release pushed, or whose names are gone, are refused" {
 	push a
 	for shard in 1 2; do clickhouse_sql $shard 'TRUNCATE TABLE functions_local'; done
-	refused 'in the table functions are missing' fleet -l
+	assert_refused 'in the table functions are missing' fleet -l
 	clickhouse_sql 1 "INSERT INTO batches_local (day, version, host) VALUES (today(), 200, 'z')"
-	refused 'host z has pushed with a newer release' fleet
+	assert_refused 'host z has pushed with a newer release' fleet
 }
 
 @test "a fleet of format 1 reports as it did, knows its session, and can be added to" {
