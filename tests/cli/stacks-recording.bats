@@ -133,7 +133,7 @@ assert_whole() {
 		dump name 0 first run 0 0.5 name 0 second run 0 0.5
 	# Samples within 100 ms of the change have no name.
 	for name in first second; do
-		assert_within "100 * $(stacks_like ";main;$name\$") / $(stacks_like .)" 45 20 "$name"
+		assert_within "100 * $(stacks_like ";main;(run;)?$name\$") / $(stacks_like .)" 45 20 "$name"
 	done
 }
 
