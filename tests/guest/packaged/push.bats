@@ -97,7 +97,9 @@ record() {
 	refute_contains "$(journalctl)" s3cret
 }
 
+# Its moment is up to five minutes after boot, however far the clock is set on.
 has_run_since() {
+	sleep 1
 	[[ $(unit_property InvocationID oprofile-push.service) != "$1" &&
 	$(unit_property ActiveState oprofile-push.service) == @(inactive|failed) ]]
 }
