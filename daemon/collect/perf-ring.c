@@ -59,10 +59,30 @@ void opd_perf_ring_unmap(struct opd_perf_ring *ring)
 	op_close(&ring->fd);
 }
 
-/* Records are made of aligned words, so a word is never split. */
-static const void *word_at(const struct opd_perf_ring *ring, uint64_t position)
+/*
+ * A copy of a stack stops at the end of the address space. So after a stack
+ * pointer that is near it and not aligned, as a 32-bit program's may be, no
+ * record is aligned, and the ring's end can split any field.
+ */
+static inline void copy_out(const struct opd_perf_ring *ring, uint64_t position,
+			    void *to, size_t size)
 {
-	return ring->data + (position & (ring->size - 1));
+	size_t at = position & (ring->size - 1), before_end = ring->size - at;
+
+	if (size <= before_end) {
+		memcpy(to, ring->data + at, size);
+		return;
+	}
+	memcpy(to, ring->data + at, before_end);
+	memcpy((char *)to + before_end, ring->data, size - before_end);
+}
+
+static struct perf_event_header next_header(const struct opd_perf_ring *ring)
+{
+	struct perf_event_header header;
+
+	copy_out(ring, ring->tail, &header, sizeof(header));
+	return header;
 }
 
 static void find_next_time(struct opd_perf_ring *ring)
@@ -71,12 +91,12 @@ static void find_next_time(struct opd_perf_ring *ring)
 	if (ring->tail == ring->head)
 		return;
 
-	const struct perf_event_header *header = word_at(ring, ring->tail);
-	size_t at = header->type == PERF_RECORD_SAMPLE ?
+	const struct perf_event_header header = next_header(ring);
+	size_t at = header.type == PERF_RECORD_SAMPLE ?
 			    offsetof(struct opd_perf_sample, time_ns) :
-			    header->size - sizeof(struct opd_perf_trailer) +
+			    header.size - sizeof(struct opd_perf_trailer) +
 				    offsetof(struct opd_perf_trailer, time_ns);
-	ring->next_ns = *(const uint64_t *)word_at(ring, ring->tail + at);
+	copy_out(ring, ring->tail + at, &ring->next_ns, sizeof(ring->next_ns));
 }
 
 void opd_perf_ring_refresh(struct opd_perf_ring *ring)
@@ -89,15 +109,13 @@ void opd_perf_ring_refresh(struct opd_perf_ring *ring)
 const struct perf_event_header *
 opd_perf_ring_next(struct opd_perf_ring *ring, struct opd_perf_scratch *scratch)
 {
-	const struct perf_event_header *record = word_at(ring, ring->tail);
-	size_t size = record->size;
-	size_t before_end = ring->size - (ring->tail & (ring->size - 1));
+	size_t size = next_header(ring).size;
+	size_t at = ring->tail & (ring->size - 1);
+	const void *record = ring->data + at;
 
-	if (size > before_end) {
-		memcpy(scratch, record, before_end);
-		memcpy((char *)scratch + before_end, ring->data,
-		       size - before_end);
-		record = (const void *)scratch;
+	if (size > ring->size - at || at % sizeof(uint64_t)) {
+		copy_out(ring, ring->tail, scratch, size);
+		record = scratch;
 	}
 	ring->tail += size;
 	find_next_time(ring);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asks perf_event for what a stack is made from, and finds it in a sample. */
 #include <asm/perf_regs.h>
+#include <string.h>
 
 #include "daemon/collect/perf.h"
 #include "libutil/clock.h"
@@ -69,11 +70,13 @@ opd_perf_split_record(const struct perf_event_header *record)
 	const uint64_t *abi = chain + 1 + *chain;
 	const uint64_t *room =
 		abi + 1 + (*abi ? __builtin_popcountll(REGISTER_MASK) : 0);
+	const char *stack = (const char *)(room + 1);
+	uint64_t used = 0;
 
-	return (struct opd_record_parts){
-		(const char *)(room + 1) - (const char *)record,
-		*room ? room[1 + *room / sizeof(*room)] : 0,
-	};
+	/* The room need not be of whole words. */
+	if (*room)
+		memcpy(&used, stack + *room, sizeof(used));
+	return (struct opd_record_parts){ stack - (const char *)record, used };
 }
 
 /* The words of a sample, in which all sizes are the kernel's own. */

@@ -119,8 +119,11 @@ has_restarted() {
 	assert_recording perf
 	rm loaded
 	wait $!
-	"$(workload narrow)"
+	# Its stack is at the top, and not aligned, so neither are the records after its.
+	timeout 2 "$(workload narrow)" || (($? == 124))
 	check_names perf
+	assert_equal "$(unit_property NRestarts)" 0
+	assert_named "$(symbols 'image:*/narrow')" spin
 	readelf -h $SESSION/images/* 2>/dev/null | grep ELF32 || fail 'no copy of the 32-bit vDSO'
 	assert_contains "$(symbols)" _from_before
 	assert_contains "$(opreport --session-dir=$SESSION --format=folded 'image:*/in-tmp')" 'main;sixty'
