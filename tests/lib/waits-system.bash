@@ -48,7 +48,7 @@ timed_control() {
 # assert_read_for LEAST MOST: the reader's time, all of it on its whole stack.
 assert_read_for() {
 	local time
-	time=$(waited "^waits;$MAIN;reader;.*;pipe_read;" blocked)
+	time=$(waited "^waits;$MAIN;reader;.*;(anon_)?pipe_read;" blocked)
 	note "reader: recorded $time us, of $1 to $2"
 	assert_that "$time >= $1 && $time <= $2" 'time in reader' || fail "$(<blocked)"
 	assert_equal "$(waited '' blocked)" "$time"
