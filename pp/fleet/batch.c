@@ -249,19 +249,19 @@ static void add_row(struct pp_batch *batch, const struct owner *owner,
 		pp_add_number(&values, counts[i].count);
 	}
 	batch->samples.failed |= keys.failed || values.failed;
-	pp_row_add(&batch->samples, pp_tables[PP_SAMPLES].fields,
-		   &(struct pp_samples_row){ .day = batch->row.day,
-					     .levels = owner->levels,
-					     .minute = middle_ms / PP_MINUTE_MS,
-					     .middle_ms = middle_ms,
-					     .start_ms = span->start_ms,
-					     .end_ms = span->end_ms,
-					     .attempt = batch->row.attempt,
-					     .sender = batch->row.sender,
-					     .series = owner->series,
-					     .stacks = pp_numbers_of(&keys),
-					     .counts =
-						     pp_numbers_of(&values) });
+	pp_row_add(
+		&batch->samples, pp_tables[PP_SAMPLES].fields,
+		&(struct pp_samples_row){ .day = batch->row.day,
+					  .levels = owner->levels,
+					  .minute = middle_ms / ODB_MINUTE_MS,
+					  .middle_ms = middle_ms,
+					  .start_ms = span->start_ms,
+					  .end_ms = span->end_ms,
+					  .attempt = batch->row.attempt,
+					  .sender = batch->row.sender,
+					  .series = owner->series,
+					  .stacks = pp_numbers_of(&keys),
+					  .counts = pp_numbers_of(&values) });
 }
 
 /* In order, the ids of one row are much like the next one's, and compress. */

@@ -9,7 +9,7 @@
 #include "pp/symbols/image.h"
 
 /* Beyond so many minutes, summed over hosts, a page has no timeline. */
-#define TIMELINE_MAX_MS (600 * PP_MINUTE_MS)
+#define TIMELINE_MAX_MS (600 * ODB_MINUTE_MS)
 #define US_PER_S 1e6
 
 struct series_total {
@@ -52,8 +52,8 @@ static char *condition_of(const struct pp_result *result)
 		" AND attempt GLOBAL IN (SELECT min(attempt) FROM batches"
 		" WHERE %s GROUP BY origin, host, segment)",
 		pp_day_text(result->first_day).at,
-		pp_day_text(result->last_day).at, start_ms / PP_MINUTE_MS,
-		end_ms / PP_MINUTE_MS, start_ms, end_ms, result->batches);
+		pp_day_text(result->last_day).at, start_ms / ODB_MINUTE_MS,
+		end_ms / ODB_MINUTE_MS, start_ms, end_ms, result->batches);
 }
 
 /* The values of the column levels that have @level. */

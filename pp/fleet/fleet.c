@@ -72,17 +72,13 @@ struct op_error *pp_fleet_open(const struct pp_query *query,
 	struct pp_result result = { .server = &server,
 				    .query = query,
 				    .warnings = warnings };
+	OP_AUTO(pp_session_release) struct pp_session session = { 0 };
 
 	OP_TRY(pp_fleet_check(query));
-	if (!op_vec_push(sessions, (struct pp_session){ 0 }))
-		return op_error_nomem();
-
-	/* Until it is whole, it is none of them. */
-	struct pp_session *session = &sessions->at[--sessions->count];
 	op_progress_stage("asking the fleet");
 	OP_TRY(pp_server_open(&server, query->spec.values[PP_TAG_FLEET].at[0]));
-	OP_TRY(find_window(&server, &query->spec, session));
-	result.asked = session->asked;
+	OP_TRY(find_window(&server, &query->spec, &session));
+	result.asked = session.asked;
 	result.batches = op_format(
 		"day >= '%s' AND end_ms >= %" PRIu64 " AND start_ms < %" PRIu64,
 		pp_day_text(result.asked.start_ms / PP_DAY_MS).at,
@@ -91,10 +87,12 @@ struct op_error *pp_fleet_open(const struct pp_query *query,
 		return op_error_nomem();
 	OP_TRY(pp_result_find_hosts(&result));
 	OP_TRY(pp_result_count(&result));
-	OP_TRY(pp_result_open(&result, &session->db));
-	sessions->count++;
-	session->covered = result.covered;
-	session->path = strdup(PP_FLEET_NAME);
-	session->store = strdup(PP_FLEET_NAME);
-	return session->path && session->store ? NULL : op_error_nomem();
+	OP_TRY(pp_result_open(&result, &session.db));
+	session.covered = result.covered;
+	session.path = strdup(PP_FLEET_NAME);
+	session.store = strdup(PP_FLEET_NAME);
+	if (!session.path || !session.store || !op_vec_push(sessions, session))
+		return op_error_nomem();
+	session = (struct pp_session){ 0 };
+	return NULL;
 }

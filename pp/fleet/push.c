@@ -350,6 +350,7 @@ struct op_error *pp_push_run(const struct pp_push *push)
 	OP_AUTO(close) int lock = -1;
 
 	OP_TRY(check_request(push));
+	/* A mistyped URL must not make the lock, which dates the first push. */
 	OP_TRY(pp_address_parse(push->url, &address));
 
 	OP_AUTO(op_error_free)

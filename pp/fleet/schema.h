@@ -6,12 +6,12 @@
 #ifndef PP_FLEET_SCHEMA_H
 #define PP_FLEET_SCHEMA_H
 
+#include "libdb/plan.h"
 #include "libdb/records.h"
 #include "pp/fleet/rows.h"
 
 #define PP_FLEET_VERSION 1
-#define PP_DAY_MS 86400000ULL
-#define PP_MINUTE_MS 60000ULL
+#define PP_DAY_MS (24 * ODB_HOUR_MS)
 #define PP_QUEUE_LONGER \
 	"push more often, or record with a larger --max-size or --max-age"
 

@@ -19,14 +19,13 @@
 #define LEAST_WATCHED_MS 500
 #define MOSTLY 0.5
 
-static void release_session(struct pp_session *session)
+void pp_session_release(struct pp_session *session)
 {
 	odb_session_close(session->db);
 	free(session->path);
 	free(session->store);
 	free(session->archive);
 }
-OP_DEFINE_AUTO_VALUE(struct pp_session, release_session)
 
 static bool is_open(const struct pp_sessions *sessions, const char *path)
 {
@@ -69,7 +68,7 @@ static struct op_error *open_session(const char *archive, const char *dir,
 				     const struct op_warnings *warnings,
 				     struct pp_sessions *sessions)
 {
-	OP_AUTO(release_session) struct pp_session session = { 0 };
+	OP_AUTO(pp_session_release) struct pp_session session = { 0 };
 
 	session.archive = archive ? strdup(archive) : NULL;
 	if ((archive && !session.archive) || !find_session(dir, name, &session))
@@ -276,6 +275,6 @@ void pp_sessions_warn_of_idleness(const struct pp_sessions *sessions,
 void pp_sessions_release(struct pp_sessions *sessions)
 {
 	op_vec_for_each(session, sessions)
-		release_session(session);
+		pp_session_release(session);
 	op_vec_release(sessions);
 }

@@ -19,6 +19,9 @@ struct pp_session {
 	struct odb_span recorded, asked, covered;
 };
 
+void pp_session_release(struct pp_session *session);
+OP_DEFINE_AUTO_VALUE(struct pp_session, pp_session_release)
+
 struct pp_sessions {
 	struct pp_session *at;
 	size_t count, room;
