@@ -11,7 +11,7 @@ setup() {
 teardown() {
 	set_cpu1 1
 	rmmod oprofile
-	assert_quiet_kernel --level=emerg,alert,crit,err,warn
+	assert_quiet_kernel
 }
 
 @test "the device refuses bad requests, and its rings add up" {

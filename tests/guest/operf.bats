@@ -10,7 +10,7 @@ teardown() {
 	rmdir cgroups/outer/inner cgroups/outer
 	echo -pids >cgroups/cgroup.subtree_control
 	umount cgroups
-	assert_quiet_kernel --level=emerg,alert,crit,err,warn
+	assert_quiet_kernel
 }
 
 # bats test_tags=on:6_1

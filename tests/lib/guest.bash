@@ -12,12 +12,12 @@ source "${BASH_SOURCE[0]%/*}/recorder.bash"
 # shellcheck source=known.bash
 source "${BASH_SOURCE[0]%/*}/known.bash"
 
-# assert_quiet_kernel [DMESG_OPTION]...: the kernel has logged nothing since the
-# last call, but that emulation is slow, that the module is not Debian's, and that
-# it has gathered its entropy.
+# Since the last call, the module has logged nothing, and the kernel has warned of
+# nothing but that emulation is slow and that the module is not Debian's.
 assert_quiet_kernel() {
-	! dmesg --read-clear "$@" | grep -Ev -e 'interrupt took|taint(s|ing) kernel|crng init' \
-		-e 'clocksource|sched: .* replenish lagged|NMI handler .* took too long' ||
+	! dmesg --read-clear --decode | grep -E '^[a-z ]+:(emerg|alert|crit|err|warn) *:|oprofile:' |
+		grep -Ev -e 'taint(s|ing) kernel|interrupt took|NMI handler .* took too long' \
+			-e 'clocksource|TSC found unstable|hogged CPU|sched: .*(replenish lagged|throttling)' ||
 		fail 'the kernel logged the above'
 }
 
@@ -41,7 +41,7 @@ keep_seed() {
 end_guest_test() {
 	end_recorder
 	keep_seed
-	assert_quiet_kernel --level=emerg,alert,crit,err,warn
+	assert_quiet_kernel
 }
 
 # module_count NAME: one of the module's counters, summed over the CPUs.
