@@ -249,7 +249,7 @@ static struct op_error *add_count(struct assembler *a,
 	if (!group->counts.event)
 		OP_TRY(begin_group(a, group, series, count));
 	if (!(group->counts.separate & ODB_STACKED) ||
-	    stack->cut == PP_CUT_LOST ||
+	    stack->cut == PP_STORED_CUT_LOST ||
 	    add_stack(a, group, image_of(a, series->application), stack,
 		      count->count))
 		return NULL;

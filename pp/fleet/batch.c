@@ -170,6 +170,13 @@ static uint64_t series_id(struct builder *b, const struct pp_stack *stack)
 	return enter(b, PP_SERIES, &row.entry);
 }
 
+static uint64_t stored_cut(enum pp_cut cut)
+{
+	if (cut == PP_CUT_OTHER)
+		return PP_STORED_CUT_OTHER;
+	return cut == PP_CUT_LOST ? PP_STORED_CUT_LOST : cut;
+}
+
 /* Count the stack of the @depth innermost functions of the builder's path. */
 static void count_path(struct builder *b, struct owner owner, size_t depth,
 		       enum pp_cut cut, uint64_t count)
@@ -179,7 +186,7 @@ static void count_path(struct builder *b, struct owner owner, size_t depth,
 		pp_add_number(&b->frames, b->path.at[--depth]);
 
 	struct pp_stack_row row = { .series = owner.series,
-				    .cut = cut,
+				    .cut = stored_cut(cut),
 				    .functions = pp_numbers_of(&b->frames) };
 	struct op_tally *counts = op_map_ensure(&b->counts, &owner,
 						sizeof(owner), sizeof(*counts));

@@ -58,10 +58,14 @@ struct pp_series_row {
 	uint64_t sleeping; /* 1 for the waits of threads that only slept */
 };
 
+/* Stored, so they stay as they are when enum odb_cut grows. */
+#define PP_STORED_CUT_OTHER 254
+#define PP_STORED_CUT_LOST 255
+
 struct pp_stack_row {
 	struct pp_entry entry;
 	uint64_t series;
-	uint64_t cut; /* 0 if it is whole; else as enum pp_cut */
+	uint64_t cut; /* 0 if it is whole; enum odb_cut; or one of those */
 	struct pp_array functions; /* from the outermost */
 };
 
