@@ -30,6 +30,7 @@ static const char *const cut_names[ODB_CUT_COUNT] = {
 	[ODB_CUT_MAP] = "unknown code",
 	[ODB_CUT_RULES] = "no unwind information",
 	[ODB_CUT_LIMIT] = "too many stacks",
+	[ODB_CUT_KERNEL] = "kernel not followed",
 };
 
 static const char *const detail_keys[ODB_DETAIL_COUNT] = {

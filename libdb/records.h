@@ -205,6 +205,7 @@ enum odb_cut {
 	ODB_CUT_MAP = 3, /* a return address is in no known code */
 	ODB_CUT_RULES = 4, /* nothing sound says where a frame's caller is */
 	ODB_CUT_LIMIT = 5, /* there was no room for more distinct stacks */
+	ODB_CUT_KERNEL = 6, /* the kernel could not be followed to its caller */
 	ODB_CUT_COUNT
 };
 

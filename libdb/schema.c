@@ -100,6 +100,7 @@ static const struct odb_field ledger_fields[] = {
 	CUT(ODB_CUT_MAP),
 	CUT(ODB_CUT_RULES),
 	CUT(ODB_CUT_LIMIT),
+	CUT(ODB_CUT_KERNEL),
 	LOSS(ODB_LOSS_OTHER),
 	LOSS(ODB_LOSS_OVERFLOW),
 	LOSS(ODB_LOSS_FILTERED),
@@ -132,21 +133,14 @@ static const struct odb_field state_fields[] = {
 	NUMBER(64 + (detail), segment, held.without[detail])
 
 static const struct odb_field segment_fields[] = {
-	NUMBER(1, segment, last),
-	NUMBER(2, segment, level),
-	NUMBER(3, segment, start_ms),
-	NUMBER(4, segment, end_ms),
-	NUMBER(5, segment, held.stored),
-	NUMBER(6, segment, held.stacks),
-	HELD_CUT(ODB_CUT_OTHER),
-	HELD_CUT(ODB_CUT_DEPTH),
-	HELD_CUT(ODB_CUT_BYTES),
-	HELD_CUT(ODB_CUT_MAP),
-	HELD_CUT(ODB_CUT_RULES),
-	HELD_CUT(ODB_CUT_LIMIT),
-	HELD_WITHOUT(ODB_DETAIL_THREAD),
-	HELD_WITHOUT(ODB_DETAIL_IMAGE),
-	HELD_WITHOUT(ODB_DETAIL_ARGUMENTS),
+	NUMBER(1, segment, last),	 NUMBER(2, segment, level),
+	NUMBER(3, segment, start_ms),	 NUMBER(4, segment, end_ms),
+	NUMBER(5, segment, held.stored), NUMBER(6, segment, held.stacks),
+	HELD_CUT(ODB_CUT_OTHER),	 HELD_CUT(ODB_CUT_DEPTH),
+	HELD_CUT(ODB_CUT_BYTES),	 HELD_CUT(ODB_CUT_MAP),
+	HELD_CUT(ODB_CUT_RULES),	 HELD_CUT(ODB_CUT_LIMIT),
+	HELD_CUT(ODB_CUT_KERNEL),	 HELD_WITHOUT(ODB_DETAIL_THREAD),
+	HELD_WITHOUT(ODB_DETAIL_IMAGE),	 HELD_WITHOUT(ODB_DETAIL_ARGUMENTS),
 };
 
 #define SCHEMA(record)                                        \
@@ -173,10 +167,13 @@ const struct odb_field *odb_schema_field(enum odb_kind kind, uint64_t tag)
 {
 	const struct odb_schema *schema = &odb_schemas[kind];
 
-	/* A loss of a later release's kind must still add up. */
+	/* A loss or a cut of a later release's kind must still add up. */
 	if (kind == ODB_KIND_LEDGER && tag >= FIRST_LOSS_TAG + ODB_LOSS_COUNT &&
 	    tag <= LAST_LOSS_TAG)
 		tag = FIRST_LOSS_TAG + ODB_LOSS_OTHER;
+	if (kind == ODB_KIND_LEDGER && tag >= FIRST_CUT_TAG + ODB_CUT_COUNT &&
+	    tag < FIRST_LOSS_TAG)
+		tag = FIRST_CUT_TAG + ODB_CUT_OTHER;
 	for (size_t i = 0; i < schema->field_count; i++)
 		if (schema->fields[i].tag == tag)
 			return &schema->fields[i];

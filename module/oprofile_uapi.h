@@ -249,6 +249,7 @@ struct oprofile_wait {
 
 #define OPROFILE_STACK_KERNEL_SHORT 0x1 /* the callers go on, unknown */
 #define OPROFILE_STACK_32BIT 0x2 /* of the user registers */
+#define OPROFILE_STACK_SWITCHING 0x4 /* no user memory could be read */
 
 /*
  * After this come, in this order:

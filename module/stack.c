@@ -172,6 +172,18 @@ static bool begin(struct writer *writer, struct op_stack *stack,
 	return true;
 }
 
+/*
+ * In a context switch the page tables change before current does, and an NMI
+ * can strike between. Then neither the stack nor the code can be read.
+ */
+static bool is_switching(const struct writer *writer, struct pt_regs *user)
+{
+	u8 byte;
+
+	return in_nmi() && !writer->last &&
+	       !op_user_read(&byte, instruction_pointer(user), sizeof(byte));
+}
+
 /* Adds all that follows the callers. @user may be NULL. */
 static void finish(struct writer *writer, struct op_stack *stack,
 		   struct pt_regs *user, const struct op_extent *extent)
@@ -185,6 +197,8 @@ static void finish(struct writer *writer, struct op_stack *stack,
 		put_extent(writer, extent);
 	if (user && extent->is_for_signals)
 		put_interrupted(writer, extent);
+	if (user && is_switching(writer, user))
+		stack->head->flags |= OPROFILE_STACK_SWITCHING;
 	stack->bytes = writer->at - (void *)stack->head;
 }
 

@@ -174,7 +174,8 @@ static bool take_stack(struct opd_module_stacks *stacks,
 	capture->callers = words;
 	capture->caller_count = head->nr_callers;
 	if (head->flags & OPROFILE_STACK_KERNEL_SHORT)
-		capture->kernel_cut = OPD_CUT_RULES;
+		capture->kernel_cut = OPD_CUT_KERNEL;
+	capture->switching = head->flags & OPROFILE_STACK_SWITCHING;
 	if (!head->nr_registers)
 		return true;
 

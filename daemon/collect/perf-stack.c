@@ -92,7 +92,7 @@ static const uint64_t *take_chain(const struct opd_perf *perf,
 	if ((size_t)(end - at) >= perf->longest_chain)
 		capture->kernel_cut = OPD_CUT_DEPTH;
 	else if (at == end)
-		capture->kernel_cut = OPD_CUT_RULES;
+		capture->kernel_cut = OPD_CUT_KERNEL;
 	if (at < end && *at == record->address)
 		at++;
 	capture->callers = at;

@@ -120,6 +120,8 @@ void opd_tracer_trace(struct opd_tracer *tracer,
 	stack->cut = capture->in_kernel ? add_kernel(&walk) : OPD_WHOLE;
 	if (!stack->cut && capture->user)
 		opd_unwind(capture->user, &locator, tracer->depth, stack);
+	if (stack->cut == OPD_CUT_BYTES && capture->switching)
+		stack->cut = OPD_CUT_KERNEL;
 	if (!stack->count) {
 		copy_place(stack->frames, sample);
 		stack->frames[stack->count++].kind = ODB_FRAME_INSTRUCTION;

@@ -18,6 +18,7 @@ struct opd_capture {
 	/* NULL for a thread that has no user state, such as the kernel's own.
 	 */
 	const struct opd_snapshot *user;
+	bool switching; /* the CPU had left the memory of that thread */
 	struct opd_live_process *process; /* NULL if its map is not known */
 	uint64_t program; /* as for opd_jit_place() */
 };

@@ -20,6 +20,8 @@ static const struct {
 			   "build with unwind tables or frame pointers, or run Java with -XX:+PreserveFramePointer" },
 	[PP_CUT_LIMIT] = { "for lack of room for more stacks",
 			   "record fewer programs, or at a smaller depth" },
+	[PP_CUT_KERNEL] = { "where the kernel could not be followed",
+			    "self times are right; a counter also strikes as the kernel is entered or changes process, which the timer does not" },
 	[PP_CUT_OTHER] = { "for a cause that this release does not know",
 			   "report with the release that recorded them" },
 	[PP_CUT_LOST] = { "whose stored callers are lost",

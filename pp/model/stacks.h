@@ -18,6 +18,7 @@ enum pp_cut {
 	PP_CUT_MAP,
 	PP_CUT_RULES,
 	PP_CUT_LIMIT,
+	PP_CUT_KERNEL,
 	PP_CUT_OTHER,
 	PP_CUT_LOST, /* the sample is stored, but its stack is damaged */
 	PP_CUTS

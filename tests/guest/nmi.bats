@@ -5,6 +5,9 @@
 load ../lib/guest
 load ../lib/stacks-system
 
+# Between the change of page tables and that of thread, no user stack can be read.
+SWITCHING=";$CUT;.*;__schedule[; ]"
+
 setup_file() {
 	modprobe -r oprofile
 	insmod "$OP_BUILD/nmi/$(uname -r)/nmi_pmu.ko"
@@ -43,12 +46,33 @@ teardown() {
 	refute_contains "$(report 2>&1)" throttled
 	assert_split "$rows"
 	assert_own_images "$split"
-	assert_quiet_kernel
 }
 
 # bats test_tags=on:6_1
-@test "stacks taken in NMIs are whole" {
-	check_stacks --event=INST_RETIRED:2000000:0:1:1 thread untouched system_call
+@test "stacks taken in NMIs are whole, except in a context switch" {
+	EXCUSED=$SWITCHING check_stacks --event=INST_RETIRED:2000000:0:1:1 \
+		thread untouched system_call
+}
+
+# bats test_tags=on:6_12
+@test "a stack that a context switch cut short is not blamed on the buffer" {
+	local switching status
+	enough() {
+		report --format=folded >folded 2>advice
+		switching=$(count_stacks "^dd$SWITCHING")
+		((switching >= 20))
+	}
+	record_until enough --callgraph=1024 "${STACK_OPTIONS[@]}" \
+		--event=INST_RETIRED:2000000:0:1:1 \
+		taskset -c 1 sh -c 'dd if=/dev/zero bs=64k count=4000 status=none | dd of=/dev/null bs=64k status=none'
+	status=$(control --status)
+	note "$switching in a switch; $(grep -F 'not followed' <<<"$status")"
+	assert_that "$switching >= 20" 'stacks in a switch'
+	[[ $status =~ kernel\ not\ followed\ ([0-9]+) ]]
+	assert_that "${BASH_REMATCH[1]} >= $switching" 'stacks with that cause'
+	[[ ! $status =~ stack\ not\ copied\ ([0-9]+) ]] ||
+		assert_that "${BASH_REMATCH[1]} < $switching / 2" 'stacks not copied'
+	assert_contains "$(<advice)" 'where the kernel could not be followed'
 }
 
 # bats test_tags=on:6_12

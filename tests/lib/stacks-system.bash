@@ -17,10 +17,11 @@ run_cases() (
 )
 
 # judge_cases NAME...: the rest of each. Prints those that need more samples.
+# Stacks that match EXCUSED are not judged.
 judge_cases() (
 	local name
 	report --format=folded >all 2>report.err
-	record_stacks() { grep -aE "^$name( [^;]*)?;" all >folded || :; }
+	record_stacks() { grep -aE "^$name( [^;]*)?;" all | grep -avE "${EXCUSED:-^$}" >folded || :; }
 	too_few_samples() { echo "$name"; }
 	for name; do "check_stack_$name"; done
 )

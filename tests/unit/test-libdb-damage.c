@@ -150,7 +150,7 @@ static void unknown_kinds_and_tags_are_skipped(void **state)
 	const uint8_t mark[] = {
 		8, 60 << 1, 9, 61 << 1 | 1, 2, 0, 0, 2 << 1, 7
 	};
-	const uint8_t ledger[] = { 4, 16 << 1, 1, 40 << 1, 2 };
+	const uint8_t ledger[] = { 6, 16 << 1, 1, 40 << 1, 2, 15 << 1, 4 };
 
 	(void)state;
 	record();
@@ -164,6 +164,7 @@ static void unknown_kinds_and_tags_are_skipped(void **state)
 	assert_int_equal(the.warnings.count, 0);
 	assert_int_equal(read_session()->marks.at[0]->time_ms, 7);
 	assert_int_equal(read_session()->ledger.lost[ODB_LOSS_OTHER], 3);
+	assert_int_equal(read_session()->ledger.cut[ODB_CUT_OTHER], 4);
 }
 
 static void a_newer_version_is_refused(void **state)
