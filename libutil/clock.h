@@ -6,8 +6,11 @@
 #include <stdint.h>
 #include <time.h>
 
+#define OP_NS_PER_US 1000ULL
 #define OP_NS_PER_MS 1000000ULL
 #define OP_NS_PER_S 1000000000ULL
+#define OP_US_PER_MS 1000ULL
+#define OP_US_PER_S 1e6 /* for times that are shown */
 
 static inline uint64_t op_clock_ns(clockid_t clock)
 {

@@ -6,11 +6,11 @@
 
 #include "libdb/fields.h"
 #include "libop/settings.h"
+#include "libutil/clock.h"
 #include "libutil/text.h"
 
 #define FAMILY_NAMES_MAX 8
 #define SHARE_WAITING 0.9
-#define US_PER_MS 1000
 
 struct life {
 	uint64_t waited_us;
@@ -115,7 +115,8 @@ static bool stays(const struct life *life, const struct odb_thread *thread,
 		  const struct odb_grid *grid)
 {
 	uint64_t age_ms = grid->end_ms - OP_MIN(grid->end_ms, thread->start_ms);
-	double life_us = (double)OP_MIN(age_ms, grid->recorded_ms) * US_PER_MS;
+	double life_us =
+		(double)OP_MIN(age_ms, grid->recorded_ms) * OP_US_PER_MS;
 
 	return !thread->merged &&
 	       (life->separate ||

@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "libutil/clock.h"
 #include "libutil/text.h"
 #include "pp/fleet/result.h"
 #include "pp/symbols/image.h"
 
 /* Beyond so many minutes, summed over hosts, a page has no timeline. */
 #define TIMELINE_MAX_MS (600 * ODB_MINUTE_MS)
-#define US_PER_S 1e6
 
 struct series_total {
 	uint64_t id, start_ms, end_ms, count;
@@ -209,7 +209,7 @@ static void reject_series(struct counter *c)
 			op_error_new(
 				0, "--show-sleepers shows them",
 				"folded away the threads that only slept, for %.1f s",
-				folded_us / US_PER_S));
+				folded_us / OP_US_PER_S));
 }
 
 static struct op_error *count_stacks(const struct counter *c, bool by_host,

@@ -6,13 +6,13 @@
 
 #include "libdb/notes.h"
 #include "libop/event.h"
+#include "libutil/clock.h"
 #include "libutil/moment.h"
 #include "libutil/text.h"
 #include "pp/format/facts.h"
 #include "pp/select/window.h"
 
 #define SAMPLES_WIDTH 8
-#define US_PER_S 1e6
 
 const char *pp_classic_percent(uint64_t part, uint64_t whole,
 			       char buffer[PP_LABEL_SIZE])
@@ -80,7 +80,8 @@ static void print_waits(FILE *out, const struct pp_waits *waits)
 	fprintf(out,
 		"Waiting time (" ODB_OFF_CPU
 		"): %.3f s blocked, %.3f s preempted\n",
-		waits->blocked_us / US_PER_S, waits->preempted_us / US_PER_S);
+		waits->blocked_us / OP_US_PER_S,
+		waits->preempted_us / OP_US_PER_S);
 }
 
 static void print_event(FILE *out, const struct pp_profile *profile,

@@ -7,11 +7,10 @@
  */
 #include "pp/model/sleepers.h"
 
+#include "libutil/clock.h"
 #include "pp/model/wait_sites.h"
 #include "pp/symbols/naming.h"
 
-#define US_PER_MS 1000
-#define NS_PER_US 1000
 /* Of its time, in one place; and of its recorded life, blocked. */
 #define SHARE_IN_PLACE 0.99
 #define SHARE_BLOCKED 0.95
@@ -136,8 +135,8 @@ static struct op_error *survey_group(void *context, struct odb_group *group)
 	}
 	for (struct op_count count; odb_group_next(group, &count);) {
 		if (group->event->unit == ODB_UNIT_NANOSECONDS)
-			life->total_us +=
-				count.count * group->event->period / NS_PER_US;
+			life->total_us += count.count * group->event->period /
+					  OP_NS_PER_US;
 		life->selected_us += selected && wait ? count.count : 0;
 		if (wait && !add_wait(surveyor, life, group, count))
 			return op_error_nomem();
@@ -191,9 +190,9 @@ static bool join_queue(struct surveyor *surveyor, struct life *life)
 
 static bool stays_put(const struct surveyor *surveyor, const struct life *life)
 {
-	uint64_t all_us = US_PER_MS * recorded_ms(surveyor, 0);
+	uint64_t all_us = OP_US_PER_MS * recorded_ms(surveyor, 0);
 	uint64_t span_us =
-		US_PER_MS * recorded_ms(surveyor, life->thread->start_ms);
+		OP_US_PER_MS * recorded_ms(surveyor, life->thread->start_ms);
 
 	return span_us && life->blocked_us >= SHARE_BLOCKED * span_us &&
 	       in_place_us(life) >= SHARE_IN_PLACE * life->total_us &&

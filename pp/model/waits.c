@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "pp/model/waits.h"
 
+#include "libutil/clock.h"
 #include "libutil/text.h"
 #include "pp/model/profile.h"
 #include "pp/model/wait_sites.h"
 
 /* A call is named if it has one part in so many of its caller's waits. */
 #define CHIEF_PART 10
-#define US_PER_S 1e6
 
 struct call_key {
 	const struct pp_slice *slice;
@@ -176,7 +176,7 @@ static void warn_of_sleepers(const struct pp_waits *waits,
 			      "--show-sleepers shows them",
 			"folded away %zu thread%s that only slept, for %.1f s (%s)",
 			waits->folded_threads, one ? "" : "s",
-			waits->folded_us / US_PER_S,
+			waits->folded_us / OP_US_PER_S,
 			waits->folded_names.text ?: "?"));
 }
 
@@ -213,7 +213,7 @@ void pp_waits_warn(const struct pp_profile *profile,
 				0,
 				"opreport --by=thread shows who waited; for stacks, record as root or set kernel.perf_event_paranoid to 1",
 				"%.1f s of waits have no stack, since they were recorded without privilege",
-				waits->unplaced_us / US_PER_S));
+				waits->unplaced_us / OP_US_PER_S));
 		break;
 	}
 }
