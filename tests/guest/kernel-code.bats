@@ -28,7 +28,7 @@ check_in_turn() {
 		"$1" $prefix
 		remove_hot
 	done
-	insert first
+	insert_briefly first
 	remove_hot
 	stop_recorder
 	local rows
@@ -56,7 +56,7 @@ check_bpf() {
 
 @test "module: brief modules in turn, one of them rebuilt, in every text section" {
 	begin module
-	check_in_turn insert
+	check_in_turn insert_briefly
 }
 
 # bats test_tags=on:6_1
@@ -94,7 +94,7 @@ check_bpf() {
 	set_cpu1 1
 	control --status >/dev/null
 	echo >/sys/module/hot_a/parameters/run
-	taskset -c 1 insmod "$OP_BUILD/hot/$(uname -r)/other/hot_b.ko"
+	taskset -c 1 insmod "$OP_BUILD/hot/$(uname -r)/other/hot_b.ko" linger=1
 	stop_recorder
 	assert_hot "$(hot_rows)" first_in_text other_in_{init,text}
 	assert_equal "$(find "$SESSION/images" -name '*.symbols' ! -perm -044)" ''

@@ -13,6 +13,12 @@ remove_hot() {
 	done
 }
 
+# Init code has symbols only while it runs, and an emulated recorder that is busy
+# can take 300 ms to come for them.
+insert_briefly() {
+	insert "$1" linger=1
+}
+
 # Without oprofile.ko the recorder reads all of /proc/kallsyms for a new module,
 # which takes an emulator seconds. It answers a request only after that.
 insert_slowly() {

@@ -13,6 +13,10 @@ static bool hold;
 module_param(hold, bool, 0644);
 MODULE_PARM_DESC(hold, "wait at the start of init until this is cleared");
 
+static bool linger;
+module_param(linger, bool, 0444);
+MODULE_PARM_DESC(linger, "sleep for a second at the end of init");
+
 /* Ticks that pass while the emulator itself waits for a CPU count as one. */
 static __always_inline void work(void)
 {
@@ -43,6 +47,8 @@ static int __init hot_init(void)
 	NAMED(_in_init)();
 	NAMED(_in_text)();
 	NAMED(_in_cold)();
+	for (int i = 0; linger && i < 50; i++)
+		msleep(20);
 	return 0;
 }
 
