@@ -96,7 +96,9 @@ log_has() {
 	wait_until as_user test ! -e "$SESSION/lock"
 	fill_disk
 	control --start --pid="$TARGET"
-	run -1 control --shutdown
+	# There is room again if that start removed the copy of an image whose samples were lost.
+	run control --shutdown
+	((status == 0)) || assert_contains "$output" 'No space left'
 	wait_until as_user test ! -e "$SESSION/lock"
 	fill_disk
 	control --reset
