@@ -46,11 +46,11 @@ teardown() {
 }
 
 @test "a PLT stub has its caller" {
-	STACK_SECONDS=0.5 check_stack_plt
+	check_stack_plt
 }
 
 @test "a PLT stub without unwind information has its caller" {
-	STACK_SECONDS=0.5 check_stack_plt_undescribed
+	check_stack_plt_undescribed
 }
 
 @test "the vDSO has its callers" {

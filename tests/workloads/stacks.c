@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -99,8 +100,49 @@ FRAME vforked(void)
 	/* NOLINTEND(clang-analyzer-*fork) */
 }
 
+#ifdef __x86_64__
+static void *volatile *stub_slot;
+static void *stub_target;
+
+static void release_stub(int number)
+{
+	(void)number;
+	*stub_slot = stub_target;
+}
+
+/*
+ * Some CPUs, as AMD's Zen 5, are hardly ever interrupted at a jump that they
+ * pass once. So the stub of labs() jumps to itself, until the time is spent.
+ */
+static void hold_stub(void)
+{
+	const long us = 1 + (long)(seconds * 1e6);
+	const struct itimerval timer = { .it_value = { us / 1000000,
+						       us % 1000000 } };
+	char *stub;
+	int32_t distance;
+
+	__asm__("lea labs@PLT(%%rip), %0" : "=r"(stub));
+	if (memcmp(stub, "\xff\x25", 2) != 0)
+		errx(1, "the stub is not 'jmp *DISTANCE(%%rip)'");
+	memcpy(&distance, stub + 2, sizeof(distance));
+	stub_slot = (void **)(stub + 6 + distance);
+	stub_target = *stub_slot;
+	*stub_slot = stub;
+	signal(SIGPROF, release_stub);
+	if (setitimer(ITIMER_PROF, &timer, NULL))
+		err(1, "no timer");
+}
+#else
+/* An emulator is interrupted after any jump. */
+static void hold_stub(void)
+{
+}
+#endif
+
 FRAME stubs(void)
 {
+	hold_stub();
 	FOR_A_WHILE
 	for (long i = 0; i < STEPS; i++)
 		KEEP(labs(i));
