@@ -217,9 +217,10 @@ refused() {
 }
 
 # queries NAME COUNT: records that many look-ups by a column, as a session.
+# The gate refuses losses, so the buffer outlasts a stall of half a second.
 queries() {
 	local control=(opcontrol --config=daemonrc "--session-dir=$PWD/oprofile_data")
-	"${control[@]}" --start --pid="$MARIADB_PID" --callgraph=64 --frequency=4000 3>&-
+	"${control[@]}" --start --pid="$MARIADB_PID" --callgraph=64 --cpu-buffer-size=512 3>&-
 	seq -f "select id from sbtest.sbtest1 where pad = '%g';" "$2" |
 		mariadb --no-defaults --socket="$MARIADB_DIR/socket" --user=root
 	"${control[@]}" --shutdown
@@ -230,9 +231,9 @@ queries() {
 @test "MariaDB: the gain from a missing index is the scan" {
 	mariadb_create "$PWD/db"
 	mariadb_start "$PWD/db"
-	queries before 200
+	queries before 800
 	mariadb_sql 'create index by_pad on sbtest.sbtest1 (pad)'
-	queries after 3000
+	queries after 12000
 	run -0 --separate-stderr compare before after --per=queries --fail-if-slower=5 -t 3
 	echo "$output"
 	compare before after --per=queries --format=json >report
