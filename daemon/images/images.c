@@ -194,6 +194,10 @@ static struct op_error *why_unopened(int error)
 {
 	if (error == ESTALE)
 		return op_error_new(0, NULL, "it changed after it was sampled");
+	if (error == OPD_TOO_RECENT)
+		return op_error_new(
+			0, NULL,
+			"it was written just before these samples, and perhaps again after");
 	return op_error_new(error, NULL, "cannot open it");
 }
 

@@ -7,6 +7,8 @@
 #ifndef DAEMON_IMAGES_IMAGES_H
 #define DAEMON_IMAGES_IMAGES_H
 
+#include <errno.h>
+
 #include "daemon/images/keeper.h"
 #include "daemon/images/segments.h"
 #include "libdb/records.h"
@@ -15,6 +17,9 @@
 /** With so many in use, a further file is the one image OPD_OTHER_IMAGES. */
 #define OPD_IMAGES_MAX (1 << 16)
 #define OPD_OTHER_IMAGES "(other images)"
+
+/** As an errno: the file's time is too near that of its use to tell. */
+#define OPD_TOO_RECENT ETXTBSY
 
 struct opd_images;
 

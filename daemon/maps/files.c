@@ -205,21 +205,25 @@ static bool still_mapped(struct opd_files *files, const struct opd_file *file,
 /*
  * The known version was read after @use; was it there at the time? A later
  * ctime alone may be a rename, or a copy that kept the mtime, so something else
- * must vouch for it.
+ * must vouch for it. Returns 0 if so, else -ESTALE; or -OPD_TOO_RECENT if only
+ * the lag of file times leaves a doubt.
  */
-static bool was_there(struct opd_files *files, const struct opd_file *file,
-		      const struct opd_file_use *use)
+static int check_was_there(struct opd_files *files, const struct opd_file *file,
+			   const struct opd_file_use *use)
 {
 	int64_t used_ns = (int64_t)use->time_ns;
 	int64_t written_ns = stamp_ns(&file->status.st_mtim);
 
 	if (file->settled_ns <= used_ns)
-		return true;
+		return 0;
 	if (written_ns > used_ns && written_ns <= file->settled_ns)
-		return false;
+		return -ESTALE;
 	if (!file->status.st_nlink && written_ns + STAMP_LAG_NS <= used_ns)
-		return true;
-	return still_mapped(files, file, use);
+		return 0;
+	if (still_mapped(files, file, use))
+		return 0;
+	return file->settled_ns <= used_ns + STAMP_LAG_NS ? -OPD_TOO_RECENT :
+							    -ESTALE;
 }
 
 static bool same_build(const struct opd_image *a, const struct opd_image *b)
@@ -246,9 +250,9 @@ static int look_up(struct opd_files *files, struct opd_file *file,
 		return result;
 
 	file->checked_pid = use->pid;
-	if (same_build(file->image, before) || was_there(files, file, use))
-		return 0;
-	return -ESTALE;
+	return same_build(file->image, before) ?
+		       0 :
+		       check_was_there(files, file, use);
 }
 
 static struct opd_image *unreadable(struct opd_files *files,
@@ -263,19 +267,24 @@ static struct opd_image *unreadable(struct opd_files *files,
 
 struct opd_image *opd_files_image(struct opd_files *files,
 				  struct opd_file *file,
-				  const struct opd_file_use *use)
+				  const struct opd_file_use *use,
+				  uint64_t *again_ns)
 {
+	*again_ns = 0;
 	file->used_ns = use->time_ns;
 	file->found = false;
 	if (known_version_serves(file, use))
 		return opd_image_hold(file->image);
 	if (file->failure && file->failure != -ESTALE &&
-	    file->failed_pid == use->pid && use->time_ns <= file->failed_ns)
+	    file->failure != -OPD_TOO_RECENT && file->failed_pid == use->pid &&
+	    use->time_ns <= file->failed_ns)
 		return unreadable(files, file);
 
 	file->failed_ns = op_monotonic_ns();
 	file->failed_pid = use->pid;
 	file->failure = look_up(files, file, use);
+	if (file->failure == -OPD_TOO_RECENT)
+		*again_ns = (uint64_t)file->settled_ns;
 	return file->failure ? unreadable(files, file) :
 			       opd_image_hold(file->image);
 }

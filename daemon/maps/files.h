@@ -39,11 +39,13 @@ void opd_file_put(struct opd_file *file);
 /**
  * A reference to the image that @file held at the time of @use. If that cannot
  * be told for certain, it is an image that names nothing and has the reason.
- * NULL if the file is only a kind of anonymous memory.
+ * NULL if the file is only a kind of anonymous memory. *@again_ns is the time
+ * from which a use may have a better answer, or 0.
  */
 struct opd_image *opd_files_image(struct opd_files *files,
 				  struct opd_file *file,
-				  const struct opd_file_use *use);
+				  const struct opd_file_use *use,
+				  uint64_t *again_ns);
 
 /** Have @image, which @file held, copied: opening it again, if need be. */
 void opd_files_keep(struct opd_files *files, struct opd_file *file,

@@ -46,11 +46,14 @@ void opd_maps_open(struct opd_maps *maps,
 		   const struct opd_live_process *process,
 		   struct opd_mapping *mapping, uint64_t time_ns)
 {
+	if (mapping->again_ns && mapping->again_ns <= time_ns)
+		opd_image_put(OP_MOVE(mapping->image));
 	if (!mapping->file || mapping->image)
 		return;
 
 	const struct opd_file_use use = use_of(process, mapping, time_ns);
-	mapping->image = opd_files_image(&maps->files, mapping->file, &use);
+	mapping->image = opd_files_image(&maps->files, mapping->file, &use,
+					 &mapping->again_ns);
 	if (!mapping->image)
 		opd_file_put(OP_MOVE(mapping->file));
 }
@@ -59,7 +62,7 @@ static void keep_copy(struct opd_maps *maps,
 		      const struct opd_live_process *process,
 		      struct opd_mapping *mapping, uint64_t time_ns)
 {
-	if (!mapping->file)
+	if (!mapping->file || mapping->again_ns)
 		return;
 
 	const struct opd_file_use use = use_of(process, mapping, time_ns);

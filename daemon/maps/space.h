@@ -14,6 +14,7 @@ struct opd_mapping {
 	uint64_t offset; /* of @start, in the image */
 	struct opd_image *image; /* NULL until the file is opened */
 	struct opd_file *file; /* NULL once a sample has asked for its copy */
+	uint64_t again_ns; /* if set, @image holds only for samples before it */
 	bool may_be_text; /* anonymous, and yet to be compared with a file */
 };
 

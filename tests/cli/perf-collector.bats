@@ -75,6 +75,19 @@ loader() {
 	assert_within "$attached / $inherited" 1 0.25 'samples, against operf'
 }
 
+@test "a new program that ends before it is read is named, unless it was overwritten" {
+	use_recorder pid
+	start_recorder
+	kill -STOP "$(worker_pid)"
+	perform sh -c 'cp "$1" fresh && ./fresh 0.4 && cp "$1" reused && ./reused 0.1 && cp "$2" reused' \
+		sh "$(workload split)" "$(workload stacks)"
+	kill -CONT "$(worker_pid)"
+	stop_recorder
+	assert_named "$PWD/fresh"
+	run -0 report --symbols --exclude-dependent "$PWD/reused"
+	assert_contains "$output" 'reused has no names: it changed after it was sampled'
+}
+
 @test "lost records of mappings leave the profile whole from then on" {
 	use_recorder pid
 	split=$(workload split)
