@@ -6,6 +6,6 @@ WORKER(brief_a)
 
 int main(void)
 {
-	brief_a(2000003);
+	brief_a(steps_around(2000003));
 	return 0;
 }

@@ -6,6 +6,6 @@ WORKER(brief_b)
 
 int main(void)
 {
-	brief_b(2000003);
+	brief_b(steps_around(2000003));
 	return 0;
 }

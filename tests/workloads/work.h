@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Each step waits for the one before, so its cost depends on little else. */
 static inline __attribute__((always_inline)) void work(uint64_t steps)
@@ -17,6 +18,17 @@ static inline __attribute__((always_inline)) void work(uint64_t steps)
 		x = x * x + steps;
 		__asm__ volatile("" : "+r"(x));
 	}
+}
+
+/*
+ * @mean, give or take a half, for this process. Its timer starts with it, so
+ * equal short runs would all be rounded the same way, to whole samples.
+ */
+static inline uint64_t steps_around(uint64_t mean)
+{
+	uint32_t fraction = (uint32_t)getpid() * 2654435769U;
+
+	return mean / 2 + (mean * fraction >> 32);
 }
 
 /* Defines a function that does its work itself, under its own name. */
