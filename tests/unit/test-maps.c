@@ -219,21 +219,42 @@ static void an_overwritten_file_is_another_image(void **state)
 				  &image_at(CHILD, 0x1000, &offset)->identity));
 }
 
-static void a_file_changed_since_it_was_mapped_is_unnamed(void **state)
+/* Maps the file a, which changes after @us. Returns the time of the mapping. */
+static uint64_t map_before_change(useconds_t us)
 {
-	uint64_t offset;
-
-	(void)state;
 	opd_maps_exec(&maps, NOW(PARENT, PARENT), "program");
 
 	struct opd_moment then = *NOW(PARENT, PARENT);
 	struct opd_region region = region_of(a, 0x1000, 0x2000);
+	if (us)
+		usleep(us);
 	copy(b, a);
 	opd_maps_map(&maps, &then, &region);
+	return then.time_ns;
+}
 
-	const struct odb_image *image = image_at(PARENT, 0x1000, &offset);
-	assert_false(op_identity_known(&image->identity));
-	assert_non_null(image->problem);
+static void assert_unnamed(uint64_t time_ns)
+{
+	uint64_t offset;
+	const struct opd_image *image = opd_maps_place(
+		&maps, process(PARENT), time_ns, 0x1000, &offset);
+
+	assert_false(op_identity_known(&image->record.identity));
+	assert_non_null(image->record.problem);
+}
+
+static void a_file_changed_since_it_was_mapped_is_unnamed(void **state)
+{
+	(void)state;
+	assert_unnamed(map_before_change(250000));
+	assert_unnamed(op_monotonic_ns());
+}
+
+/* The file's time is then most often from before the mapping. */
+static void a_change_in_the_same_tick_names_no_earlier_sample(void **state)
+{
+	(void)state;
+	assert_unnamed(map_before_change(0));
 }
 
 static void only_the_very_file_is_found(void **state)
@@ -266,6 +287,7 @@ int main(void)
 		TEST(files_are_opened_on_need_and_once),
 		TEST(an_overwritten_file_is_another_image),
 		TEST(a_file_changed_since_it_was_mapped_is_unnamed),
+		TEST(a_change_in_the_same_tick_names_no_earlier_sample),
 		TEST(only_the_very_file_is_found),
 	};
 
