@@ -41,8 +41,8 @@ noinst_PROGRAMS += tests/cli/stack-session
 tests_cli_stack_session_SOURCES = tests/cli/stack-session.c
 
 EXTRA_DIST += .prettierrc tests/eslint.config.mjs tests/page
-EXTRA_DIST += .ci/run .clang-tidy tests/arm64 tests/bench tests/cli tests/formats tests/fuzz \
-	tests/guest tests/lib tests/lint tests/run tests/slow tests/workloads \
+EXTRA_DIST += .ci/run .clang-tidy tests/arm64 tests/bench tests/chdb tests/cli tests/formats \
+	tests/fuzz tests/guest tests/lib tests/lint tests/run tests/slow tests/workloads \
 	tests/package.json tests/package-lock.json utils/packages utils/quickstart
 dist_doc_DATA += doc/performance.md doc/testing.md
 

@@ -35,9 +35,10 @@ fleet_multiply() {
 		SELECT $day, levels, intDiv($start + 30000, 60000), $start + 30000, $start, $start + 60000,
 			intHash64(12 * h + intDiv(m, 5)), intHash64(h), series, stacks, counts
 		FROM (SELECT h, arrayJoin(range(60)) AS m,
-			concat('r', toString(intHash64(60 * h + m) % $FLEET_RECORDINGS)) AS host FROM $hosts)
+			concat('r', toString(intHash64(60 * h + m) % $FLEET_RECORDINGS)) AS host FROM $hosts) AS minutes
 		ALL INNER JOIN (SELECT host, levels, series, stacks, counts FROM
-			(SELECT * FROM real.samples) ANY INNER JOIN (SELECT * FROM real.batches) USING attempt)
+			(SELECT * FROM real.samples) AS s
+			ALL INNER JOIN (SELECT attempt, host FROM real.batches) AS b USING attempt) AS recorded
 		USING host SETTINGS max_block_size = 200"
 	clickhouse_sql "$1" "INSERT INTO oprofile.batches_local
 		(day, version, origin, segment, attempt, sender, host, labels, start_ms, end_ms)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Private ClickHouse servers on loopback, in the directory $CLICKHOUSE. They are
-# numbered from 1, and are the shards of the cluster "both".
+# numbered from 1, and are the shards of the cluster "both". They are Debian's,
+# or the current release in the library $OP_CHDB, if that is set.
 # shellcheck source=unpack.bash
 source "${BASH_SOURCE[0]%/*}/unpack.bash"
 
@@ -32,6 +33,29 @@ clickhouse_url() {
 	echo "http://127.0.0.1:$(clickhouse_port "$1" 1)"
 }
 
+# Users with what only a current release has, each named for its profile or its rights.
+clickhouse_later_users() {
+	local name rest='<password/><networks><ip>127.0.0.1</ip></networks>'
+	local select='<query>GRANT SELECT ON granted.*</query>'
+	cat <<-END
+		<yandex>
+		<profiles>
+			<limited><limit>2</limit></limited>
+			<cached><use_query_cache>1</use_query_cache>
+				<query_cache_system_table_handling>ignore</query_cache_system_table_handling>
+				<constraints><use_query_cache><readonly/></use_query_cache></constraints></cached>
+			<hasty><wait_for_async_insert>0</wait_for_async_insert>
+				<constraints><wait_for_async_insert><readonly/></wait_for_async_insert></constraints></hasty>
+		</profiles>
+		<users>
+			$(for name in limited cached hasty; do echo "<$name>$rest<profile>$name</profile></$name>"; done)
+			<selects>$rest<grants>$select</grants></selects>
+			<inserts>$rest<grants>${select/SELECT/SELECT, INSERT}</grants></inserts>
+		</users>
+		</yandex>
+	END
+}
+
 # The user "lax" has settings that would allow a partial answer.
 clickhouse_users() {
 	local rest='<networks><ip>127.0.0.1</ip></networks><quota>default</quota>' hash
@@ -41,7 +65,8 @@ clickhouse_users() {
 		<profiles>
 			<default/>
 			<reader><readonly>1</readonly></reader>
-			<lax><skip_unavailable_shards>1</skip_unavailable_shards></lax>
+			<lax><skip_unavailable_shards>1</skip_unavailable_shards>
+				<distributed_group_by_no_merge>1</distributed_group_by_no_merge></lax>
 		</profiles>
 		<users>
 			<default><password/><profile>default</profile>$rest</default>
@@ -90,8 +115,10 @@ clickhouse_sql() {
 }
 
 clickhouse_start() {
-	local try
-	"$OP_WORKLOADS/clickhouse-server" --config-file="$CLICKHOUSE/$1/config.xml" \
+	local try server=("$OP_WORKLOADS/clickhouse-server")
+	[[ -z ${OP_CHDB-} ]] || server=(env TZ=Asia/Tokyo python3
+		"${BASH_SOURCE[0]%/*}/../chdb/server.py" "$OP_CHDB" --log-level=warning)
+	"${server[@]}" --config-file="$CLICKHOUSE/$1/config.xml" \
 		>"$CLICKHOUSE/$1/output" 2>&1 3>&- &
 	echo $! >"$CLICKHOUSE/$1/pid"
 	disown
@@ -117,10 +144,11 @@ clickhouse_kill() {
 clickhouse_begin() {
 	local i
 	export CLICKHOUSE=$1
-	unpack_server clickhouse-server "$OP_WORKLOADS"
+	[[ -n ${OP_CHDB-} ]] || unpack_server clickhouse-server "$OP_WORKLOADS"
 	mkdir -p "$1"
 	free_ports $((3 * $2)) >"$1/ports"
 	clickhouse_users >"$1/users.xml"
+	[[ -z ${OP_CHDB-} ]] || clickhouse_later_users | install -D /dev/stdin "$1/users.d/later.xml"
 	openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test \
 		-addext subjectAltName=IP:127.0.0.1 \
 		-keyout "$1/key.pem" -out "$1/certificate.pem" 2>/dev/null

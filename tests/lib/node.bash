@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The npm packages of tests/package.json, which are kept out of the source tree.
 
-# node_modules: prints their folder, after installing them in ~/.cache if need be.
+# node_modules [DIR]: prints their folder, after installing them in ~/.cache if need
+# be. DIR is that of another package.json.
 # Programs are in its .bin/, and `NODE_PATH=FOLDER node` can require() the rest.
 node_modules() (
-	tests=${BASH_SOURCE[0]%/*}/..
+	tests=${1:-${BASH_SOURCE[0]%/*}/..}
 	cache=${XDG_CACHE_HOME:-$HOME/.cache}/oprofile/node
 	home=$cache/$(sha256sum <"$tests/package-lock.json" | cut -c-16)
 	if [[ ! -d $home ]]; then
@@ -14,7 +15,7 @@ node_modules() (
 		cp "$tests"/package{,-lock}.json "$new" || exit
 		env -C "$new" npm ci --include=dev --ignore-scripts --no-audit --no-fund \
 			--no-update-notifier --loglevel=error >&2 || {
-			echo "npm cannot install tests/package.json; 'utils/packages test' installs npm" >&2
+			echo "npm cannot install $tests/package.json; 'utils/packages test' installs npm" >&2
 			exit 1
 		}
 		# Another run may have been quicker.

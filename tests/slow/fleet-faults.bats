@@ -53,6 +53,7 @@ has_expired() {
 	assert_contains "$(push a)" 'Nothing new'
 	assert_contains "$(oparchive --push="$URL" --session-dir=a --host=renamed)" 'Nothing new'
 	assert_sum 'a b c'
+	OPROFILE_FLEET_USER=lax assert_sum 'a b c'
 }
 
 @test "a push killed at any request counts all or nothing, and once when repeated" {
@@ -175,6 +176,7 @@ has_expired() {
 	assert_sum 'a b c'
 }
 
+# bats test_tags=https
 @test "a certificate must be trusted, and for the server's name" {
 	URL="https://127.0.0.1:$(clickhouse_port 1 2)/?database=$DATABASE"
 	assert_refused OPROFILE_FLEET_CA push a
