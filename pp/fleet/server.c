@@ -16,6 +16,10 @@
 #define CREATE_SCHEMA \
 	"check the URL's ?database=, or run oparchive --create=URL on each server"
 #define GRANT_RIGHTS "use an account that has this right"
+#define DROP_SETTING "take that setting out of the account's profile"
+
+/* With it off, an insert would return before its rows are stored. */
+#define AWAIT_INSERTS "wait_for_async_insert"
 
 /* By ClickHouse's numbers for errors. */
 static const struct remedy {
@@ -34,8 +38,10 @@ static const struct remedy {
 	{ 241, "ask for less time or fewer hosts, or raise max_memory_usage" },
 	{ 279, CHECK_SHARDS }, /* ALL_CONNECTION_TRIES_FAILED */
 	{ 291, GRANT_RIGHTS }, /* DATABASE_ACCESS_DENIED */
+	{ 452, DROP_SETTING }, /* SETTING_CONSTRAINT_VIOLATION */
 	{ 497, GRANT_RIGHTS }, /* ACCESS_DENIED */
 	{ 516, PP_GIVE_CREDENTIALS }, /* AUTHENTICATION_FAILED */
+	{ 719, "turn off use_query_cache in the account's profile" },
 };
 
 static struct op_error *not_clickhouse(const struct pp_server *server)
@@ -123,6 +129,8 @@ static struct op_error *post(struct pp_server *server, const char *statement,
 			      server->address.database);
 	if (inserts)
 		add_parameter(&parameters, "insert_distributed_sync", "", "1");
+	if (inserts && server->hasty)
+		add_parameter(&parameters, AWAIT_INSERTS, "", "1");
 	for (size_t i = 0; i < request.part_count; i++) {
 		const char *name = request.parts[i].name;
 
@@ -220,7 +228,10 @@ struct op_error *pp_server_take_one(const struct pp_server *server,
 		       not_clickhouse(server);
 }
 
-/* A read-only account may set nothing, so only what must be is changed. */
+/*
+ * A read-only account may change nothing, so only what must be is set. Within a
+ * query, limit reads as 0 whatever the account has.
+ */
 static struct op_error *demand_whole_answers(struct pp_server *server)
 {
 	struct settings {
@@ -238,9 +249,12 @@ static struct op_error *demand_whole_answers(struct pp_server *server)
 
 	OP_TRY(pp_server_select(
 		server, (struct pp_select){ .fields = fields }, &rows, "%s",
-		"FROM system.settings WHERE (name = 'skip_unavailable_shards'"
-		" AND value NOT IN ('0', 'false')) OR (name LIKE '%overflow_mode%'"
-		" AND value IN ('break', 'any'))"));
+		"FROM system.settings WHERE name = 'limit'"
+		" OR (name IN ('skip_unavailable_shards', 'use_query_cache',"
+		" 'distributed_group_by_no_merge') AND value NOT IN ('0', 'false'))"
+		" OR (name LIKE '%overflow_mode%' AND value IN ('break', 'any'))"
+		" OR (value IN ('0', 'false') AND name = '" AWAIT_INSERTS
+		"')"));
 	OP_TRY(pp_server_take_one(server, rows, fields, &settings));
 	if (strcmp(settings.greeting, OUR_NAME) != 0)
 		return not_clickhouse(server);
@@ -251,8 +265,11 @@ static struct op_error *demand_whole_answers(struct pp_server *server)
 			return op_error_nomem();
 		if (!pp_is_plain_name(name, ""))
 			return not_clickhouse(server);
-		add_parameter(&server->settings, name, "",
-			      strstr(name, "overflow") ? "throw" : "0");
+		if (strcmp(name, AWAIT_INSERTS) == 0)
+			server->hasty = true;
+		else
+			add_parameter(&server->settings, name, "",
+				      strstr(name, "overflow") ? "throw" : "0");
 	}
 	return server->settings.failed ? op_error_nomem() : NULL;
 }

@@ -14,8 +14,9 @@
 struct pp_server {
 	struct pp_address address;
 	struct pp_http *http;
-	/* They undo any of the server's that would make an answer partial. */
+	/* They undo any of the server's that would make an answer wrong. */
 	struct odb_bytes settings;
+	bool hasty; /* unless told to, it does not wait for an insert */
 	bool outside; /* for now, statements are not in the fleet's database */
 	OP_VEC(uint8_t *) answers;
 };
